@@ -1,0 +1,1 @@
+"""Questions about a project, answered on demand and remembered."""

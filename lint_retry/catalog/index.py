@@ -1,0 +1,98 @@
+"""The catalog of one language, loaded and indexed for look-up."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from functools import cache, cached_property
+from pathlib import Path
+
+import msgspec
+
+from lint_retry.catalog.patterns import PatternTable, expand, matches
+from lint_retry.catalog.schema import Blocking, Library
+from lint_retry.model.source import Language
+
+
+@cache
+def bundled_libraries(language: Language) -> tuple[Library, ...]:
+    folder = Path(__file__).parent / language
+    return tuple(
+        msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8")), Library)
+        for file in sorted(folder.iterdir())
+    )
+
+
+class Catalog:
+    """The bundled libraries, with a project's own entries taking precedence."""
+
+    def __init__(self, language: Language, own: Library) -> None:
+        self._own = own
+        self.libraries = libraries = (own, *bundled_libraries(language))
+        self.frameworks = [each for library in libraries for each in library.frameworks]
+        self.bases = {
+            name: (bases,) if isinstance(bases, str) else bases
+            for library in reversed(libraries)
+            for name, bases in library.exceptions.items()
+        }
+        self.transient = tuple(name for library in libraries for name in library.transient)
+        self.generated = tuple(each for library in libraries for each in library.generated)
+        self.suppressors = tuple(each for library in libraries for each in library.suppressors)
+        self.transparent = tuple(each for library in libraries for each in library.transparent)
+        self.retries = tuple(each for library in libraries for each in library.retries)
+        self.records = tuple(each for library in libraries for each in library.records)
+        self.switches = tuple(each for library in libraries for each in library.switches)
+        self.all_signals = [each for library in libraries for each in library.signals]
+        self.all_blocking = [each for library in libraries for each in library.blocking]
+        self.all_locks = [each for library in libraries for each in library.locks]
+        self.all_scopes = [each for library in libraries for each in library.scopes]
+        self.all_spawns = [each for library in libraries for each in library.spawns]
+
+        self.decorators = PatternTable((each.decorators, each) for each in self.frameworks)
+        self.job_classes = PatternTable((each.classes, each) for each in self.frameworks)
+        self.attempts = PatternTable((each.attempts, each) for each in self.frameworks)
+        self.signals = PatternTable((each.classes, each) for each in self.all_signals)
+        self.signal_raisers = PatternTable((each.raised_by, each) for each in self.all_signals)
+        self.locks = PatternTable((each.objects, each) for each in self.all_locks)
+        self.scopes = PatternTable((each.calls, each) for each in self.all_scopes)
+        self.spawns = PatternTable((each.calls, each) for each in self.all_spawns)
+        self._aliases = PatternTable(
+            (spellings, path)
+            for library in libraries
+            for path, spellings in library.aliases.items()
+        )
+
+    def canonical(self, path: str) -> str:
+        return self._aliases.get(path) or path
+
+    def blocking(self, path: str) -> Blocking | None:
+        entry = self._blocking.get(path)
+        return None if entry is None or matches(path, entry.unless) else entry
+
+    def is_described_by_project(self, name: str) -> bool:
+        """Whether the configuration gives a meaning to this function or class of the project."""
+        return matches(name, self._own_names)
+
+    @cached_property
+    def _blocking(self) -> PatternTable[Blocking]:
+        return PatternTable((each.calls, each) for each in self.all_blocking)
+
+    @cached_property
+    def _own_names(self) -> tuple[str, ...]:
+        return tuple(
+            re.split(r"(?:\.new)?\(\)", each)[0]
+            for pattern in _patterns_of(self._own)
+            for each in expand(pattern)
+            if not each.startswith("*")
+        )
+
+
+def _patterns_of(library: Library) -> Iterator[str]:
+    for framework in library.frameworks:
+        yield from (*framework.decorators, *framework.classes, *framework.attempts)
+        for registration in framework.registrations:
+            yield from registration.calls
+    for lock in library.locks:
+        yield from lock.objects
+    for calls in (library.blocking, library.scopes, library.spawns):
+        for entry in calls:
+            yield from entry.calls

@@ -1,0 +1,1 @@
+"""Reading and editing each language. Parsers are imported when a file first needs one."""

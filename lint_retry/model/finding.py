@@ -1,0 +1,74 @@
+"""What a check reports."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from lint_retry.model.source import Span
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+class Applicability(StrEnum):
+    AUTOMATIC = "automatic"
+    SUGGESTED = "suggested"
+
+
+class Edit(Struct, frozen=True):
+    """Replaces a span; an empty span inserts. Lines in `content` end in LF."""
+
+    span: Span
+    content: str
+
+
+class Fix(Struct, frozen=True):
+    """Sorted edits that do not overlap, all in the finding's own file."""
+
+    message: str
+    applicability: Applicability
+    edits: tuple[Edit, ...]
+
+
+class Note(Struct, frozen=True):
+    """A piece of evidence, in any file. Notes that are steps form the call chain, in order."""
+
+    message: str
+    span: Span
+    is_step: bool = False
+
+
+class Finding(Struct, frozen=True):
+    code: str
+    name: str
+    severity: Severity
+    message: str
+    help: str
+    span: Span
+    """Always within one line."""
+    anchor: str
+    """The enclosing definition and the flagged code, in a form that reformatting leaves alone."""
+    notes: tuple[Note, ...] = ()
+    fix: Fix | None = None
+
+
+class JobListing(Struct, frozen=True):
+    """A job that was recognised, with its retry policy in words."""
+
+    name: str
+    framework: str
+    policy: str
+    span: Span
+
+
+class FileReport(Struct, frozen=True):
+    findings: tuple[Finding, ...] = ()
+    jobs: tuple[JobListing, ...] = ()
+    warning: str | None = None
+    """Why the file was only partly parsed, when it could not hold a finding anyway."""
+    is_partial: bool = False
+    """Part of the file did not parse, so it must not be rewritten."""
+    reads: tuple[str, ...] = ()
+    """Every file whose text this report depends on. It also depends on the project's surveys."""

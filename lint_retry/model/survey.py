@@ -1,0 +1,14 @@
+"""What one cheap pass over a file's text tells the rest of the project."""
+
+from msgspec import Struct
+
+
+class Survey(Struct, frozen=True, array_like=True):
+    """Sorted words only, so that most edits leave it unchanged."""
+
+    defines: tuple[str, ...] = ()
+    """Names that other files may refer to."""
+    marks: tuple[str, ...] = ()
+    """The catalog's project-wide words that occur here, such as `queue_adapter`."""
+    mentions: tuple[str, ...] = ()
+    """Every word, if the file may register jobs that are defined elsewhere."""

@@ -1,0 +1,306 @@
+"""The tree to which both languages are lowered.
+
+As in Ruby, any node can be a statement or an expression. Nodes compare by identity. `start` and
+`end` are offsets into the source text.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+
+class Base(Struct, eq=False, tag=True, array_like=True, gc=False):
+    start: int
+    end: int
+
+    def children(self) -> Sequence[Node]:
+        """In the order of evaluation."""
+        return ()
+
+    def contains(self, other: Base) -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+
+def _present(*nodes: Node | None) -> list[Node]:
+    return [node for node in nodes if node is not None]
+
+
+class Name(Base):
+    """A variable, a Ruby constant, or a Ruby method called with no receiver."""
+
+    id: str
+
+
+class Attribute(Base):
+    """`a.b`, and Ruby's `A::B`. Ruby's `@b` is the attribute `@b` of `self`."""
+
+    owner: Node
+    name: str
+
+    def children(self) -> Sequence[Node]:
+        return (self.owner,)
+
+
+class Constant(Base):
+    """A literal. Ruby's symbols are strings."""
+
+    value: str | int | float | bool | None
+
+
+class Operation(Base):
+    """Any other expression. Operators with a meaning to the analyses:
+
+    `list` (any sequence or set), `dict` (keys and values in turn), `index`, `*` and `**` (splats),
+    `format` (an interpolated string), `if` (test, then, else), `and`, `or`, `not`, arithmetic and
+    comparisons by their own spelling, and `do` (a Ruby `begin` with no handler).
+    """
+
+    operator: str
+    operands: list[Node]
+
+    def children(self) -> Sequence[Node]:
+        return self.operands
+
+
+class Keyword(Base):
+    name: str
+    value: Node
+
+    def children(self) -> Sequence[Node]:
+        return (self.value,)
+
+
+class Call(Base):
+    """In Ruby every `a.b` is a call. A block passed as `&b` is the keyword `&`."""
+
+    callee: Node
+    arguments: list[Node]
+    block: Function | None = None
+
+    def children(self) -> Sequence[Node]:
+        return _present(self.callee, *self.arguments, self.block)
+
+
+class Import(Base):
+    """The value that an import binds: a module, or a member of one. `level` counts dots."""
+
+    module: str
+    member: str | None = None
+    level: int = 0
+
+
+class Assign(Base):
+    """`operator` is that of an augmented assignment, such as `+` or `||`."""
+
+    targets: list[Node]
+    value: Node | None
+    annotation: Node | None = None
+    operator: str = ""
+
+    def children(self) -> Sequence[Node]:
+        return _present(self.value, *self.targets)
+
+
+class Parameter(Base):
+    name: str
+    kind: Literal["plain", "keyword", "*", "**", "&"] = "plain"
+    default: Node | None = None
+    annotation: Node | None = None
+
+
+class Function(Base):
+    """A definition, lambda or Ruby block. It starts at `def`, after any decorators."""
+
+    name: str
+    kind: Literal["def", "lambda", "block"]
+    parameters: list[Parameter]
+    body: list[Node]
+    decorators: list[Node] = []
+    returns: Node | None = None
+    is_async: bool = False
+    is_static: bool = False
+    """Ruby's `def self.name`."""
+
+    def children(self) -> Sequence[Node]:
+        return (*self.decorators, *self.body)
+
+
+class Class(Base):
+    """A class or Ruby module. A Ruby name may be qualified: `A::B`."""
+
+    name: str
+    bases: list[Node]
+    body: list[Node]
+    decorators: list[Node] = []
+
+    def children(self) -> Sequence[Node]:
+        return (*self.decorators, *self.bases, *self.body)
+
+
+class Handler(Base):
+    """`header_end` is where the classes and the variable end."""
+
+    header_end: int
+    classes: list[Node]
+    variable: str | None
+    body: list[Node]
+    form: Literal["clause", "group", "modifier"] = "clause"
+
+    def children(self) -> Sequence[Node]:
+        return (*self.classes, *self.body)
+
+
+class Try(Base):
+    body: list[Node]
+    handlers: list[Handler]
+    orelse: list[Node]
+    final: list[Node]
+
+    def children(self) -> Sequence[Node]:
+        return (*self.body, *self.handlers, *self.orelse, *self.final)
+
+
+class Raise(Base):
+    error: Node | None
+    rest: list[Node] = []
+    """Python's cause; Ruby's message and further arguments."""
+
+    def children(self) -> Sequence[Node]:
+        return _present(self.error, *self.rest)
+
+
+class Jump(Base):
+    """Ruby's `next` is `continue`."""
+
+    kind: Literal["return", "break", "continue", "retry"]
+    value: Node | None = None
+
+    def children(self) -> Sequence[Node]:
+        return _present(self.value)
+
+
+class Branch(Base):
+    """`if` and `unless`. The cases of a `match` or `case` are a chain of these."""
+
+    test: Node
+    then: list[Node]
+    orelse: list[Node]
+
+    def children(self) -> Sequence[Node]:
+        return (self.test, *self.then, *self.orelse)
+
+
+class Loop(Base):
+    """`head` is what a `for` iterates, or the test of a `while`, which has no target."""
+
+    target: Node | None
+    head: Node
+    body: list[Node]
+    orelse: list[Node] = []
+    is_async: bool = False
+    form: Literal["statement", "comprehension", "lazy"] = "statement"
+
+    def children(self) -> Sequence[Node]:
+        return _present(self.head, self.target, *self.body, *self.orelse)
+
+
+class With(Base):
+    """One context manager. Several in one statement nest."""
+
+    manager: Node
+    target: Node | None
+    body: list[Node]
+    is_async: bool = False
+
+    def children(self) -> Sequence[Node]:
+        return _present(self.manager, self.target, *self.body)
+
+
+class Await(Base):
+    value: Node
+
+    def children(self) -> Sequence[Node]:
+        return (self.value,)
+
+
+class Yield(Base):
+    """In Python it suspends a generator; in Ruby it calls the method's block."""
+
+    values: list[Node]
+
+    def children(self) -> Sequence[Node]:
+        return self.values
+
+
+Node: TypeAlias = (
+    Name
+    | Attribute
+    | Constant
+    | Operation
+    | Keyword
+    | Call
+    | Import
+    | Assign
+    | Function
+    | Class
+    | Handler
+    | Try
+    | Raise
+    | Jump
+    | Branch
+    | Loop
+    | With
+    | Await
+    | Yield
+)
+
+
+class Tree(Struct, eq=False, array_like=True):
+    body: list[Node]
+    error_at: int | None = None
+    """Where the Ruby grammar first lost its way. The rest of the tree is what it could parse."""
+
+
+def walk(nodes: Iterable[Node], *, into_definitions: bool = False) -> Iterator[Node]:
+    """Every node, parents first. Ruby blocks are always entered: they are part of their method."""
+    stack = list(nodes)[::-1]
+    while stack:
+        node = stack.pop()
+        yield node
+        if into_definitions or not is_definition(node):
+            stack.extend(node.children()[::-1])
+
+
+def is_definition(node: Node) -> bool:
+    return type(node) is Class or (type(node) is Function and node.kind != "block")
+
+
+def spelling(node: Node | None) -> str:
+    """The names along an expression: `a.b(c).d[e]` gives `a.b.d`."""
+    match node:
+        case Name():
+            return node.id
+        case Attribute():
+            owner = spelling(node.owner)
+            return f"{owner}.{node.name}" if owner else node.name
+        case Call():
+            return spelling(node.callee)
+        case Await():
+            return spelling(node.value)
+        case Operation(operator="index"):
+            return spelling(node.operands[0])
+    return ""
+
+
+def called_name(call: Call) -> str:
+    callee = call.callee
+    if isinstance(callee, Attribute):
+        return callee.name
+    return callee.id if isinstance(callee, Name) else ""
+
+
+def receiver_of(call: Call) -> Node | None:
+    return call.callee.owner if isinstance(call.callee, Attribute) else None
