@@ -54,8 +54,8 @@ class Operation(Base):
     """Any other expression. Operators with a meaning to the analyses:
 
     `list` (any sequence or set), `dict` (keys and values in turn), `index`, `*` and `**` (splats),
-    `format` (an interpolated string), `if` (test, then, else), `and`, `or`, `not`, arithmetic and
-    comparisons by their own spelling, and `do` (a Ruby `begin` with no handler).
+    `format` (an interpolated string), `and`, `or`, `not`, arithmetic and comparisons by their own
+    spelling, `pass`, `global`, and `do` (statements in sequence, as in a Ruby `begin`).
     """
 
     operator: str
@@ -183,7 +183,7 @@ class Jump(Base):
 
 
 class Branch(Base):
-    """`if` and `unless`. The cases of a `match` or `case` are a chain of these."""
+    """`if`, `unless` and conditional expressions. A `match` or `case` is a chain of these."""
 
     test: Node
     then: list[Node]
@@ -304,3 +304,17 @@ def called_name(call: Call) -> str:
 
 def receiver_of(call: Call) -> Node | None:
     return call.callee.owner if isinstance(call.callee, Attribute) else None
+
+
+def literal_number(text: str) -> int | float | None:
+    """A number's value, if it is an ordinary one that the cache's format can hold."""
+    try:
+        number = float(text) if set(text) & set(".eE") else int(text, 0)
+    except ValueError:
+        return None
+    return number if abs(number) < 2**63 else None
+
+
+def literal_text(text: str) -> str:
+    """As much of a string as the analyses read; docstrings would otherwise fill the cache."""
+    return text[:200]

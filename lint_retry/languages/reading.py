@@ -1,0 +1,92 @@
+"""From a file's name and bytes to its tree."""
+
+import io
+import re
+import tokenize
+from posixpath import basename, splitext
+
+from lint_retry.model.source import (
+    MAX_SIZE,
+    Language,
+    PastLimitError,
+    Position,
+    Source,
+    UnreadableError,
+)
+from lint_retry.model.tree import Tree
+
+LINE_END = {Language.PYTHON: re.compile(rb"\r\n?|\n"), Language.RUBY: re.compile(rb"\r?\n")}
+
+_BY_NAME = {
+    ".py": Language.PYTHON,
+    **dict.fromkeys((".rb", ".rake", ".ru", "Gemfile", "Rakefile"), Language.RUBY),
+}
+_RUBY_MAGIC_COMMENT = re.compile(rb"(?:#!.*\n)?[ \t]*#.*?coding[ \t]*[:=][ \t]*([\w.-]+)", re.I)
+# Ruby's names that Python lacks. Ruby allows any bytes in the comments of a US-ASCII file.
+_RUBY_CODECS = {
+    "ascii-8bit": "latin-1",
+    "binary": "latin-1",
+    "us-ascii": "latin-1",
+    "windows-31j": "cp932",
+    "sjis": "cp932",
+}
+
+
+def language_of(path: str) -> Language | None:
+    name = basename(path)
+    return _BY_NAME.get(splitext(name)[1] or name)
+
+
+def encoding_of(data: bytes, language: Language) -> str:
+    if language is Language.RUBY:
+        comment = _RUBY_MAGIC_COMMENT.match(data)
+        name = comment[1].decode().lower() if comment else "utf-8"
+        return _RUBY_CODECS.get(name, name)
+    try:
+        return tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
+    except SyntaxError as error:
+        raise UnreadableError(f"it cannot be decoded: {error.msg}") from None
+
+
+def decode(data: bytes, language: Language) -> str:
+    encoding = encoding_of(data, language)
+    data = LINE_END[language].sub(b"\n", data) if b"\r" in data else data
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except LookupError:
+        raise UnreadableError(f"it cannot be decoded: unknown encoding: {encoding}") from None
+    except UnicodeDecodeError as error:
+        lines = data[: error.start].decode(encoding, "replace").split("\n")
+        raise UnreadableError(
+            f"it is not valid {encoding}: {error.reason} (0x{data[error.start]:02x})",
+            Position(len(lines), len(lines[-1]) + 1),
+        ) from None
+
+
+def parse(source: Source) -> Tree:
+    _check_size(source)
+    if source.language is Language.PYTHON:
+        from lint_retry.languages.python.parsing import parse_python
+
+        return parse_python(source)
+    from lint_retry.languages.ruby.parsing import parse_ruby
+
+    return parse_ruby(source)
+
+
+def check_syntax(source: Source) -> None:
+    """Raises UnreadableError for an invalid file, at a fraction of the cost of `parse`."""
+    _check_size(source)
+    if source.language is Language.PYTHON:
+        from lint_retry.languages.python.syntax import check_python
+
+        check_python(source)
+    else:
+        from lint_retry.languages.ruby.parsing import check_ruby
+
+        check_ruby(source)
+
+
+def _check_size(source: Source) -> None:
+    if len(source.text.encode(errors="replace")) > MAX_SIZE:
+        raise PastLimitError.too_large()

@@ -1,0 +1,1 @@
+"""Ruby, read with tree-sitter."""

@@ -1,0 +1,169 @@
+"""Lowering Ruby's names, literals and operators."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node as Syntax
+
+from lint_retry.languages.ruby.offsets import Offsets
+from lint_retry.model.source import MAX_DEPTH, PastLimitError, Source
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Constant,
+    Name,
+    Node,
+    Operation,
+    literal_number,
+    literal_text,
+)
+
+_NAMED_CONSTANTS = {"true": True, "false": False, "nil": None}
+_OPERATORS = {"&&": "and", "||": "or", "!": "not"}
+_IGNORED = {"comment", "heredoc_body", "empty_statement", "uninterpreted"}
+
+
+def parts(node: Syntax | None) -> list[Syntax]:
+    return [each for each in node.named_children if each.type not in _IGNORED] if node else []
+
+
+class ExpressionLowering:
+    """The method for a kind of node is `visit_` and its name. Others become plain operations."""
+
+    def __init__(self, source: Source, offsets: Offsets) -> None:
+        self.source = source
+        self.offsets = offsets
+        self.span = offsets.span
+        self.text = offsets.text
+        self.locals: set[str] = set()
+        """A bare word is a variable once it has been assigned, and otherwise a call."""
+        self._depth = 0
+
+    def visit(self, node: Syntax) -> Node:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise PastLimitError.too_deep(self.source.position(self.offsets.start(node)))
+        method: Callable[[Syntax], Node] = getattr(self, f"visit_{node.type}", self.operation)
+        lowered = method(node)
+        self._depth -= 1
+        return lowered
+
+    def field(self, node: Syntax, name: str) -> Node:
+        child = node.child_by_field_name(name)
+        return self.visit(child) if child else Operation(*self.span(node), "?", [])
+
+    def operation(self, node: Syntax, operator: str = "?") -> Node:
+        return Operation(*self.span(node), operator, [self.visit(each) for each in parts(node)])
+
+    def visit_constant(self, node: Syntax) -> Node:
+        return Name(*self.span(node), self.text(node))
+
+    visit_self = visit_global_variable = visit_constant
+
+    def visit_scope_resolution(self, node: Syntax) -> Node:
+        name = self.text(node.child_by_field_name("name"))
+        if node.child_by_field_name("scope") is None:
+            return Name(*self.span(node), f"::{name}")
+        return Attribute(*self.span(node), self.field(node, "scope"), name)
+
+    def visit_instance_variable(self, node: Syntax) -> Node:
+        start, end = self.span(node)
+        return Attribute(start, end, Name(start, start, "self"), self.text(node))
+
+    visit_class_variable = visit_instance_variable
+
+    def visit_nil(self, node: Syntax) -> Node:
+        return Constant(*self.span(node), _NAMED_CONSTANTS[node.type])
+
+    visit_true = visit_false = visit_nil
+
+    def visit_integer(self, node: Syntax) -> Node:
+        return Constant(*self.span(node), literal_number(self.text(node)))
+
+    visit_float = visit_integer
+
+    def visit_simple_symbol(self, node: Syntax) -> Node:
+        return Constant(*self.span(node), literal_text(self.text(node).removeprefix(":")))
+
+    visit_hash_key_symbol = visit_string_content = visit_bare_string = visit_simple_symbol
+    visit_bare_symbol = visit_heredoc_beginning = visit_simple_symbol
+
+    def visit_string(self, node: Syntax) -> Node:
+        pieces = parts(node)
+        if any(each.type == "interpolation" for each in pieces):
+            return self.operation(node, "format")
+        return Constant(*self.span(node), literal_text("".join(map(self.text, pieces))))
+
+    visit_delimited_symbol = visit_string
+
+    def visit_subshell(self, node: Syntax) -> Node:
+        start, end = self.span(node)
+        return Call(start, end, Name(start, end, "system"), [self.visit_string(node)])
+
+    def visit_array(self, node: Syntax) -> Node:
+        return self.operation(node, "list")
+
+    visit_string_array = visit_symbol_array = visit_right_assignment_list = visit_array
+
+    def visit_hash(self, node: Syntax) -> Node:
+        return self.pairs(*self.span(node), parts(node))
+
+    def pairs(self, start: int, end: int, pairs: list[Syntax]) -> Node:
+        operands: list[Node] = []
+        for pair in pairs:
+            is_pair = pair.type == "pair"
+            key = self.field(pair, "key") if is_pair else Constant(*self.span(pair), None)
+            operands += [key, self.pair_value(pair) if is_pair else self.visit(pair)]
+        return Operation(start, end, "dict", operands)
+
+    def pair_value(self, pair: Syntax) -> Node:
+        if value := pair.child_by_field_name("value"):
+            return self.visit(value)
+        return self.bare_word(pair, self.text(pair.child_by_field_name("key")))
+
+    def bare_word(self, node: Syntax, word: str) -> Node:
+        name = Name(*self.span(node), word)
+        return name if word in self.locals else Call(name.start, name.end, name, [])
+
+    def visit_splat_argument(self, node: Syntax) -> Node:
+        return self.operation(node, "*")
+
+    def visit_hash_splat_argument(self, node: Syntax) -> Node:
+        return self.operation(node, "**")
+
+    visit_forward_argument = visit_hash_splat_argument
+
+    def visit_element_reference(self, node: Syntax) -> Node:
+        return self.operation(node, "index")
+
+    def _operator(self, node: Syntax) -> str:
+        operator = self.text(node.child_by_field_name("operator"))
+        return _OPERATORS.get(operator, operator)
+
+    def visit_unary(self, node: Syntax) -> Node:
+        return Operation(*self.span(node), self._operator(node), [self.field(node, "operand")])
+
+    def visit_binary(self, node: Syntax) -> Node:
+        left, right = self.field(node, "left"), self.field(node, "right")
+        operator = self._operator(node)
+        if operator == "<<":
+            return Call(*self.span(node), Attribute(left.start, left.end, left, "<<"), [right])
+        return Operation(*self.span(node), operator, [left, right])
+
+    def visit_assignment(self, node: Syntax) -> Node:
+        left = node.child_by_field_name("left")
+        targets = [self.target(left)] if left else []
+        operator = self._operator(node).removesuffix("=")
+        return Assign(*self.span(node), targets, self.field(node, "right"), None, operator)
+
+    visit_operator_assignment = visit_assignment
+
+    def target(self, node: Syntax) -> Node:
+        if node.type == "identifier":
+            self.locals.add(self.text(node))
+        elif node.type == "call":
+            name = self.text(node.child_by_field_name("method"))
+            return Attribute(*self.span(node), self.field(node, "receiver"), name)
+        elif node.type.endswith(("assignment_list", "left_assignment", "rest_assignment")):
+            return Operation(*self.span(node), "list", [self.target(each) for each in parts(node)])
+        return self.visit(node)

@@ -1,0 +1,232 @@
+"""Lowering Ruby's calls, definitions and control flow."""
+
+from typing import Literal
+
+from tree_sitter import Node as Syntax
+
+from lint_retry.languages.ruby.expressions import ExpressionLowering, parts
+from lint_retry.model.tree import (
+    Attribute,
+    Branch,
+    Call,
+    Class,
+    Function,
+    Handler,
+    Jump,
+    Keyword,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Parameter,
+    Raise,
+    Try,
+    Yield,
+    walk,
+)
+
+_JUMPS: dict[str, Literal["return", "break", "continue", "retry"]] = {
+    "return": "return",
+    "break": "break",
+    "next": "continue",
+    "retry": "retry",
+}
+_PARAMETER_KINDS: dict[str, Literal["keyword", "*", "**", "&"]] = {
+    "keyword_parameter": "keyword",
+    "splat_parameter": "*",
+    "hash_splat_parameter": "**",
+    "block_parameter": "&",
+}
+_SEQUENCES = {"program", "body_statement", "block_body", "begin", "then", "else", "ensure", "do"}
+_RAISES = {"raise", "fail"}
+
+
+class Lowering(ExpressionLowering):
+    def body(self, node: Syntax | None) -> list[Node]:
+        """A sequence of statements. Its `rescue`, `else` and `ensure` are siblings of them."""
+        if node is None:
+            return []
+        if node.type not in _SEQUENCES and not node.is_error:
+            return [self.visit(node)]
+        body: list[Node] = []
+        handlers: list[Handler] = []
+        clauses: dict[str, list[Node]] = {}
+        for child in node.named_children:
+            if child.type == "rescue":
+                handlers.append(self._handler(child))
+            elif child.type in ("else", "ensure"):
+                clauses[child.type] = self.body(child)
+            elif child.type not in ("comment", "heredoc_body", "empty_statement", "uninterpreted"):
+                body.append(self.visit(child))
+        if not handlers and not clauses:
+            return body
+        orelse, final = clauses.get("else", []), clauses.get("ensure", [])
+        return [Try(*self.span(node), body, handlers, orelse, final)]
+
+    def _part(self, node: Syntax, name: str) -> list[Node]:
+        return self.body(node.child_by_field_name(name))
+
+    def visit_begin(self, node: Syntax) -> Node:
+        body = self.body(node)
+        is_try = len(body) == 1 and isinstance(body[0], Try)
+        return body[0] if is_try else Operation(*self.span(node), "do", body)
+
+    def visit_parenthesized_statements(self, node: Syntax) -> Node:
+        return self.operation(node, "do")
+
+    def _handler(self, node: Syntax) -> Handler:
+        classes = node.child_by_field_name("exceptions")
+        variable = node.child_by_field_name("variable")
+        names = [self.target(each) for each in parts(variable)]
+        return Handler(
+            *self.span(node),
+            self.offsets.end(variable or classes or node.children[0]),
+            [self.visit(each) for each in parts(classes)],
+            names[0].id if names and isinstance(names[0], Name) else None,
+            self._part(node, "body"),
+        )
+
+    def visit_rescue_modifier(self, node: Syntax) -> Node:
+        start, end = self.span(node)
+        keyword = next((each for each in node.children if each.type == "rescue"), node)
+        body, fallback = self._part(node, "body"), self._part(node, "handler")
+        at, header_end = self.span(keyword)
+        return Try(start, end, body, [Handler(at, end, header_end, [], None, fallback, "modifier")], [], [])
+
+    def visit_if(self, node: Syntax) -> Node:
+        then = self._part(node, "body")
+        test = self.field(node, "condition")
+        then, orelse = then or self._part(node, "consequence"), self._part(node, "alternative")
+        if node.type.startswith("unless"):
+            test = Operation(test.start, test.end, "not", [test])
+        return Branch(*self.span(node), test, then, orelse)
+
+    visit_unless = visit_elsif = visit_conditional = visit_if
+    visit_if_modifier = visit_unless_modifier = visit_if
+
+    def visit_case(self, node: Syntax) -> Node:
+        start, end = self.span(node)
+        subject = self._part(node, "value")
+        cases: list[tuple[Node, list[Node]]] = []
+        chain: list[Node] = []
+        for child in parts(node):
+            if child.type == "else":
+                chain = self.body(child)
+            elif child.type in ("when", "in_clause"):
+                patterns = [self.visit(each) for each in child.children_by_field_name("pattern")]
+                test = Operation(*self.span(child), "case", patterns)
+                cases.append((test, self._part(child, "body")))
+        for test, body in reversed(cases):
+            chain = [Branch(test.start, end, test, body, chain)]
+        return Operation(start, end, "do", subject + chain)
+
+    visit_case_match = visit_case
+
+    def visit_while(self, node: Syntax) -> Node:
+        head = self.field(node, "condition")
+        if node.type.startswith("until"):
+            head = Operation(head.start, head.end, "not", [head])
+        return Loop(*self.span(node), None, head, self._part(node, "body"))
+
+    visit_until = visit_while_modifier = visit_until_modifier = visit_while
+
+    def visit_for(self, node: Syntax) -> Node:
+        target = self.target(node.child_by_field_name("pattern") or node.children[0])
+        return Loop(*self.span(node), target, self.field(node, "value"), self._part(node, "body"))
+
+    def _jump_values(self, node: Syntax) -> list[Node]:
+        return self._arguments(next(iter(parts(node)), None))
+
+    def visit_return(self, node: Syntax) -> Node:
+        start, end = self.span(node)
+        values = self._jump_values(node)
+        if len(values) > 1:
+            values = [Operation(values[0].start, end, "list", values)]
+        return Jump(start, end, _JUMPS[node.type], values[0] if values else None)
+
+    visit_break = visit_next = visit_retry = visit_return
+
+    def visit_yield(self, node: Syntax) -> Node:
+        return Yield(*self.span(node), self._jump_values(node))
+
+    def visit_identifier(self, node: Syntax) -> Node:
+        word = self.text(node)
+        if word in _RAISES and word not in self.locals:
+            return Raise(*self.span(node), None)
+        return self.bare_word(node, word)
+
+    visit_super = visit_identifier
+
+    def visit_call(self, node: Syntax) -> Node:
+        start, end = self.span(node)
+        receiver, method = node.child_by_field_name("receiver"), node.child_by_field_name("method")
+        name = self.text(method) or "call"
+        name_end = self.offsets.end(method) if method else end
+        callee: Node = Name(start, name_end, name)
+        if receiver is not None and self.text(receiver) != "Kernel":
+            callee = Attribute(start, name_end, self.visit(receiver), name)
+        arguments = self._arguments(node.child_by_field_name("arguments"))
+        if name in _RAISES and isinstance(callee, Name):
+            return Raise(start, end, arguments[0] if arguments else None, arguments[1:])
+        block = node.child_by_field_name("block")
+        return Call(start, end, callee, arguments, block and self._function(block, "block"))
+
+    def _arguments(self, node: Syntax | None) -> list[Node]:
+        lowered: list[Node] = []
+        rockets: list[Syntax] = []
+        for child in parts(node):
+            key = child.child_by_field_name("key") if child.type == "pair" else None
+            if key and key.type in ("hash_key_symbol", "simple_symbol"):
+                name = self.text(key).removeprefix(":")
+                lowered.append(Keyword(*self.span(child), name, self.pair_value(child)))
+            elif key:
+                rockets.append(child)
+            elif child.type == "block_argument":
+                lowered.append(Keyword(*self.span(child), "&", self.operation(child, "do")))
+            else:
+                lowered.append(self.visit(child))
+        if rockets:
+            start, end = self.offsets.start(rockets[0]), self.offsets.end(rockets[-1])
+            lowered.append(self.pairs(start, end, rockets))
+        return lowered
+
+    def _function(self, node: Syntax, kind: Literal["def", "lambda", "block"]) -> Function:
+        outer, self.locals = self.locals, set() if kind == "def" else set(self.locals)
+        parameters = [self._parameter(each) for each in parts(node.child_by_field_name("parameters"))]
+        holder = node.child_by_field_name("body") if kind == "lambda" else node
+        body = self._part(holder or node, "body")
+        self.locals = outer
+        name = self.text(node.child_by_field_name("name")) or kind
+        is_static = node.type == "singleton_method"
+        return Function(*self.span(node), name, kind, parameters, body, is_static=is_static)
+
+    def _parameter(self, node: Syntax) -> Parameter:
+        name = self.text(node.child_by_field_name("name") or node)
+        self.locals.update(self.text(each) for each in parts(node) if each.type == "identifier")
+        self.locals.add(name)
+        default = next(iter(self._part(node, "value")), None)
+        return Parameter(*self.span(node), name, _PARAMETER_KINDS.get(node.type, "plain"), default)
+
+    def visit_method(self, node: Syntax) -> Node:
+        return self._function(node, "def")
+
+    visit_singleton_method = visit_method
+
+    def visit_lambda(self, node: Syntax) -> Node:
+        return self._function(node, "lambda")
+
+    def visit_class(self, node: Syntax) -> Node:
+        bases = [self.visit(each) for each in parts(node.child_by_field_name("superclass"))]
+        outer, self.locals = self.locals, set()
+        body = self._part(node, "body")
+        self.locals = outer
+        return Class(*self.span(node), self.text(node.child_by_field_name("name")), bases, body)
+
+    visit_module = visit_class
+
+    def visit_singleton_class(self, node: Syntax) -> Node:
+        body = self._part(node, "body")
+        for each in walk(body):
+            if isinstance(each, Function) and each.kind == "def":
+                each.is_static = True
+        return Operation(*self.span(node), "do", body)

@@ -1,0 +1,1 @@
+"""One file for each rule. A rule's docstring is its page of the manual."""
