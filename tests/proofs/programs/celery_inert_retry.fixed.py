@@ -1,0 +1,12 @@
+import os
+
+from celery import Celery
+
+import gateway
+
+app = Celery(broker=os.environ["REDIS_URL"], backend=os.environ["REDIS_URL"])
+
+
+@app.task(autoretry_for=(ConnectionError,), max_retries=5, default_retry_delay=0)
+def charge(order_id):
+    return gateway.charge(order_id)

@@ -1,0 +1,19 @@
+import multiprocessing
+import threading
+
+INDEX_LOCK = threading.Lock()
+
+
+def compact():
+    print("waiting")
+    with INDEX_LOCK:
+        print("compacted")
+
+
+def rebuild():
+    child = multiprocessing.get_context("fork").Process(target=compact)
+    child.start()
+    child.join()
+
+
+rebuild()

@@ -1,0 +1,19 @@
+import threading
+
+INDEX_LOCK = threading.Lock()
+
+
+def compact():
+    with INDEX_LOCK:
+        print("compacted")
+
+
+def rebuild():
+    worker = threading.Thread(target=compact)
+    with INDEX_LOCK:
+        worker.start()
+        print("waiting")
+        worker.join()  # expect: LRT303
+
+
+rebuild()

@@ -1,0 +1,23 @@
+import asyncio
+import threading
+
+
+class Account:
+    def __init__(self):
+        self.lock = threading.RLock()
+        self.balance = 0
+
+    async def deposit(self, amount):
+        with self.lock:
+            balance = self.balance
+            await asyncio.sleep(0)  # expect: LRT301
+            self.balance = balance + amount
+
+
+async def main():
+    account = Account()
+    await asyncio.gather(account.deposit(10), account.deposit(10))
+    print(account.balance)
+
+
+asyncio.run(main())
