@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from os.path import commonprefix
 
 from lint_retry.model.finding import Edit, Fix
 from lint_retry.model.source import Position, Source
@@ -16,7 +15,7 @@ _KEPT_AT_EACH_END = 4
 
 def edited(source: Source, edits: Sequence[Edit]) -> str:
     """What replaces the text from the start of the first edit to the end of the last."""
-    pieces = []
+    pieces: list[str] = []
     done = source.offset(edits[0].span.start)
     for edit in edits:
         pieces += source.text[done : source.offset(edit.span.start)], edit.content
@@ -27,7 +26,7 @@ def edited(source: Source, edits: Sequence[Edit]) -> str:
 def preview(source: Source, fix: Fix, paint: Paint) -> Iterator[Line]:
     """Removed lines have their old numbers, and all others their new ones."""
     gap = paint(GAP, Style.FRAME)
-    hunks = []
+    hunks: list[list[Line]] = []
     growth = 0
     for edits in _neighbours(fix.edits):
         top, old, new = _before_and_after(source, edits)
@@ -69,12 +68,17 @@ def _hunks(
             kind, old_start, old_end, new_start, new_end = change
             removed, added = old[old_start:old_end], new[new_start:new_end]
             if kind != "equal":
-                focus = len(commonprefix(removed[:1] + added[:1])) if kind == "replace" else 0
+                focus = _first_difference(removed[0], added[0]) if kind == "replace" else 0
                 hunk += _run(removed, old_top + old_start, "-", focus, gap)
                 hunk += _run(added, new_top + new_start, "+", focus, gap)
             elif change not in (changes[0], changes[-1]) or added[0].strip():
                 hunk += _run(added, new_top + new_start, "|", 0, gap)
         yield hunk
+
+
+def _first_difference(old: str, new: str) -> int:
+    shared = min(len(old), len(new))
+    return next((index for index in range(shared) if old[index] != new[index]), shared)
 
 
 def _run(lines: list[str], top: int, sign: str, focus: int, gap: str) -> list[Line]:
