@@ -1,0 +1,80 @@
+"""Projects of any size for the scaling rows, each with the findings that it must give."""
+
+from collections import Counter
+from typing import NamedTuple
+
+_CHAINS = 20
+
+_APP = 'from celery import Celery\n\napp = Celery("shop")\n'
+_IMPORTS = "import logging\nimport time\n\nimport requests\n\nfrom shop.app import app\n"
+_TASK = "@app.task(autoretry_for=(Exception,))\n"
+_SWALLOW = """\
+    try:
+        requests.post(url, timeout=5)
+    except Exception:
+        logging.exception("could not post")
+"""
+_RUBY_JOB = """\
+class Post{number}Job
+  include Sidekiq::Job
+
+  def perform(url)
+    Net::HTTP.post(URI(url), "")
+  rescue => error
+    logger.error(error)
+  end
+end
+"""
+
+
+class Project(NamedTuple):
+    files: dict[str, str]
+    expected: Counter[str]
+
+
+def many_files(count: int) -> Project:
+    """Half Python and half Ruby, with one faulty job in each file."""
+    files = {}
+    for number in range(count // 2):
+        files[f"shop/tasks_{number}.py"] = _module([_python_job(number)])
+        files[f"app/jobs/post{number}_job.rb"] = _RUBY_JOB.format(number=number)
+    return _project(files, LRT101=len(files))
+
+
+def many_jobs(count: int) -> Project:
+    """One file of each language, with `count` faulty jobs in it."""
+    files = {
+        "shop/tasks.py": _module([_python_job(number) for number in range(count)]),
+        "app/jobs/jobs.rb": "\n".join(_RUBY_JOB.format(number=number) for number in range(count)),
+    }
+    return _project(files, LRT101=2 * count)
+
+
+def deep_calls(depth: int) -> Project:
+    """Jobs that reach a swallow, and coroutines that reach a sleep, through `depth` helpers."""
+    files = {}
+    for number in range(_CHAINS):
+        files[f"shop/tasks_{number}.py"] = _module(
+            [f"{_TASK}def post(url):\n    step_1(url)\n", *_chain(depth, _SWALLOW)]
+        )
+        files[f"shop/views_{number}.py"] = _module(
+            ["async def show(url):\n    step_1(url)\n", *_chain(depth, "    time.sleep(30)\n")]
+        )
+    return _project(files, LRT101=_CHAINS, LRT203=_CHAINS)
+
+
+def _python_job(number: int) -> str:
+    return f"{_TASK}def post_{number}(url):\n{_SWALLOW}"
+
+
+def _chain(depth: int, last_body: str) -> list[str]:
+    links = [f"def step_{step}(url):\n    step_{step + 1}(url)\n" for step in range(1, depth)]
+    return [*links, f"def step_{depth}(url):\n{last_body}"]
+
+
+def _module(definitions: list[str]) -> str:
+    return "\n\n".join([_IMPORTS, *definitions])
+
+
+def _project(files: dict[str, str], **expected: int) -> Project:
+    return Project({"shop/__init__.py": "", "shop/app.py": _APP, **files}, Counter(expected))
