@@ -1,0 +1,177 @@
+"""The actions that check files: report, fix, patch, write the baseline, and list jobs."""
+
+import os
+import sys
+from argparse import Namespace
+from functools import cache
+from pathlib import Path
+
+from lint_retry.cli.arguments import STDIN, request_of
+from lint_retry.cli.console import Console, say
+from lint_retry.cli.wording import closing_line, counted, fix_lines, hints
+from lint_retry.config import UsageError
+from lint_retry.engine.discovery import Discovery
+from lint_retry.engine.files import MAX_READ, language_of_script, locate, relative
+from lint_retry.engine.review import Reviewer
+from lint_retry.engine.session import Drafts, Results, Session
+from lint_retry.engine.summary import Summary, summarise
+from lint_retry.engine.tasks import Content
+from lint_retry.engine.workspace import Target
+from lint_retry.languages.reading import language_of
+from lint_retry.model.run import Run
+from lint_retry.model.source import Language, PastLimitError, Source, UnreadableError
+from lint_retry.output.formats import render
+
+CLEAN, FINDINGS, TROUBLE = 0, 1, 2
+
+
+class Check:
+    def __init__(self, options: Namespace, console: Console, session: Session) -> None:
+        self._options = options
+        self._console = console
+        self._session = session
+        request = request_of(options)
+        self._discovery = Discovery(request)
+        self._reviewer = Reviewer(request.uses_baseline)
+        self._stdin = _read_stdin() if options.paths == [STDIN] else None
+        self._drafts: Drafts = {}
+
+    def run(self) -> int:
+        options = self._options
+        targets = self._find_targets()
+        self._reviewer.open(self._discovery.workspaces(targets))
+        results = self._session.check(targets, self._drafts)
+        if options.list_jobs:
+            return self._list_jobs(results)
+        if options.write_baseline:
+            return self._write_baseline(results)
+        if options.diff:
+            return self._diff(results)
+        return self._fix(results) if options.fix else self._report(results, [])
+
+    def _find_targets(self) -> list[Target]:
+        discovery = self._discovery
+        if self._stdin is not None:
+            file = locate(self._options.stdin_filename or "stdin")
+            language = language_of(file) or language_of_script(self._stdin) or Language.PYTHON
+            if not discovery.is_forced_out(file):
+                self._drafts = {discovery.target(file): Content(language, self._stdin)}
+            return list(self._drafts)
+        targets = discovery.find(self._options.paths)
+        for warning in discovery.warnings:
+            self._console.warn(warning)
+        if not (targets or discovery.warnings or self._options.force_exclude):
+            self._console.warn("no Python or Ruby file was found")
+        return targets
+
+    def _report(self, results: Results, preamble: list[str]) -> int:
+        options, console = self._options, self._console
+        summary = self._summarise(results)
+        run = Run(summary.findings, summary.fingerprints, cache(self._source), Path.cwd())
+        if options.statistics:
+            from lint_retry.output.tables import render_statistics
+
+            console.report(render_statistics(run.findings, options.output_format == "json"))
+        else:
+            console.report(render(options.output_format, run, colour=console.has_colour))
+        if options.output_format == "github":
+            self._append_step_summary(run)
+        stale = self._reviewer.count_stale(results, self._discovery.folders)
+        last = hints(summary, stale, offers_fix=not options.fix)
+        for line in (*preamble, closing_line(summary), *last):
+            console.remark(line)
+        return self._status(summary, bool(summary.findings))
+
+    def _fix(self, results: Results) -> int:
+        from lint_retry.engine.fixing import Fixer
+
+        fixer = Fixer(self._session, self._reviewer, self._drafts)
+        fixer.settle(results)
+        if self._stdin is None:
+            fixer.write()
+            self._session.look_again()
+        else:
+            self._drafts = fixer.drafts()
+            fixed = next((each.data for each in self._drafts.values()), self._stdin)
+            self._console.yield_stdout(fixed)
+        for warning in fixer.warnings:
+            self._console.warn(warning)
+        left = self._session.check(list(results), self._drafts)
+        return self._report(left, list(fix_lines("Fixed", fixer.fixed())))
+
+    def _diff(self, results: Results) -> int:
+        from lint_retry.cli.patch import displayed, patch
+        from lint_retry.engine.fixing import Fixer
+
+        summary = self._summarise(results)
+        fixer = Fixer(self._session, self._reviewer, self._drafts)
+        fixer.settle(results)
+        # git patches a file by its own name, never through a link.
+        by_path = {
+            relative(os.path.realpath(target.file), os.getcwd()): repair
+            for target, repair in fixer.repairs.items()
+        }
+        data = b"".join(
+            patch(path, by_path[path].before.data, by_path[path].after.data)
+            for path in sorted(by_path)
+        )
+        self._console.report_bytes(displayed(data) if self._console.is_terminal else data)
+        for warning in fixer.warnings:
+            self._console.warn(warning)
+        for line in (closing_line(summary), *fix_lines("Would fix", fixer.fixed())):
+            self._console.remark(line, is_aside=True)
+        return self._status(summary, bool(data))
+
+    def _write_baseline(self, results: Results) -> int:
+        summary = self._summarise(results)
+        self._console.remark(closing_line(summary, with_findings=False))
+        for baseline in self._reviewer.write(results, self._discovery.folders):
+            findings = counted(baseline.counts.total(), "finding")
+            self._console.remark(f"Wrote {baseline.shown}, which holds {findings}.")
+        return self._status(summary, False)
+
+    def _list_jobs(self, results: Results) -> int:
+        from lint_retry.output.tables import render_jobs
+
+        summary = self._summarise(results)
+        self._console.report(render_jobs(summary.jobs, self._options.output_format == "json"))
+        self._console.remark(closing_line(summary, with_findings=False))
+        return self._status(summary, False)
+
+    def _summarise(self, results: Results) -> Summary:
+        summary = summarise(results, self._reviewer)
+        for warning in summary.warnings:
+            self._console.warn(warning)
+        self._console.clear_progress()
+        for failure in summary.failures:
+            say(f"lint-retry: internal error: {failure.span.path}: {failure.message}", sys.stderr)
+        return summary
+
+    def _status(self, summary: Summary, has_findings: bool) -> int:
+        if summary.failures:
+            return TROUBLE
+        return FINDINGS if has_findings and not self._options.exit_zero else CLEAN
+
+    def _source(self, path: str) -> Source | None:
+        draft = next((each for at, each in self._drafts.items() if at.shown == path), None)
+        try:
+            return (draft or Content.read(path)).source(path)
+        except UnreadableError:
+            return None
+
+    def _append_step_summary(self, run: Run) -> None:
+        from lint_retry.output.github import step_summary
+
+        if file := os.environ.get("GITHUB_STEP_SUMMARY"):
+            try:
+                with open(file, "a", encoding="utf-8", errors="backslashreplace") as stream:
+                    stream.write(step_summary(run))
+            except OSError as error:
+                self._console.warn(f"the step summary cannot be written: {error.strerror}")
+
+
+def _read_stdin() -> bytes:
+    data = sys.stdin.buffer.read(MAX_READ + 1) if sys.stdin else b""
+    if len(data) > MAX_READ:
+        raise UsageError(f"standard input was not checked: {PastLimitError.too_large()}")
+    return data

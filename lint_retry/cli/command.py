@@ -1,0 +1,53 @@
+"""Does what the command line asks, and gives the exit status."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+
+from lint_retry.cli.arguments import parse_arguments
+from lint_retry.cli.checking import CLEAN, TROUBLE, Check
+from lint_retry.cli.console import Console, say
+from lint_retry.config import UsageError
+from lint_retry.engine.selection import nearest_code
+from lint_retry.engine.session import Session
+from lint_retry.engine.tasks import Failed
+from lint_retry.rules.registry import CODES, rule
+
+
+def run(arguments: Sequence[str]) -> int:
+    try:
+        return _dispatch(parse_arguments(arguments))
+    except (UsageError, OSError) as error:
+        message = f"error: {error}"
+    except Exception as error:
+        message = f"internal error: {Failed.of(error).cause}"
+    with suppress(UsageError):
+        say(f"lint-retry: {message}", sys.stderr)
+    return TROUBLE
+
+
+def _dispatch(options: Namespace) -> int:
+    console = Console(options.output_format, options.output_file, options.quiet)
+    if options.explain is not None:
+        from lint_retry.output.explain import render_page
+
+        console.report(render_page(_code_of(options.explain), colour=console.has_colour))
+    elif options.list_rules:
+        from lint_retry.output.tables import render_rules
+
+        console.report(render_rules(options.output_format == "json"))
+    else:
+        try:
+            with Session(options.jobs, console.show_progress) as session:
+                return Check(options, console, session).run()
+        finally:
+            console.clear_progress()
+    return CLEAN
+
+
+def _code_of(word: str) -> str:
+    for code in CODES:
+        if word.upper() == code or word == rule(code).name:
+            return code
+    raise UsageError(f"unknown rule `{word}` in `--explain`; {nearest_code(word)}")

@@ -1,0 +1,34 @@
+"""The patch of --diff, in the files' own bytes, as `git apply` and `patch -p1` take it."""
+
+import os
+import re
+from difflib import diff_bytes, unified_diff
+
+from lint_retry.output.escaping import inline
+
+# To git, only LF ends a line.
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_NEEDS_QUOTING = re.compile(rb'[\x00-\x1f\x7f"\\]|(?<=#)#')
+
+
+def patch(path: str, before: bytes, after: bytes) -> bytes:
+    names = _name("a/" + path), _name("b/" + path)
+    lines = diff_bytes(unified_diff, _LINE.findall(before), _LINE.findall(after), *names)
+    return b"".join(
+        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+        for line in lines
+    )
+
+
+def displayed(data: bytes) -> bytes:
+    """For a terminal, which would obey the control codes in it."""
+    text = data.decode(errors="backslashreplace").replace("\r\n", "\n")
+    return re.sub(r"[^\t\n]+", lambda match: inline(match[0]), text).encode()
+
+
+def _name(path: str) -> bytes:
+    name = os.fsencode(path)
+    if _NEEDS_QUOTING.search(name):
+        return b'"%b"' % _NEEDS_QUOTING.sub(lambda match: b"\\%03o" % match[0][0], name)
+    # The tab says where a name with spaces ends.
+    return name + b"\t" if b" " in name else name

@@ -1,0 +1,47 @@
+"""The lines that close a run."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from lint_retry.engine.review import is_fixable
+from lint_retry.engine.summary import Summary
+from lint_retry.model.finding import Finding
+
+CAUTION = "Fixes change behaviour: a job that is retried again must be safe to run twice."
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def closing_line(summary: Summary, *, with_findings: bool = True) -> str:
+    line = f"Checked {counted(summary.files, 'file')} and {counted(len(summary.jobs), 'job')}"
+    if with_findings:
+        line += f": {counted(len(summary.findings), 'finding')}"
+        if summary.hidden:
+            line += f", {summary.hidden:,} hidden by the baseline"
+    if unanalysed := summary.unanalysed + len(summary.failures):
+        line += f"; {counted(unanalysed, 'file')} could not be analysed"
+    return line + "."
+
+
+def hints(summary: Summary, stale: int, *, offers_fix: bool) -> Iterator[str]:
+    if stale:
+        entries = counted(stale, "stale entry", "stale entries")
+        yield f"The baseline has {entries}, which --write-baseline removes."
+    if offers_fix and (fixable := sum(map(is_fixable, summary.findings))):
+        yield f"{fixable:,} can be fixed with --fix, or shown as a patch with --diff."
+        yield CAUTION
+
+
+def fix_lines(verb: str, fixed: dict[str, list[Finding]]) -> Iterator[str]:
+    if not fixed:
+        yield f"{verb} nothing."
+        return
+    total = sum(map(len, fixed.values()))
+    yield f"{verb} {counted(total, 'finding')} in {counted(len(fixed), 'file')}:"
+    for path, findings in sorted(fixed.items()):
+        remedies = Counter((each.code, each.fix.message) for each in findings if each.fix)
+        for (code, remedy), times in remedies.items():
+            yield f"  {path}: {code} {remedy}" + (f" ({times} times)" if times > 1 else "")
+    yield CAUTION

@@ -1,0 +1,1 @@
+"""Runs the rules over files: finding them, caching, workers, suppression, baseline and fixes."""

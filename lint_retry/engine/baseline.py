@@ -1,0 +1,109 @@
+"""The baseline: findings that were there before, and are hidden until somebody gets to them."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+from lint_retry.config import UsageError
+from lint_retry.engine.files import absolute, ancestors, is_within, read_bytes, relative, replace
+from lint_retry.engine.roots import holds
+from lint_retry.engine.workspace import Workspace
+from lint_retry.model.finding import Finding
+from lint_retry.model.source import UnreadableError
+
+FILE_NAME = ".lint-retry-baseline.json"
+_VERSION = 1
+
+
+class Key(NamedTuple):
+    path: str
+    code: str
+    anchor: str
+
+
+class _Entry(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
+    path: str
+    code: str
+    anchor: str
+    count: Annotated[int, msgspec.Meta(ge=1)]
+    note: str = ""
+
+
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
+    version: Annotated[int, msgspec.Meta(ge=1)]
+    entries: list[_Entry]
+
+
+class Place(NamedTuple):
+    file: str
+    folder: str
+    """Where the paths of its entries start."""
+
+
+def place_of(workspace: Workspace) -> Place:
+    settings, folder = workspace.settings, workspace.root
+    if settings.config.baseline is not None:
+        return Place(absolute(settings.config.baseline, settings.folder), settings.folder)
+    if not workspace.is_marked:
+        # Each folder is then a project, and they share the nearest baseline.
+        existing = next((each for each in ancestors(folder) if holds(each, FILE_NAME)), None)
+        folder = existing or (os.getcwd() if is_within(folder, os.getcwd()) else folder)
+    return Place(os.path.join(folder, FILE_NAME), folder)
+
+
+class Baseline:
+    """Empty when there is no file. Raises UsageError for one that is damaged or too new."""
+
+    def __init__(self, place: Place) -> None:
+        self.place = place
+        self.shown = relative(place.file, os.getcwd())
+        self.exists = os.path.lexists(place.file)
+        self.counts: Counter[Key] = Counter()
+        self._notes: dict[Key, str] = {}
+        for entry in self._read() if self.exists else ():
+            key = Key(entry.path, entry.code, entry.anchor)
+            self.counts[key] += entry.count
+            self._notes[key] = entry.note or self._notes.get(key, "")
+
+    def key(self, file: str, finding: Finding) -> Key:
+        return Key(relative(file, self.place.folder), finding.code, finding.anchor)
+
+    def file_of(self, key: Key) -> str:
+        return absolute(key.path, self.place.folder)
+
+    def write(self, removed: Iterable[Key], added: Iterable[Key]) -> None:
+        for key in removed:
+            del self.counts[key]
+        self.counts.update(added)
+        entries = [
+            _Entry(*key, count, self._notes.get(key, ""))
+            for key, count in sorted(self.counts.items())
+        ]
+        document = msgspec.to_builtins(_Document(_VERSION, entries))
+        text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+        try:
+            os.makedirs(os.path.dirname(self.place.file), exist_ok=True)
+            # JSON reads the escape of a byte that is not UTF-8 back as the same file name.
+            replace(self.place.file, text.encode(errors="backslashreplace"))
+        except OSError as error:
+            raise UsageError(f"{self.shown}: it cannot be written: {error.strerror}") from None
+
+    def _read(self) -> list[_Entry]:
+        try:
+            document = json.loads(read_bytes(self.place.file))
+            version = document.get("version") if isinstance(document, dict) else None
+            if isinstance(version, int) and version > _VERSION:
+                raise UsageError(
+                    f"{self.shown}: this baseline has version {version}, from a newer lint-retry; "
+                    f"this one reads version {_VERSION}, so upgrade it"
+                )
+            return msgspec.convert(document, _Document).entries
+        except (UnreadableError, ValueError, RecursionError) as error:
+            raise UsageError(
+                f"{self.shown}: this baseline is damaged ({error}); "
+                "repair it, or delete it and run --write-baseline"
+            ) from None

@@ -1,0 +1,99 @@
+"""From the paths that were named to the files to report on, each with its project."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import takewhile
+
+from lint_retry.config import UsageError
+from lint_retry.engine.files import ancestors, is_within, language_of_file, locate, relative
+from lint_retry.engine.globs import Globs
+from lint_retry.engine.roots import is_foreign, repository_of, root_of
+from lint_retry.engine.settings import Request, SettingsFinder
+from lint_retry.engine.walking import walk
+from lint_retry.engine.workspace import Target, Workspace
+
+
+class Discovery:
+    def __init__(self, request: Request) -> None:
+        self.warnings: list[str] = []
+        self.folders: list[str] = []
+        """The folders that were named."""
+        self._request = request
+        self._settings = SettingsFinder(request)
+        self._workspace_at = cache(self._open)
+        self._workspace_of = cache(lambda folder: self._workspace_at(root_of(folder)))
+        self._excludes = cache(self._find_excludes)
+
+    def find(self, paths: Iterable[str]) -> list[Target]:
+        files: set[str] = set()
+        for path in paths:
+            try:
+                os.lstat(path)
+            except (OSError, ValueError) as error:
+                cause = getattr(error, "strerror", None) or str(error)
+                raise UsageError(f"{path}: {cause.lower()}") from None
+            located = locate(path)
+            if os.path.isdir(located):
+                self.folders.append(located)
+                files.update(self._files_under(located))
+            elif self.is_forced_out(located):
+                continue
+            elif language_of_file(located):
+                files.add(located)
+            elif not self._request.force_exclude:
+                self.warnings.append(f"{path} was not checked: it is neither Python nor Ruby")
+        return [self.target(file) for file in sorted(files)]
+
+    def target(self, file: str) -> Target:
+        workspace = self._workspace_of(os.path.dirname(file))
+        return Target(workspace, relative(file, workspace.root))
+
+    def workspaces(self, targets: Iterable[Target]) -> list[Workspace]:
+        """Those of the named folders come first, and count even if no file is left in them."""
+        named = map(self._workspace_of, self.folders)
+        return list(dict.fromkeys([*named, *(target.workspace for target in targets)]))
+
+    def is_forced_out(self, file: str) -> bool:
+        """Whether --force-exclude applies to a file."""
+        if not self._request.force_exclude:
+            return False
+        folder, cwd = os.path.dirname(file), os.getcwd()
+        top = repository_of(folder) or (cwd if is_within(file, cwd) else root_of(folder))
+        if any(map(is_foreign, takewhile(lambda each: each != top, ancestors(folder)))):
+            return True
+        return self._is_excluded(file, None)
+
+    def _files_under(self, named: str) -> Iterator[str]:
+        for file in self._walk(named):
+            if not (self._is_excluded(file, named) or self.is_forced_out(file)):
+                yield file
+
+    def _walk(self, top: str) -> Iterator[str]:
+        # A project's own walk serves for its folders too, so that each sees the same .gitignore.
+        workspace = self._workspace_of(top)
+        is_listed = workspace.is_marked and top in workspace.listing.folders
+        listing = workspace.listing if is_listed else walk(top)
+        yield from (file for file in listing.files if is_within(file, top))
+        for folder, cause in sorted(listing.unreadable.items()):
+            if is_within(folder, top):
+                self.warnings.append(f"{relative(folder, os.getcwd())} was not checked: {cause}")
+        for nested in sorted(listing.nested):
+            # An excluded project is not opened, so that a fault in its settings is no error.
+            inside = os.path.join(nested, "")
+            if is_within(nested, top) and not self._is_excluded(inside, top, workspace.root):
+                yield from self._walk(nested)
+
+    def _is_excluded(self, file: str, named: str | None, root: str | None = None) -> bool:
+        root = root or self._workspace_of(os.path.dirname(file)).root
+        return any(globs.matches(file) for globs in self._excludes(root, named))
+
+    def _find_excludes(self, root: str, named: str | None) -> list[Globs]:
+        cwd = os.getcwd()
+        start = cwd if is_within(named or root, cwd) or is_within(cwd, root) else named or root
+        found = [each.exclude for each in self._settings.around(root)]
+        found.append(Globs(self._request.exclude, start))
+        return [globs.sparing(named) for globs in found] if named else found
+
+    def _open(self, root: str) -> Workspace:
+        return Workspace(root, self._settings.for_root(root), self._request)

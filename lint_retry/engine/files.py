@@ -1,0 +1,104 @@
+"""Reading and replacing files, and naming them."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lint_retry.languages.reading import language_of
+from lint_retry.model.source import Language, PastLimitError, UnreadableError
+
+# Files past the limit of analysis are still searched for jobs, but memory must hold them.
+MAX_READ = 64 * 1024 * 1024
+_SHEBANG = re.compile(rb"#!.*?\b(python|ruby)[\d.]*\s")
+
+
+def read_bytes(file: str) -> bytes:
+    """Raises UnreadableError, and never waits on a pipe or a device."""
+    try:
+        status = os.stat(file)
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError("it is not a regular file")
+        if status.st_size > MAX_READ:
+            raise PastLimitError.too_large()
+        with open(file, "rb") as stream:
+            return stream.read()
+    except OSError as error:
+        raise UnreadableError(f"it cannot be read: {error.strerror}") from None
+
+
+def replace(file: str, data: bytes, *, is_durable: bool = True) -> None:
+    """Writes all or nothing. A symbolic link, the mode and, where allowed, the owner stay."""
+    file = os.path.realpath(file)
+    temporary = os.path.join(os.path.dirname(file), f".lint-retry-{os.urandom(8).hex()}")
+    try:
+        with open(temporary, "xb") as stream:
+            with suppress(FileNotFoundError):
+                _copy_access(os.stat(file), temporary)
+            stream.write(data)
+            if is_durable:
+                stream.flush()
+                os.fsync(stream.fileno())
+        os.replace(temporary, file)
+    finally:
+        with suppress(OSError):
+            os.remove(temporary)
+
+
+def _copy_access(status: os.stat_result, file: str) -> None:
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(file, status.st_uid, status.st_gid)
+    os.chmod(file, stat.S_IMODE(status.st_mode))
+
+
+def language_of_file(file: str) -> Language | None:
+    """By its name or, for a script with no extension, by its `#!` line."""
+    name = os.path.basename(file)
+    if (language := language_of(name)) or "." in name or not os.path.isfile(file):
+        return language
+    try:
+        with open(file, "rb") as stream:
+            return language_of_script(stream.readline(256))
+    except OSError:
+        return None
+
+
+def language_of_script(data: bytes) -> Language | None:
+    shebang = _SHEBANG.match(data)
+    return Language(shebang[1].decode()) if shebang else None
+
+
+def locate(path: str) -> str:
+    """The one absolute name of a path. A link to a file keeps its own name and folder."""
+    if os.path.isdir(path):
+        return os.path.realpath(path)
+    folder, name = os.path.split(path)
+    return os.path.join(os.path.realpath(folder), name)
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """A folder, and then each that holds it."""
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(os.path.join(folder, ""))
+
+
+def relative(path: str, folder: str) -> str:
+    """With forward slashes."""
+    prefix = os.path.join(folder, "")
+    if path.startswith(prefix):
+        path = path.removeprefix(prefix)
+    else:
+        with suppress(ValueError):  # No relative path leads to another Windows drive.
+            path = os.path.relpath(path, folder)
+    return path.replace(os.sep, "/")
+
+
+def absolute(path: str, folder: str) -> str:
+    return os.path.normpath(os.path.join(folder, path))

@@ -1,0 +1,101 @@
+"""Decides which findings are reported: selection, then the baseline."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from lint_retry.engine.baseline import Baseline, Key, Place, place_of
+from lint_retry.engine.files import is_within
+from lint_retry.engine.session import Results
+from lint_retry.engine.tasks import UNREADABLE, Checked
+from lint_retry.engine.workspace import Target, Workspace
+from lint_retry.model.finding import Applicability, Finding
+
+
+class Reviewer:
+    def __init__(self, uses_baseline: bool) -> None:
+        self._uses_baseline = uses_baseline
+        self._by_place: dict[Place, Baseline] = {}
+        self._by_workspace: dict[Workspace, Baseline] = {}
+
+    def baseline(self, workspace: Workspace) -> Baseline:
+        if workspace not in self._by_workspace:
+            place = place_of(workspace)
+            if place not in self._by_place:
+                self._by_place[place] = Baseline(place)
+            self._by_workspace[workspace] = self._by_place[place]
+        return self._by_workspace[workspace]
+
+    def open(self, workspaces: Sequence[Workspace]) -> None:
+        """Reads their baselines now, so that a damaged one is refused before any work."""
+        for workspace in workspaces if self._uses_baseline else ():
+            self.baseline(workspace)
+
+    def review(self, target: Target, checked: Checked) -> Iterator[tuple[Finding, bool]]:
+        """Each selected finding, and whether it is new. Of equal copies, the last ones are."""
+        copies: Counter[tuple[str, str]] = Counter()
+        for finding in selected(target, checked.findings):
+            copies[finding.code, finding.anchor] += 1
+            yield finding, copies[finding.code, finding.anchor] > self._allowed(target, finding)
+
+    def new_findings(self, target: Target, checked: Checked) -> list[Finding]:
+        return [finding for finding, is_new in self.review(target, checked) if is_new]
+
+    def count_stale(self, results: Results, folders: Sequence[str]) -> int:
+        return sum(
+            (Counter({key: baseline.counts[key] for key in covered}) - Counter(current)).total()
+            for baseline, covered, current in self._compare(results, folders)
+        )
+
+    def write(self, results: Results, folders: Sequence[str]) -> list[Baseline]:
+        """Renews the entries that this run can speak for, and keeps all others."""
+        changes = list(self._compare(results, folders))
+        # Of several projects, one that has nothing to record gets no file.
+        needed = [each for each in changes if each[0].exists or each[2]] or changes[:1]
+        for baseline, covered, current in needed:
+            baseline.write(covered, current)
+        return [baseline for baseline, _, _ in needed]
+
+    def _allowed(self, target: Target, finding: Finding) -> int:
+        if not self._uses_baseline:
+            return 0
+        baseline = self.baseline(target.workspace)
+        return baseline.counts[baseline.key(target.file, finding)]
+
+    def _compare(
+        self, results: Results, folders: Sequence[str]
+    ) -> Iterator[tuple[Baseline, list[Key], list[Key]]]:
+        """For each baseline, the entries that this run looked for, and the findings it has."""
+        for baseline in self._by_place.values():
+            looked_for: dict[str, frozenset[str]] = {}
+            current = []
+            for target, checked in results.items():
+                if isinstance(checked, Checked) and self.baseline(target.workspace) is baseline:
+                    file, findings = target.file, selected(target, checked.findings)
+                    codes = target.workspace.codes
+                    if checked.is_whole:
+                        looked_for[file] = codes
+                    else:  # Its other findings may be back as soon as it parses.
+                        looked_for[file] = codes & {UNREADABLE, *(each.code for each in findings)}
+                    current += [baseline.key(file, each) for each in findings]
+            covered = [
+                key
+                for key in baseline.counts
+                if key.code in looked_for.get(file := baseline.file_of(key), ())
+                or (file not in looked_for and _is_deleted(file, folders))
+            ]
+            yield baseline, covered, current
+
+
+def selected(target: Target, findings: Sequence[Finding]) -> list[Finding]:
+    codes = target.codes if findings else ()
+    chosen = (each for each in findings if each.code in codes)
+    return sorted(chosen, key=lambda each: (each.span.start, each.code))
+
+
+def _is_deleted(file: str, folders: Sequence[str]) -> bool:
+    return any(is_within(file, folder) for folder in folders) and not os.path.lexists(file)
+
+
+def is_fixable(finding: Finding) -> bool:
+    return finding.fix is not None and finding.fix.applicability is Applicability.AUTOMATIC

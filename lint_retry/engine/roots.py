@@ -1,0 +1,60 @@
+"""Where a project begins, and which folders hold other people's code."""
+
+import os
+from itertools import takewhile
+
+from lint_retry.config import OWN_FILE, SHARED_FILE
+from lint_retry.engine.files import ancestors
+
+FOREIGN_NAMES = frozenset(
+    {
+        *(".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".ipynb_checkpoints"),
+        *(".venv", "venv", ".tox", ".nox", ".eggs", ".direnv", ".bundle", "__pypackages__"),
+        *("site-packages", "dist-packages", "node_modules", "_vendor", "vendored"),
+    }
+)
+
+
+def holds(folder: str, *names: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, name)) for name in names)
+
+
+def is_marked(folder: str) -> bool:
+    return holds(folder, OWN_FILE, SHARED_FILE, "Gemfile", ".git")
+
+
+def is_package(folder: str) -> bool:
+    return holds(folder, "__init__.py")
+
+
+def is_foreign(folder: str) -> bool:
+    """Whether a folder is an environment, a tool's store or vendored code."""
+    parent, name = os.path.split(folder)
+    if name != "vendor":
+        return name in FOREIGN_NAMES or holds(folder, "pyvenv.cfg", "conda-meta")
+    # A shop has vendors too: in a Django app of that name, or in Rails' app/jobs/vendor.
+    is_under_app = os.path.basename(os.path.dirname(parent)) == "app" and not is_marked(parent)
+    return not (is_under_app or holds(folder, "apps.py"))
+
+
+def root_of(folder: str) -> str:
+    """The nearest marked folder; without one, the top package, or else the folder itself."""
+    # Installed and vendored code is no part of the project around it.
+    own = list(takewhile(lambda each: not is_foreign(each), ancestors(folder)))
+    if marked := next(filter(is_marked, own), None):
+        return marked
+    package = next(filter(is_package, own), None)
+    return [each for each in _packages(package) if each in own][-1] if package else folder
+
+
+def package_name(folder: str) -> str:
+    """The dotted name of a folder that is a Python package, and otherwise nothing."""
+    return ".".join(os.path.basename(each) for each in reversed(_packages(folder)))
+
+
+def repository_of(folder: str) -> str | None:
+    return next((each for each in ancestors(folder) if holds(each, ".git")), None)
+
+
+def _packages(folder: str) -> list[str]:
+    return list(takewhile(is_package, ancestors(folder)))

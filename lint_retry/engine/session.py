@@ -1,0 +1,102 @@
+"""Checks files, doing only the work that the index cannot answer."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
+
+from lint_retry.engine.packing import digest, pack
+from lint_retry.engine.scheduler import Progress, Scheduler
+from lint_retry.engine.tasks import Checked, Content, Failed, Surveyed, Task, View
+from lint_retry.engine.workspace import Target, Workspace
+from lint_retry.model.survey import Survey
+
+Drafts = Mapping[Target, Content]
+Results = dict[Target, Checked | Failed]
+
+
+class _Prepared(NamedTuple):
+    view: View
+    digest: str
+    """Of the surveys."""
+    failures: dict[str, Failed]
+
+
+class Session:
+    """Takes each project's files to stay as they were first seen, until `look_again`."""
+
+    def __init__(self, jobs: int | None, progress: Progress | None = None) -> None:
+        self._scheduler = Scheduler(jobs, progress)
+        self._prepared: dict[Workspace, _Prepared] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._scheduler.close()
+        self.save()
+
+    def check(self, targets: Sequence[Target], drafts: Drafts) -> Results:
+        by_workspace: dict[Workspace, dict[str, Content]] = defaultdict(dict)
+        for target, content in drafts.items():
+            by_workspace[target.workspace][target.path] = content
+        self._prepare({each.workspace: by_workspace[each.workspace] for each in targets})
+
+        results: Results = {}
+        for target in targets:
+            view, surveys, failures = self._prepared[target.workspace]
+            index, path = target.workspace.index, target.path
+            if known := failures.get(path) or index.result(path, surveys, view.drafts):
+                results[target] = known
+        # A worker holds one project at a time.
+        pending = [each for each in targets if each not in results]
+        pending.sort(key=lambda each: each.workspace.root)
+        work = [(self._prepared[each.workspace].view, Task("check", each.path)) for each in pending]
+        for target, outcome in zip(pending, self._scheduler.perform(work), strict=True):
+            assert not isinstance(outcome, Surveyed)
+            results[target] = outcome
+            if isinstance(outcome, Checked):
+                surveys = self._prepared[target.workspace].digest
+                target.workspace.index.add_result(target.path, surveys, outcome)
+        return {target: results[target] for target in targets}
+
+    def has_seen(self, workspace: Workspace) -> bool:
+        return workspace in self._prepared
+
+    def look_again(self) -> None:
+        for workspace in self._prepared:
+            workspace.index.look_again()
+        self._prepared.clear()
+
+    def save(self) -> None:
+        for workspace in self._prepared:
+            workspace.index.save(workspace.members)
+
+    def _prepare(self, drafts: dict[Workspace, dict[str, Content]]) -> None:
+        """Brings the surveys of these projects up to date, in one batch."""
+        views = {
+            workspace: View(workspace.scope, {}, own)
+            for workspace, own in drafts.items()
+            if workspace not in self._prepared or self._prepared[workspace].view.drafts != own
+        }
+        found: dict[tuple[Workspace, str], object] = {
+            (workspace, path): workspace.index.survey(path, view.drafts)
+            for workspace, view in views.items()
+            for path in workspace.members
+        }
+        pending = [key for key, known in found.items() if known is None]
+        work = [(views[workspace], Task("survey", path)) for workspace, path in pending]
+        for (workspace, path), outcome in zip(pending, self._scheduler.perform(work), strict=True):
+            found[workspace, path] = outcome
+            if isinstance(outcome, Surveyed):
+                workspace.index.add_survey(path, outcome)
+
+        for workspace, view in views.items():
+            outcomes = {path: found[workspace, path] for path in workspace.members}
+            surveys = {
+                path: each.survey if isinstance(each, Surveyed) else Survey()
+                for path, each in outcomes.items()
+            }
+            failures = {path: each for path, each in outcomes.items() if isinstance(each, Failed)}
+            self._prepared[workspace] = _Prepared(
+                View(view.scope, surveys, view.drafts), digest(pack(surveys)), failures
+            )
