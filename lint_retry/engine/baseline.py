@@ -70,10 +70,12 @@ class Baseline:
             self._notes[key] = entry.note or self._notes.get(key, "")
 
     def key(self, file: str, finding: Finding) -> Key:
-        return Key(relative(file, self.place.folder), finding.code, finding.anchor)
+        # Names are stored as UTF-8, whatever the locale makes of their bytes.
+        path = os.fsencode(relative(file, self.place.folder)).decode(errors="surrogateescape")
+        return Key(path, finding.code, finding.anchor)
 
     def file_of(self, key: Key) -> str:
-        return absolute(key.path, self.place.folder)
+        return absolute(os.fsdecode(key.path.encode(errors="surrogateescape")), self.place.folder)
 
     def write(self, removed: Iterable[Key], added: Iterable[Key]) -> None:
         for key in removed:

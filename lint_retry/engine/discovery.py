@@ -22,7 +22,7 @@ class Discovery:
         self._request = request
         self._settings = SettingsFinder(request)
         self._workspace_at = cache(self._open)
-        self._workspace_of = cache(lambda folder: self._workspace_at(root_of(folder)))
+        self._root_of = cache(root_of)
         self._excludes = cache(self._find_excludes)
 
     def find(self, paths: Iterable[str]) -> list[Target]:
@@ -59,14 +59,20 @@ class Discovery:
         if not self._request.force_exclude:
             return False
         folder, cwd = os.path.dirname(file), os.getcwd()
-        top = repository_of(folder) or (cwd if is_within(file, cwd) else root_of(folder))
+        top = repository_of(folder) or (cwd if is_within(file, cwd) else self._root_of(folder))
         if any(map(is_foreign, takewhile(lambda each: each != top, ancestors(folder)))):
             return True
-        return self._is_excluded(file, None)
+        root = self._root_of(folder)
+        is_nested = is_within(root, self._root_of(cwd)) and not is_within(cwd, root)
+        if is_nested and self._is_excluded(os.path.join(root, ""), cwd):
+            return True
+        return self._is_excluded(file, folder)
 
     def _files_under(self, named: str) -> Iterator[str]:
         for file in self._walk(named):
-            if not (self._is_excluded(file, named) or self.is_forced_out(file)):
+            if not (
+                self._is_excluded(file, os.path.dirname(file), named) or self.is_forced_out(file)
+            ):
                 yield file
 
     def _walk(self, top: str) -> Iterator[str]:
@@ -81,19 +87,22 @@ class Discovery:
         for nested in sorted(listing.nested):
             # An excluded project is not opened, so that a fault in its settings is no error.
             inside = os.path.join(nested, "")
-            if is_within(nested, top) and not self._is_excluded(inside, top, workspace.root):
+            if is_within(nested, top) and not self._is_excluded(inside, top, top):
                 yield from self._walk(nested)
 
-    def _is_excluded(self, file: str, named: str | None, root: str | None = None) -> bool:
-        root = root or self._workspace_of(os.path.dirname(file)).root
-        return any(globs.matches(file) for globs in self._excludes(root, named))
+    def _is_excluded(self, path: str, folder: str, named: str | None = None) -> bool:
+        """By the settings of a folder's project, or by --exclude."""
+        excludes = self._excludes(self._workspace_of(folder), named)
+        return any(globs.matches(path) for globs in excludes)
 
-    def _find_excludes(self, root: str, named: str | None) -> list[Globs]:
-        cwd = os.getcwd()
-        start = cwd if is_within(named or root, cwd) or is_within(cwd, root) else named or root
-        found = [each.exclude for each in self._settings.around(root)]
-        found.append(Globs(self._request.exclude, start))
+    def _find_excludes(self, workspace: Workspace, named: str | None) -> list[Globs]:
+        cwd, place = os.getcwd(), named or workspace.root
+        start = cwd if is_within(place, cwd) or is_within(cwd, place) else place
+        found = [workspace.settings.exclude, Globs(self._request.exclude, start)]
         return [globs.sparing(named) for globs in found] if named else found
+
+    def _workspace_of(self, folder: str) -> Workspace:
+        return self._workspace_at(self._root_of(folder))
 
     def _open(self, root: str) -> Workspace:
         return Workspace(root, self._settings.for_root(root), self._request)

@@ -39,10 +39,13 @@ def is_foreign(folder: str) -> bool:
 
 def root_of(folder: str) -> str:
     """The nearest marked folder; without one, the top package, or else the folder itself."""
-    # Installed and vendored code is no part of the project around it.
-    own = list(takewhile(lambda each: not is_foreign(each), ancestors(folder)))
-    if marked := next(filter(is_marked, own), None):
-        return marked
+    own = []
+    for each in ancestors(folder):
+        if is_marked(each):
+            return each
+        if is_foreign(each):  # Installed and vendored code is no part of the project around it.
+            break
+        own.append(each)
     package = next(filter(is_package, own), None)
     return [each for each in _packages(package) if each in own][-1] if package else folder
 

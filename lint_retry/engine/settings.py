@@ -72,21 +72,10 @@ class SettingsFinder:
             raise UsageError(f"{request.config}: no such configuration file")
 
     def for_root(self, root: str) -> Settings:
-        return next(iter(self.around(root)), None) or Settings(Config(), root)
-
-    def around(self, root: str) -> list[Settings]:
-        """The configurations of a project and of those that enclose it, nearest first."""
-        if self._request.isolated:
-            return []
         if self._request.config is not None:
-            return [self._named(self._request.config, root)]
-        found = []
-        for folder in ancestors(root):
-            if settings := self._at(folder):
-                found.append(settings)
-            if found and holds(folder, ".git"):
-                break
-        return found
+            return self._named(self._request.config, root)
+        found = () if self._request.isolated else filter(None, map(self._at, ancestors(root)))
+        return next(iter(found), None) or Settings(Config(), root)
 
     def _named(self, file: str, root: str) -> Settings:
         home = os.path.realpath(os.path.dirname(file))
