@@ -1,0 +1,5 @@
+"""The least that Django needs before the task libraries built on it can be imported."""
+
+RQ_QUEUES = {"default": {"URL": "redis://127.0.0.1:1"}}
+HUEY = {"huey_class": "huey.MemoryHuey", "name": "catalog"}
+TIME_ZONE = None  # or Django changes the time zone of the whole test run
