@@ -5,10 +5,10 @@ from importlib import import_module
 
 from lint_retry.model.run import Run
 
-_FOR_PEOPLE = ("full", "concise")
-FORMATS = (*_FOR_PEOPLE, "json", "github", "sarif", "gitlab", "rdjson", "junit")
+FOR_PEOPLE = ("full", "concise")
+FORMATS = (*FOR_PEOPLE, "json", "github", "sarif", "gitlab", "rdjson", "junit")
 
 
 def render(format: str, run: Run, *, colour: bool) -> str:
     renderer: Callable[..., str] = import_module(f"lint_retry.output.{format}").render
-    return renderer(run, colour=colour) if format in _FOR_PEOPLE else renderer(run)
+    return renderer(run, colour=colour) if format in FOR_PEOPLE else renderer(run)
