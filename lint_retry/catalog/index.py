@@ -26,7 +26,7 @@ class Catalog:
     """The bundled libraries, with a project's own entries taking precedence."""
 
     def __init__(self, language: Language, own: Library) -> None:
-        self._own = own
+        self.has_own_entries = own != Library()
         self.libraries = libraries = (own, *bundled_libraries(language))
         self.frameworks = [each for library in libraries for each in library.frameworks]
         self.bases = {
@@ -68,6 +68,20 @@ class Catalog:
         entry = self._blocking.get(path)
         return None if entry is None or matches(path, entry.unless) else entry
 
+    def is_library(self, head: str) -> bool:
+        """Whether a top-level module or constant is one of the bundled libraries."""
+        return head in self._bundled_names
+
+    def knows(self, name: str) -> bool:
+        """Whether a module, class or function is named by a bundled entry."""
+        return name in self._bundled_names or matches(name, self._wild_names)
+
+    def covers(self, path: str) -> bool:
+        """Whether a path leads into a library of which the catalog may know something."""
+        module = path.partition("(")[0].rpartition(".")[0]
+        is_own = self.is_described_by_project(path.partition("(")[0])
+        return is_own or self.is_library(path.partition(".")[0]) or matches(module, self.generated)
+
     def is_described_by_project(self, name: str) -> bool:
         """Whether the configuration gives a meaning to this function or class of the project."""
         return matches(name, self._own_names)
@@ -77,22 +91,38 @@ class Catalog:
         return PatternTable((each.calls, each) for each in self.all_blocking)
 
     @cached_property
+    def _bundled_stems(self) -> set[str]:
+        return {stem for library in self.libraries[1:] for stem in _stems(library)}
+
+    @cached_property
+    def _bundled_names(self) -> set[str]:
+        return {
+            stem[: separator.start()]
+            for stem in self._bundled_stems
+            for separator in re.finditer(r"\.|::|$", stem)
+        }
+
+    @cached_property
+    def _wild_names(self) -> tuple[str, ...]:
+        return tuple(sorted(s for s in self._bundled_stems if "*" in s and "**" not in s))
+
+    @cached_property
     def _own_names(self) -> tuple[str, ...]:
-        return tuple(
-            re.split(r"(?:\.new)?\(\)", each)[0]
-            for pattern in _patterns_of(self._own)
-            for each in expand(pattern)
-            if not each.startswith("*")
-        )
+        stems = set(_stems(self.libraries[0], with_exceptions=False))
+        # A Ruby path starts at its constant.
+        return tuple(sorted({s.partition(".")[0] if s[0].isupper() else s for s in stems}))
 
 
-def _patterns_of(library: Library) -> Iterator[str]:
+def _stems(library: Library, *, with_exceptions: bool = True) -> Iterator[str]:
+    """What a library's patterns name, up to their first call."""
+    patterns = [*library.aliases, *library.suppressors, *library.switches]
+    patterns += [each for spellings in library.aliases.values() for each in spellings]
+    patterns += library.exceptions if with_exceptions else ()
     for framework in library.frameworks:
-        yield from (*framework.decorators, *framework.classes, *framework.attempts)
-        for registration in framework.registrations:
-            yield from registration.calls
-    for lock in library.locks:
-        yield from lock.objects
-    for calls in (library.blocking, library.scopes, library.spawns):
-        for entry in calls:
-            yield from entry.calls
+        patterns += (*framework.decorators, *framework.classes, *framework.attempts)
+        patterns += [each for entry in framework.registrations for each in entry.calls]
+    patterns += [each for lock in library.locks for each in lock.objects]
+    for entries in (library.blocking, library.scopes, library.spawns):
+        patterns += [each for entry in entries for each in entry.calls]
+    for pattern in patterns:
+        yield from (each.partition("(")[0] for each in expand(pattern) if each[0] not in "*?")

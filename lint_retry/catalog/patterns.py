@@ -18,7 +18,8 @@ def expand(pattern: str) -> list[str]:
     if not braces:
         return [pattern]
     before, after = pattern[: braces.start()], pattern[braces.end() :]
-    return [each for choice in braces[1].split(",") for each in expand(before + choice + after)]
+    choices = (each for choice in braces[1].split(",") for each in expand(before + choice + after))
+    return list(dict.fromkeys(choices))
 
 
 def last_name(path: str) -> str:

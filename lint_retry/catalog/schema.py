@@ -22,7 +22,7 @@ class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, renam
     pass
 
 
-class Parameter(Entry, kw_only=True):
+class Parameter(Entry, frozen=True, kw_only=True):
     """Where an argument goes. Positions count from 1, without the receiver."""
 
     keyword: str | None = None
@@ -30,7 +30,7 @@ class Parameter(Entry, kw_only=True):
     position: int | None = None
 
 
-class Bound(Parameter, kw_only=True):
+class Bound(Parameter, frozen=True, kw_only=True):
     """An argument that limits a wait."""
 
     on: str | None = None
@@ -39,11 +39,13 @@ class Bound(Parameter, kw_only=True):
     """Seconds per unit: 0.001 for milliseconds."""
     forever: tuple[float | Literal["none"], ...] = ("none",)
     """The values that mean no limit."""
+    written: str = "{}"
+    """How a suggested edit writes an amount, which takes the place of `{}`."""
     no_wait: bool | None = None
     """For a flag such as `block`: the truth value with which the call returns at once."""
 
 
-class Blocking(Entry, kw_only=True):
+class Blocking(Entry, frozen=True, kw_only=True):
     """A call that waits."""
 
     calls: Patterns
@@ -52,7 +54,7 @@ class Blocking(Entry, kw_only=True):
     unless: Patterns = ()
     """Paths that match `calls` and do not wait."""
     unless_given: Patterns = ()
-    """It does not wait if the receiver was built from one of these, such as an async channel."""
+    """It does not wait if it, or a call that made its receiver, is passed one of these."""
     only_if: dict[str, bool] = {}
     """It waits only when these keywords are passed with these values."""
     bounds: tuple[Bound, ...] = ()
@@ -63,12 +65,14 @@ class Blocking(Entry, kw_only=True):
     """Words that set a bound on the receiver (`settimeout`), where it is made or used."""
     global_settings: Names = ()
     """Words that set a bound for the whole process (`setdefaulttimeout`)."""
+    ready_checks: Names = ()
+    """Methods whose use on the same receiver shows that the call is made only when it is ready."""
     is_sleep: bool = False
     """It always takes the whole of its bound."""
     is_brief: bool = False
     """It usually returns at once, as taking a lock does, so it is no reason to leave a loop."""
     is_awaited: bool = False
-    """It suspends a coroutine and leaves the thread free."""
+    """It suspends a coroutine or greenlet, and leaves the thread free."""
     runs_handlers: bool = True
     """A signal handler can run during it. In Ruby: another thread's `raise` ends it."""
     wakes: bool = False
@@ -85,7 +89,7 @@ class Blocking(Entry, kw_only=True):
     """What to use on an event loop, as a noun: "`grpc.aio`"."""
 
 
-class Lock(Entry, kw_only=True):
+class Lock(Entry, frozen=True, kw_only=True):
     objects: Patterns
     """Paths of the lock itself: `threading.Lock()`."""
     name: str = "lock"
@@ -107,7 +111,7 @@ class Lock(Entry, kw_only=True):
     """Ruby: methods that hold it for the length of their block."""
 
 
-class Scope(Entry, kw_only=True):
+class Scope(Entry, frozen=True, kw_only=True):
     """A call that changes how the code inside it, or after it, can be interrupted."""
 
     calls: Patterns
@@ -128,7 +132,7 @@ class Scope(Entry, kw_only=True):
     """It lasts from the call until the same call with no limit, as `signal.alarm` does."""
 
 
-class Spawn(Entry, kw_only=True):
+class Spawn(Entry, frozen=True, kw_only=True):
     """A call that runs code somewhere else."""
 
     calls: Patterns
@@ -139,11 +143,15 @@ class Spawn(Entry, kw_only=True):
     """Methods of the result that start it. Without any, the call does."""
     wait: Names = ()
     """Methods of the result that wait for it. `await` stands for awaiting it."""
+    unless_given: Names = ()
+    """It shares no memory if its maker was given one of these strings."""
+    unless_words: Names = ()
+    """Nor, perhaps, if the project has one of these words."""
     abandon_keywords: Names = ()
     """Awaiting it ignores cancellation, unless one of these is true."""
 
 
-class Signal(Entry, kw_only=True):
+class Signal(Entry, frozen=True, kw_only=True):
     """An exception that steers a worker, and is no failure of the code that it passes through."""
 
     classes: Patterns
@@ -155,23 +163,30 @@ class Signal(Entry, kw_only=True):
     """A keyword of those calls that stops them from raising."""
 
 
-class TimeLimit(Entry, kw_only=True):
+class TimeLimit(Entry, frozen=True, kw_only=True):
     options: Names
     unit: float = 1
     delivery: Delivery
     raises: str
     hard_options: Names = ()
     """Options that have the worker killed, whatever it is doing."""
+    hard_settings: Names = ()
+    """Words that set such a limit for every job, wherever in the project."""
+    is_enforced: bool = False
+    """The worker is always killed soon after this limit."""
 
 
-class Registration(Entry, kw_only=True):
+class Registration(Entry, frozen=True, kw_only=True):
     """A call that makes a job of a function defined elsewhere."""
 
     calls: Patterns
     function: Parameter
+    """The function, its dotted name, or a class or instance that has one of the `methods`."""
+    marker: str | None = None
+    """A word that the calling file must hold, when the call's own name is too common."""
 
 
-class Framework(Entry, kw_only=True):
+class Framework(Entry, frozen=True, kw_only=True):
     """A job queue or retry library. `a.b` in an option's name is `b` inside the option `a`."""
 
     name: str
@@ -182,6 +197,8 @@ class Framework(Entry, kw_only=True):
     """The options that a decorator takes by position."""
     classes: Patterns = ()
     """Base classes and mixins."""
+    class_names: Patterns = ()
+    """Names that make a job of a class, or of its subclasses, when nothing more is known."""
     methods: Names = ()
     """The methods of those classes that the worker calls. `self.x` is a Ruby class method."""
     item_methods: Names = ()
@@ -199,6 +216,8 @@ class Framework(Entry, kw_only=True):
     """The option that names a class whose attributes are further options."""
     bound_task: tuple[str, str] | None = None
     """An option, and the path of the object that it passes to the job as its first argument."""
+    ambient_task: Names = ()
+    """Words by which any function can reach the running job's task object."""
     is_in_process: bool = False
     """It retries a call in place; there is no queue and no record of failure."""
 
@@ -208,9 +227,9 @@ class Framework(Entry, kw_only=True):
     switches: Names = ()
     """Options that turn retry on."""
     limits: Names = ()
-    """Options that turn retry off when they are 0 or false."""
-    counts_attempts: bool = False
-    """The limit includes the first run, so 1 is off too."""
+    """Options that can turn retry off. The first that is given decides."""
+    off_values: tuple[int, ...] = (0,)
+    """The limits that mean no retry. False is 0."""
     only: Names = ()
     """Options that list the retried classes."""
     never: Names = ()
@@ -222,7 +241,9 @@ class Framework(Entry, kw_only=True):
     predicates: Names = ()
     """Options that hand the decision to a function."""
     reader: str | None = None
-    """The name of a reader in `analysis/policies`, for what options alone cannot say."""
+    """The name of a reader in `analysis/jobs/readers.py`, for what options alone cannot say."""
+    reader_words: Names = ()
+    """Words whose files the reader needs, wherever they are in the project."""
 
     # Options that do nothing.
     tuning: Names = ()
@@ -233,6 +254,7 @@ class Framework(Entry, kw_only=True):
 
     # How a job asks for another run, or says that it failed.
     retry_calls: Patterns = ()
+    """`**.name=` is an assignment to an attribute."""
     retry_raised: Patterns = ()
     retry_returned: Patterns = ()
     failure_values: Patterns = ()
@@ -249,9 +271,11 @@ class Framework(Entry, kw_only=True):
     job's own task object, and `{Retry}` the first of `retry-raised` or `retry-returned`."""
     enable_with: str | None = None
     """The option that turns retry on, as it is written."""
+    enable_help: str | None = None
+    """How to turn retry on, where the option alone is not enough."""
 
 
-class Library(Entry, kw_only=True):
+class Library(Entry, frozen=True, kw_only=True):
     """One catalog file."""
 
     aliases: dict[str, Patterns] = {}

@@ -274,6 +274,22 @@ def walk(nodes: Iterable[Node], *, into_definitions: bool = False) -> Iterator[N
             stack.extend(node.children()[::-1])
 
 
+def blocks_of(node: Node) -> list[list[Node]]:
+    """The sequences of statements that a node holds directly."""
+    match node:
+        case Branch():
+            return [node.then, node.orelse]
+        case Try():
+            return [node.body, node.orelse, node.final]
+        case Loop() if node.form == "statement":
+            return [node.body, node.orelse]
+        case Function() | Class() | Handler() | With():
+            return [node.body]
+        case Operation(operator="do"):
+            return [node.operands]
+    return []
+
+
 def is_definition(node: Node) -> bool:
     return type(node) is Class or (type(node) is Function and node.kind != "block")
 

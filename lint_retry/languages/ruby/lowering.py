@@ -91,7 +91,9 @@ class Lowering(ExpressionLowering):
         keyword = next((each for each in node.children if each.type == "rescue"), node)
         body, fallback = self._part(node, "body"), self._part(node, "handler")
         at, header_end = self.span(keyword)
-        return Try(start, end, body, [Handler(at, end, header_end, [], None, fallback, "modifier")], [], [])
+        return Try(
+            start, end, body, [Handler(at, end, header_end, [], None, fallback, "modifier")], [], []
+        )
 
     def visit_if(self, node: Syntax) -> Node:
         then = self._part(node, "body")
@@ -114,8 +116,8 @@ class Lowering(ExpressionLowering):
                 chain = self.body(child)
             elif child.type in ("when", "in_clause"):
                 patterns = [self.visit(each) for each in child.children_by_field_name("pattern")]
-                test = Operation(*self.span(child), "case", patterns)
-                cases.append((test, self._part(child, "body")))
+                match = Operation(*self.span(child), "case", patterns)
+                cases.append((match, self._part(child, "body")))
         for test, body in reversed(cases):
             chain = [Branch(test.start, end, test, body, chain)]
         return Operation(start, end, "do", subject + chain)
@@ -192,7 +194,9 @@ class Lowering(ExpressionLowering):
 
     def _function(self, node: Syntax, kind: Literal["def", "lambda", "block"]) -> Function:
         outer, self.locals = self.locals, set() if kind == "def" else set(self.locals)
-        parameters = [self._parameter(each) for each in parts(node.child_by_field_name("parameters"))]
+        parameters = [
+            self._parameter(each) for each in parts(node.child_by_field_name("parameters"))
+        ]
         holder = node.child_by_field_name("body") if kind == "lambda" else node
         body = self._part(holder or node, "body")
         self.locals = outer

@@ -12,7 +12,9 @@ class Offsets:
     def __init__(self, source: Source) -> None:
         self.data = source.text.encode(errors="replace")
         self._length = len(source.text)
-        self._continuation_bytes = [each.start() for each in re.finditer(rb"[\x80-\xbf]", self.data)]
+        self._continuation_bytes = [
+            each.start() for each in re.finditer(rb"[\x80-\xbf]", self.data)
+        ]
 
     def _convert(self, byte: int) -> int:
         return min(byte - bisect_left(self._continuation_bytes, byte), self._length)

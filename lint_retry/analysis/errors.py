@@ -1,0 +1,72 @@
+"""Exception classes, and which of them catch which."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from lint_retry.analysis.values.attributes import ancestors
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import External, Instance, Ref, Type, Value, members
+from lint_retry.catalog.patterns import last_name
+
+
+@dataclass(frozen=True)
+class ErrorClass:
+    name: str
+    lineage: frozenset[str]
+    """Its own name and those of all its bases."""
+    is_certain: bool = True
+    """False when a library class in its ancestry is not in the catalog."""
+
+    @property
+    def label(self) -> str:
+        name = self.name.rpartition("@")[2]
+        return name if "::" in name else last_name(name)
+
+    def catches(self, other: "ErrorClass") -> bool:
+        return self.name in other.lineage
+
+
+def ordinary_error(frame: Frame) -> ErrorClass:
+    """The base of every error that is not a signal to stop."""
+    return library_error("StandardError" if frame.is_ruby else "Exception", frame)
+
+
+def any_error(frame: Frame) -> ErrorClass:
+    return library_error("Exception" if frame.is_ruby else "BaseException", frame)
+
+
+def library_error(path: str, frame: Frame) -> ErrorClass:
+    bases = frame.catalog.bases.get(path)
+    if bases is None:
+        return ErrorClass(path, ordinary_error(frame).lineage | {path}, is_certain=False)
+    return _derived(path, [library_error(base, frame) for base in bases])
+
+
+def _derived(name: str, bases: list[ErrorClass]) -> ErrorClass:
+    lineage = frozenset([name]).union(*(base.lineage for base in bases))
+    return ErrorClass(name, lineage, all(base.is_certain for base in bases))
+
+
+def error_class(value: Value | None, frame: Frame) -> ErrorClass | None:
+    """The class of an exception, or of an exception class."""
+    if isinstance(value, External):
+        return library_error(value.path.removesuffix("()").removesuffix(".new"), frame)
+    owner = value.type if isinstance(value, Instance) else value
+    if not isinstance(owner, Type):
+        return None
+    chain = ancestors(owner)
+    own = [f"{each.bodies[0].source.path}@{each.name}" for each in chain if isinstance(each, Type)]
+    bases = [library_error(each.path, frame) for each in chain if isinstance(each, External)]
+    unknown = ErrorClass("", ordinary_error(frame).lineage, is_certain=False)
+    return _derived(own[0], [*(bases or [unknown]), ErrorClass("", frozenset(own))])
+
+
+def error_classes(refs: Iterable[Ref]) -> list[ErrorClass]:
+    """The classes named by some expressions, each of which may be a collection."""
+    found = []
+    for ref in (each for written in refs for each in members(written)):
+        # What cannot be resolved is still the same class wherever it is spelt the same.
+        name = ref.frame.source.text[ref.expression.start : ref.expression.end]
+        unresolved = ErrorClass(name, ordinary_error(ref.frame).lineage | {name}, is_certain=False)
+        found.append(error_class(ref.value, ref.frame) or unresolved)
+    return found

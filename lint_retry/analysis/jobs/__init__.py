@@ -1,0 +1,1 @@
+"""Finding jobs, and reading their retry policies."""

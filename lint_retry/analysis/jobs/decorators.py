@@ -1,0 +1,133 @@
+"""What a Python decorator does with its function, through any wrappers of the project's own."""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.jobs.job import Declaration
+from lint_retry.analysis.jobs.options import class_options
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.attributes import ancestors, attribute
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    Callable,
+    External,
+    Instance,
+    Known,
+    Partial,
+    Ref,
+    Type,
+    Value,
+)
+from lint_retry.catalog.schema import Framework
+from lint_retry.model.tree import Attribute, Call, Function, Name, walk
+
+_DEEPEST_WRAPPER = 6
+
+
+def declared_by(decorator: Ref, function: Function) -> Iterator[Declaration]:
+    """The jobs that a decorator makes of a function defined in the decorator's frame."""
+    found = list(_applied(decorator, Arguments([decorator.frame.ref(function)]), 0))
+    for declaration in found or _guessed(decorator):
+        declaration.site = decorator
+        yield _with_base(declaration)
+
+
+def wrapping_frame(decorator: Value | None, passed: Arguments, frame: Frame) -> Frame | None:
+    """The frame in which one of the project's decorators receives its function."""
+    if isinstance(decorator, Instance):
+        decorator = attribute(decorator, "__call__", frame)
+    return calls.activation(decorator, passed, frame)
+
+
+def _applied(decorator: Ref, passed: Arguments, depth: int) -> Iterator[Declaration]:
+    value, frame = decorator.value, decorator.frame
+    while isinstance(value, Partial) and not isinstance(value.function, Callable):
+        keywords = value.arguments.keywords | passed.keywords
+        value, passed = value.function, Arguments(passed.positional, keywords, passed.is_open)
+    if isinstance(value, External):
+        if declaration := library_declaration(value, decorator):
+            declaration.options = declaration.options | passed.keywords
+            declaration.is_certain &= not passed.is_open
+            yield declaration
+    elif depth < _DEEPEST_WRAPPER and (inner := wrapping_frame(value, passed, frame)):
+        yield from _inside(inner, passed.positional[0].value, depth + 1)
+
+
+def _inside(wrapper: Frame, target: Value | None, depth: int) -> Iterator[Declaration]:
+    """Where a wrapper hands on its function, or a function of its own that calls it."""
+    for node in walk(wrapper.node.body):
+        if isinstance(node, Function) and _uses(wrapper.child(node), target):
+            for decorator in node.decorators:
+                yield from _applied(wrapper.ref(decorator), Arguments([wrapper.ref(node)]), depth)
+        elif isinstance(node, Call) and node.arguments:
+            passed = calls.arguments(node, wrapper)
+            first = passed.positional[0].value if passed.positional else None
+            is_closure = isinstance(first, Callable) and first.scope is wrapper
+            if first is not None and (first == target or is_closure):
+                yield from _applied(wrapper.ref(node.callee), passed, depth)
+
+
+def _uses(frame: Frame, target: Value | None) -> bool:
+    names = (node for node in walk(frame.node.body) if isinstance(node, Name))
+    outer = frame.parent.passed if frame.parent else {}
+    return any(name.id in outer and frame.value(name) == target for name in names)
+
+
+def library_declaration(value: External, site: Ref) -> Declaration | None:
+    catalog = site.frame.catalog
+    is_called = value.path.endswith("()")
+    framework = catalog.decorators.get(value.path.removesuffix("()"))
+    if framework is None:
+        return None
+    passed = value.arguments if is_called else Arguments()
+    return Declaration(framework, site, options_of(passed, framework), not passed.is_open, app=site)
+
+
+def options_of(passed: Arguments, framework: Framework) -> dict[str, Ref]:
+    return dict(zip(framework.positional, passed.positional, strict=False)) | passed.keywords
+
+
+def _guessed(decorator: Ref) -> Iterator[Declaration]:
+    """`@anything.task`, where the application object cannot be found."""
+    node, frame = decorator.node, decorator.frame
+    callee = node.callee if isinstance(node, Call) else node
+    if not isinstance(callee, Attribute) or callee.name != "task":
+        return
+    owner = frame.value(callee.owner)
+    is_module = isinstance(owner, External) and owner.path.isidentifier()
+    if is_module or not (owner is None or isinstance(owner, External | Known)):
+        return
+    passed = calls.arguments(node, frame) if isinstance(node, Call) else Arguments()
+    if framework := _likeliest(frame, set(passed.keywords)):
+        yield Declaration(framework, decorator, passed.keywords, is_certain=False)
+
+
+def _likeliest(frame: Frame, options: set[str]) -> Framework | None:
+    """Of the frameworks with an `app.task`: by the options, by the project's imports, or Celery."""
+
+    def likelihood(framework: Framework) -> tuple[bool, bool, bool]:
+        own = {*framework.switches, *framework.tuning, *(framework.bound_task or ())}
+        is_imported = bool(frame.world.project.marked(*framework.modules))
+        return is_imported, bool(own & options), framework.bound_task is not None
+
+    candidates = [
+        each for each in frame.catalog.frameworks if any("()." in p for p in each.decorators)
+    ]
+    return max(candidates, key=likelihood, default=None)
+
+
+def _with_base(declaration: Declaration) -> Declaration:
+    base = declaration.option(declaration.framework.base_option or "")
+    if base and isinstance(base.value, Type):
+        declaration.owner = base.value
+        declaration.options = class_options(base.value) | declaration.options
+    elif base:
+        declaration.is_certain &= _is_framework_class(base.value, base.frame)
+    for ancestor in ancestors(declaration.owner) if declaration.owner else ():
+        declaration.is_certain &= _is_framework_class(ancestor, declaration.site.frame)
+    return declaration
+
+
+def _is_framework_class(value: Value | None, frame: Frame) -> bool:
+    is_library = isinstance(value, External) and frame.catalog.job_classes.get(value.path)
+    return isinstance(value, Type) or bool(is_library)

@@ -1,0 +1,42 @@
+"""Reading a retry policy from options, as the catalog describes them."""
+
+from lint_retry.analysis.errors import error_classes, ordinary_error
+from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
+from lint_retry.analysis.values.kinds import Callable, Items, Known, Ref, number, truth
+
+
+def is_given(option: Ref | None) -> bool:
+    """Whether an option is there with a value that is true, or may be."""
+    if option is None:
+        return False
+    value = option.value
+    is_empty = isinstance(value, Items) and not value.refs and not value.is_open
+    return truth(value) is not False and not is_empty
+
+
+def declared_policy(declaration: Declaration) -> Policy:
+    framework = declaration.framework
+    if is_given(predicate := declaration.first_option(framework.predicates)):
+        return Policy(Mode.OPAQUE, predicate)
+    limit = declaration.first_option(framework.limits)
+    if limit and number(limit.value) in framework.off_values:
+        return Policy(Mode.OFF, limit)
+    switch = declaration.first_option(framework.switches)
+    if not framework.retried and not is_given(switch):
+        return Policy(Mode.EXPLICIT)
+    never = declaration.first_option(framework.never)
+    excluded = error_classes([never]) if never else []
+    only = declaration.first_option(framework.only)
+    if only is None or only.value == Known(None):
+        return Policy(Mode.ALL, switch or limit, excluded=excluded)
+    if isinstance(only.value, Callable):
+        return Policy(Mode.OPAQUE, only)
+    policy = listing([only], only)
+    policy.excluded = excluded
+    return policy
+
+
+def listing(classes: list[Ref], evidence: Ref) -> Policy:
+    listed = error_classes(classes)
+    is_everything = any(each.catches(ordinary_error(evidence.frame)) for each in listed)
+    return Policy(Mode.ALL if is_everything else Mode.LISTED, evidence, listed)

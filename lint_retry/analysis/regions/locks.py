@@ -1,0 +1,91 @@
+"""Which lock an expression is."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+from lint_retry.analysis.retries.effort import words_of
+from lint_retry.analysis.values.kinds import External, Known, Ref, number
+from lint_retry.catalog import schema
+from lint_retry.model.tree import Attribute, Call, Name, Node, With, spelling, walk
+
+_GUESSED = schema.Lock(objects=(), name="lock")
+
+
+@dataclass(frozen=True, eq=False)
+class Lock:
+    kind: schema.Lock
+    identity: Hashable
+    ref: Ref
+    made_at: Ref | None = None
+    capacity: float | None = 1
+    """How many may hold it at once, if that is known."""
+
+    @property
+    def is_guess(self) -> bool:
+        return self.kind is _GUESSED
+
+    @cached_property
+    def is_private(self) -> bool:
+        """Whether it never leaves the function that makes it, so that nobody can contend for it."""
+        made, node = self.made_at, self.ref.node
+        function = self.ref.frame.function
+        if self.kind.is_external or not made or not function or made.frame is not self.ref.frame:
+            return False
+        if not isinstance(node, Name):
+            return node is made.node
+        if node.id in self.ref.frame.bindings.globals:
+            return False
+        own = {use for each in walk(function.body) if (use := _locking_use(each))}
+        uses = [
+            each
+            for each in walk(function.body, into_definitions=True)
+            if isinstance(each, Name) and each.id == node.id
+        ]
+        has_blocks = any(isinstance(each, Call) and each.block for each in walk(function.body))
+        return not has_blocks and len([each for each in uses if each not in own]) == 1
+
+
+def _locking_use(node: Node) -> Node | None:
+    if isinstance(node, With):
+        return node.manager
+    return node.owner if isinstance(node, Attribute) else None
+
+
+def lock_of(ref: Ref) -> Lock | None:
+    value = ref.value
+    kind = ref.frame.catalog.locks.get(value.path) if isinstance(value, External) else None
+    if not isinstance(value, External) or kind is None:
+        return None
+    step = value.steps[-1] if value.steps and value.path.endswith("()") else None
+    first = next(iter(step.arguments), None) if step else None
+    if first and not kind.is_external and (inner := lock_of(first)):
+        return Lock(inner.kind, inner.identity, ref, inner.made_at)  # A condition around a lock.
+    if step is None:
+        return Lock(
+            kind, (value.path, spelling(ref.node)), ref, capacity=None if kind.is_counting else 1
+        )
+    identity: Hashable
+    if kind.is_external and first:
+        identity = first.value if isinstance(first.value, Known) else first.text
+    else:
+        # Each key of a table, and each instance, has a lock of its own from the same line.
+        is_keyed = not isinstance(ref.node, Name | Attribute) and not ref.frame.is_ruby
+        identity = (step.site.node, step.site.frame.receiver, ref.text if is_keyed else "")
+    capacity = number(first.value) if kind.is_counting and first else 1
+    return Lock(kind, identity, ref, step.site, capacity)
+
+
+def guessed_lock(ref: Ref) -> Lock | None:
+    """A name that cannot be resolved, but says what it is."""
+    value = ref.value
+    is_unresolved = value is None or value == Known(None)
+    is_unresolved |= isinstance(value, External) and not ref.frame.catalog.covers(value.path)
+    name = spelling(ref.node)
+    if (
+        is_unresolved
+        and isinstance(ref.node, Name | Attribute)
+        and words_of(name)[-1:] in (("lock",), ("mutex",))
+    ):
+        return Lock(_GUESSED, name, ref)
+    return None

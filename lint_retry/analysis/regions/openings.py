@@ -1,0 +1,137 @@
+"""The scopes that a library call opens, and those in which a function starts."""
+
+from math import inf
+
+from lint_retry.analysis.errors import error_class, library_error
+from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.jobs.policies import is_given
+from lint_retry.analysis.prefilter import is_served_by_falcon
+from lint_retry.analysis.regions.bounds import seconds
+from lint_retry.analysis.regions.masks import read_masks
+from lint_retry.analysis.regions.scopes import (
+    TERMINATION,
+    Mask,
+    Reactor,
+    Release,
+    Scope,
+    Scopes,
+    Shield,
+    Timeout,
+)
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.attributes import class_calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Arguments, Ref, truth
+from lint_retry.analysis.vocabulary import vocabulary
+from lint_retry.catalog import schema
+from lint_retry.model.tree import Call, Class, Constant, called_name, walk
+
+
+def opened_by(entry: schema.Scope, site: Ref, passed: Arguments) -> list[Scope]:
+    frame = site.frame
+    if entry.kind == "mask":
+        return list(read_masks(entry.reader, site, passed))
+    if entry.kind == "reactor":
+        return _async_task(entry, site)
+    if entry.kind == "patch":
+        return []
+    scopes: list[Scope] = [Release(site, None)] if entry.is_switch else []
+    flag = passed.keywords.get(entry.shield_keyword or "")
+    if (flag and truth(flag.value)) or (entry.kind == "shield" and not entry.shield_keyword):
+        scopes.append(Shield(site))
+    argument = passed.get(entry.limit) if entry.limit else None
+    if entry.limit and argument:
+        limit = seconds(entry.limit, argument)
+    else:
+        limit = None if entry.kind == "timeout" and (passed.is_open or any(passed)) else inf
+    if limit != inf:
+        own = passed.get(entry.raises_argument) if entry.raises_argument else None
+        default = library_error(entry.raises, frame) if entry.raises else None
+        raises = (own and error_class(own.value, frame)) or default
+        name = entry.name or "the timeout"
+        scopes.append(Timeout(site, name, entry.delivery, limit, raises, is_switch=entry.is_switch))
+    return scopes
+
+
+def _async_task(entry: schema.Scope, site: Ref) -> list[Scope]:
+    """Async runs every task with signals deferred, and takes them only between tasks."""
+    stop = library_error(entry.raises, site.frame) if entry.raises else None
+    return [
+        Reactor(site, entry.name or "the reactor", has_scheduler=True, stops_with=stop),
+        Mask(site, "deferred", TERMINATION, description="deferred by Async", spares_yielding=True),
+    ]
+
+
+def starting_scopes(frame: Frame, jobs: list[Job]) -> Scopes:
+    """What encloses the whole of a function, with nothing in its own body to show it."""
+    function, scopes = frame.function, list[Scope]()
+    if function is None or frame.parent is None:
+        return ()
+    site = frame.parent.ref(function)
+    if function.is_async:
+        name = (
+            "trio.Cancelled" if "trio" in frame.module.bindings.names else "asyncio.CancelledError"
+        )
+        scopes.append(Reactor(site, "the event loop", False, library_error(name, frame)))
+    elif patch := gevent_patch(frame):
+        scopes.append(Reactor(patch, "the gevent hub", has_scheduler=True))
+    elif not jobs and _handles_requests(frame) and is_served_by_falcon(frame.world.project):
+        entry = next(each for each in frame.catalog.all_scopes if each.kind == "reactor")
+        scopes += _async_task(entry, site)
+    return (*scopes, *filter(None, map(time_limit, jobs)))
+
+
+def time_limit(job: Job) -> Timeout | None:
+    limit, declaration = job.framework.time_limit, job.declaration
+    option = declaration.first_option(limit.options) if limit else None
+    if limit is None or option is None or not is_given(option):
+        return None
+    length = seconds(schema.Bound(unit=limit.unit, forever=(-1,)), option)
+    is_enforced = limit.is_enforced or is_given(declaration.first_option(limit.hard_options))
+    is_enforced |= bool(job.frame.world.project.marked(*limit.hard_settings))
+    name, raises = f"{job.framework.name}'s time limit", library_error(limit.raises, job.frame)
+    return (
+        None
+        if length == inf
+        else Timeout(option, name, limit.delivery, length, raises, is_enforced)
+    )
+
+
+def gevent_patch(frame: Frame) -> Ref | None:
+    """The call by which a file monkey-patches the process."""
+    module = frame.module
+
+    def find() -> Ref | None:
+        names = {each for each in vocabulary(frame.catalog).patches if each in frame.source.text}
+        for scope in module.descendants() if names else ():
+            for node in walk(scope.node.body):
+                if isinstance(node, Call) and called_name(node) in names:
+                    if frame.catalog.scopes.get(calls.callee_path(node, scope)):
+                        return scope.ref(node)
+        return None
+
+    return frame.world.remember(("patch", module), find)
+
+
+def _handles_requests(frame: Frame) -> bool:
+    """A Rack `call`, a controller's public method, or one of its callbacks."""
+    function, body = frame.function, frame.parent
+    if not (frame.is_ruby and function and body and isinstance(body.node, Class)):
+        return False
+    if function.name == "call":
+        return [each.name.lstrip("_") for each in function.parameters] == ["env"]
+    if not body.node.name.endswith("Controller") or function.is_static:
+        return False
+    is_public = True
+    for call in class_calls(body):
+        name = called_name(call)
+        is_named = any(
+            each is function or (isinstance(each, Constant) and each.value == function.name)
+            for each in call.arguments
+        )
+        if is_named and name.endswith("_action"):
+            return True
+        if name in ("private", "protected", "public"):
+            if is_named or (not call.arguments and call.start < function.start):
+                is_public = name == "public"
+    return is_public

@@ -1,0 +1,104 @@
+"""The things that can enclose a point. A tuple of them, outermost first, is the state of a path."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from lint_retry.analysis.errors import ErrorClass
+from lint_retry.analysis.regions.locks import Lock
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.catalog.schema import Delivery
+
+TERMINATION = frozenset({"SIGTERM", "SIGINT"})
+TIMEOUTS = "timeouts"
+"""In Ruby a timeout is an interrupt, and a mask can defer it like a signal."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    site: Ref
+    """Where the function under analysis enters it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mask(Scope):
+    """Of the masks with one mechanism, the innermost that mentions an interrupt decides."""
+
+    mechanism: Literal["blocked", "handled", "deferred"]
+    defers: frozenset[str]
+    lifts: frozenset[str] = frozenset()
+    description: str = "deferred"
+    ended_by: frozenset[str] = frozenset()
+    """The methods that its signal handler calls."""
+    spares_yielding: bool = False
+    """Waits that Ruby's own scheduler knows still see the interrupt."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shield(Scope):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Timeout(Scope):
+    name: str
+    delivery: Delivery
+    seconds: float | None
+    raises: ErrorClass | None = None
+    is_enforced: bool = False
+    is_switch: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Reactor(Scope):
+    """An event loop, the gevent hub, or an Async reactor."""
+
+    name: str
+    has_scheduler: bool
+    """Calls that the catalog marks as yielding let other tasks run."""
+    stops_with: ErrorClass | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Hold(Scope):
+    lock: Lock
+    is_explicit: bool = False
+    """Taken by a call, so that only another call releases it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Release(Scope):
+    """Ends a hold of `lock`, or with no lock an alarm. It stays when a caller must apply it."""
+
+    lock: Lock | None
+
+
+Scopes = tuple[Scope, ...]
+S = TypeVar("S", bound=Scope)
+
+
+def of_kind(kind: type[S], scopes: Scopes) -> list[S]:
+    return [each for each in scopes if isinstance(each, kind)]
+
+
+def push(scopes: Scopes, *added: Scope) -> Scopes:
+    for scope in added:
+        ended = [each for each in scopes if isinstance(scope, Release) and _ends(scope, each)]
+        scopes = tuple(each for each in scopes if each not in ended) if ended else (*scopes, scope)
+    return scopes
+
+
+def _ends(release: Release, scope: Scope) -> bool:
+    if release.lock is None:
+        return isinstance(scope, Timeout) and scope.is_switch
+    return isinstance(scope, Hold) and scope.lock.identity == release.lock.identity
+
+
+def deferring(interrupts: frozenset[str], scopes: Scopes) -> list[Mask]:
+    """The masks that keep one of these interrupts from a point, innermost first."""
+    decided: set[tuple[str, str]] = set()
+    found = []
+    for mask in reversed(of_kind(Mask, scopes)):
+        if any((mask.mechanism, each) not in decided for each in mask.defers & interrupts):
+            found.append(mask)
+        decided |= {(mask.mechanism, each) for each in mask.defers | mask.lifts}
+    return found

@@ -1,0 +1,139 @@
+"""Code that runs somewhere else, and the points at which it is started or waited for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from lint_retry.analysis.regions.contexts import shared_frame
+from lint_retry.analysis.regions.paths import Point
+from lint_retry.analysis.regions.walker import regions
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    Callable,
+    External,
+    Known,
+    Ref,
+    Step,
+    members,
+)
+from lint_retry.analysis.vocabulary import vocabulary
+from lint_retry.catalog import schema
+from lint_retry.model.tree import Await, Call, Keyword, Name, called_name, receiver_of, walk
+
+
+@dataclass(frozen=True)
+class Child:
+    kind: Literal["thread", "task", "fiber", "generator", "greenlet", "fork", "job"]
+    made_at: Ref
+    frame: Frame | None
+    """Where its code is, if that can be read."""
+
+    def points(self) -> list[Point]:
+        if self.frame is None:
+            return []
+        block = self.made_at.node.block if isinstance(self.made_at.node, Call) else None
+        return [each for each in regions(self.frame).points if each.spawned_in is block]
+
+
+def spawn_of(value: object, frame: Frame) -> tuple[schema.Spawn, Step] | None:
+    """The catalog's entry for the call that made a thread, task or process object."""
+    if isinstance(value, External) and value.steps and value.path.endswith("()"):
+        entry = frame.catalog.spawns.get(value.steps[-1].callee)
+        return (entry, value.steps[-1]) if entry else None
+    return None
+
+
+def target_call(entry: schema.Spawn, step: Step) -> tuple[Ref, Arguments] | None:
+    """The function that a spawn runs, and what it is passed."""
+    passed = step.arguments
+    target = passed.get(entry.target) if entry.target else None
+    if target is None:
+        return None
+    if target in passed.positional:
+        return target, Arguments(
+            passed.positional[passed.positional.index(target) + 1 :], passed.keywords
+        )
+    given = passed.keywords.get("args")
+    return target, Arguments(
+        list(getattr(given and given.value, "refs", ())), is_open="kwargs" in passed.keywords
+    )
+
+
+def _child(entry: schema.Spawn, step: Step, root: Callable | None) -> Child:
+    site, frame = step.site, None
+    if isinstance(site.node, Call) and site.node.block:
+        frame = site.frame
+    elif entry.kind == "job":
+        frame = calls.activation(
+            root,
+            step.arguments if "async" not in step.callee else Arguments(is_open=True),
+            site.frame,
+        )
+    elif found := target_call(entry, step):
+        target, passed = found
+        if entry.kind == "task" and isinstance(target.expression, Call):
+            frame = calls.called_frame(target.expression, target.frame)
+        else:
+            frame = calls.activation(target.value, passed, site.frame)
+    return Child(entry.kind, site, frame if frame is site.frame else shared_frame(frame))
+
+
+def _children(ref: Ref, method: str, role: Literal["start", "wait"]) -> Iterator[Child]:
+    for each in members(ref):
+        value = each.value
+        if isinstance(value, External) and (found := spawn_of(value, ref.frame)):
+            entry, step = found
+            is_apart = ref.frame.world.project.marked(*entry.unless_words) or any(
+                argument.value == Known(word)
+                for word in entry.unless_given
+                for earlier in value.steps[:-1]
+                for argument in earlier.arguments
+            )
+            if method in getattr(entry, role) and not is_apart:
+                yield _child(entry, step, value.root)
+
+
+def waited_for(point: Point) -> Iterator[Child]:
+    node, frame = point.node, point.frame
+    if isinstance(node, Await):
+        yield from _awaited(node, frame)
+    elif isinstance(node, Call) and (receiver := receiver_of(node)):
+        # Ruby's `threads.each(&:join)`.
+        methods = [
+            frame.value(each)
+            for each in node.arguments
+            if isinstance(each, Keyword) and each.name == "&"
+        ]
+        name = next(
+            (str(each.value) for each in methods if isinstance(each, Known)), called_name(node)
+        )
+        if name in vocabulary(frame.catalog).spawn_methods:
+            yield from (
+                each for each in _children(frame.ref(receiver), name, "wait") if each.kind != "fork"
+            )
+
+
+def _awaited(node: Await, frame: Frame) -> Iterator[Child]:
+    for part in walk([node.value]):
+        if isinstance(part, Name | Call) or part is node.value:
+            yield from _children(frame.ref(part), "await", "wait")
+        inner = calls.called_frame(part, frame) if isinstance(part, Call) else None
+        if inner and inner.is_async and not inner.is_generator:
+            yield Child("task", frame.ref(part), shared_frame(inner))
+
+
+def started(point: Point) -> Iterator[Child]:
+    node, frame = point.node, point.frame
+    if not isinstance(node, Call):
+        return
+    known, name = vocabulary(frame.catalog), called_name(node)
+    if name in known.spawn_methods and (receiver := receiver_of(node)):
+        yield from _children(frame.ref(receiver), name, "start")
+    if (
+        name in known.spawns
+        and (found := spawn_of(frame.value(node), frame))
+        and not found[0].start
+    ):
+        yield _child(*found, None)

@@ -1,0 +1,141 @@
+"""Waits in a file that something encloses, and which interrupts can still reach each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import inf
+
+from lint_retry.analysis.regions.contexts import shared_frame
+from lint_retry.analysis.regions.paths import Point
+from lint_retry.analysis.regions.reach import Reached, Search
+from lint_retry.analysis.regions.scopes import (
+    TERMINATION,
+    TIMEOUTS,
+    Hold,
+    Mask,
+    Reactor,
+    Scopes,
+    Shield,
+    Timeout,
+    deferring,
+    of_kind,
+)
+from lint_retry.analysis.regions.spawns import spawn_of, target_call
+from lint_retry.analysis.regions.waits import Wait, library_wait, waits_at
+from lint_retry.analysis.retries.effort import words_of
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.kinds import External, Step, truth
+from lint_retry.analysis.values.world import World
+from lint_retry.analysis.vocabulary import vocabulary
+from lint_retry.model.tree import Call, called_name, spelling
+
+_HOOKS = {"lifespan", "startup", "shutdown"}
+
+
+@dataclass(frozen=True, eq=False)
+class Stall:
+    reached: Reached[Wait]
+
+    @property
+    def wait(self) -> Wait:
+        return self.reached.what
+
+    @property
+    def point(self) -> Point:
+        return self.reached.point
+
+    @property
+    def blocks_thread(self) -> bool:
+        return not self.wait.entry.is_awaited and not self.wait.is_in_thread
+
+    @property
+    def runs_once(self) -> bool:
+        """Whether it is in a start-up or shutdown hook, or in a function whose result is cached."""
+        frames = [each.frame for each in self.reached.chain()]
+        function = frames[0].function
+        names = (
+            [function.name, *(spelling(each) for each in function.decorators)] if function else []
+        )
+        is_hook = any(_HOOKS.intersection(words_of(name)) for name in names)
+        return is_hook or any(
+            each.has_decorator("cache", "lru_cache", "cached_property") for each in frames
+        )
+
+    def mask(self) -> Mask | None:
+        """A mask opened in the checked function that keeps termination signals from the wait."""
+        for mask in deferring(TERMINATION, self.reached.scopes):
+            is_spared = mask.spares_yielding and self.wait.yields
+            if not is_spared and mask.ended_by.isdisjoint(self.wait.entry.ended_by):
+                # One that a helper opens is reported in that helper.
+                return mask if mask in self.point.scopes else None
+        return None
+
+    def is_interrupted_by(self, timeout: Timeout) -> bool:
+        wait, scopes = self.wait, self.reached.scopes
+        match timeout.delivery:
+            case "cancellation":
+                return wait.entry.is_awaited and not of_kind(
+                    Shield, scopes[scopes.index(timeout) :]
+                )
+            case "signal":
+                return wait.runs_handlers
+            case "hub":
+                return wait.yields
+        if not self.point.frame.is_ruby:
+            return wait.entry.wakes
+        # Under a scheduler, Ruby's Timeout is delivered by the scheduler.
+        reaches = wait.yields if of_kind(Reactor, scopes) else wait.runs_handlers
+        return reaches and not defers_timeouts(scopes)
+
+    def longest(self) -> float | None:
+        """How long it can last, given the timeouts that work. None for a bound of unknown length."""
+        timeouts = [
+            each for each in of_kind(Timeout, self.reached.scopes) if self.is_interrupted_by(each)
+        ]
+        lengths = [self.wait.seconds, *(each.seconds for each in timeouts)]
+        return None if None in lengths else min(inf if each is None else each for each in lengths)
+
+
+def defers_timeouts(scopes: Scopes) -> Mask | None:
+    return next(
+        (m for m in deferring(frozenset([TIMEOUTS]), scopes) if not m.spares_yielding), None
+    )
+
+
+def wait_search(world: World) -> Search[Wait]:
+    return world.remember("waits", lambda: Search(waits_at))
+
+
+def stalls_at(point: Point) -> Iterator[Stall]:
+    if isinstance(point.node, Call) and any(map(_can_matter, point.scopes)):
+        reached = wait_search(point.frame.world).at(point) or _handed_off(point, point.node)
+        yield from map(Stall, reached)
+
+
+def _can_matter(scope: object) -> bool:
+    return bool(scope.defers) if isinstance(scope, Mask) else not isinstance(scope, Hold)
+
+
+def _handed_off(point: Point, call: Call) -> list[Reached[Wait]]:
+    """The waits in a greenlet, which shares the hub, or in a thread that cannot be abandoned."""
+    frame = point.frame
+    is_spawn = called_name(call) in vocabulary(frame.catalog).spawns
+    spawn = spawn_of(frame.value(call), frame) if is_spawn else None
+    if not spawn or not (found := target_call(*spawn)):
+        return []
+    (entry, step), (target, passed) = spawn, found
+    flags = [step.arguments.keywords.get(each) for each in entry.abandon_keywords]
+    is_in_thread = bool(flags) and all(each is None or truth(each.value) is False for each in flags)
+    if not is_in_thread and entry.kind != "greenlet":
+        return []
+    scopes = point.scopes if is_in_thread else tuple(of_kind(Reactor, point.scopes))
+    point = replace(point, scopes=scopes)
+    if isinstance(function := target.value, External):
+        waits = library_wait(
+            function, Step(function.path, passed, point.ref), is_in_thread=is_in_thread
+        )
+        return [Reached(each, point, None, scopes) for each in waits]
+    inner = shared_frame(calls.activation(function, passed, frame))
+    return [
+        Reached(replace(each.what, is_in_thread=is_in_thread), point, each, scopes + each.scopes)
+        for each in (wait_search(frame.world).within(inner) if inner else ())
+    ]

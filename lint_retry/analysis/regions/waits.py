@@ -1,0 +1,153 @@
+"""Blocking calls, and how long each can wait."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import inf
+
+from lint_retry.analysis.regions.bounds import seconds
+from lint_retry.analysis.regions.paths import Point
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Arguments, External, Ref, Step, members, path_of, truth
+from lint_retry.analysis.vocabulary import vocabulary
+from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.schema import Blocking
+from lint_retry.model.tree import (
+    Assign,
+    Await,
+    Call,
+    Class,
+    Function,
+    Loop,
+    called_name,
+    receiver_of,
+    spelling,
+    walk,
+)
+
+
+@dataclass(frozen=True)
+class Wait:
+    entry: Blocking = field(compare=False)
+    path: str
+    seconds: float | None
+    """Infinite when nothing bounds it; None for a bound of unknown length."""
+    runs_handlers: bool
+    yields: bool
+    is_in_thread: bool = False
+    """It runs in a worker thread that a cancellation must wait for."""
+
+
+def waits_at(point: Point) -> Iterator[Wait]:
+    call, frame = point.node, point.frame
+    function = calls.callee(call, frame) if isinstance(call, Call) else None
+    if isinstance(call, Call) and isinstance(function, External):
+        entry = frame.catalog.blocking(function.path)
+        if entry is None or (point.is_awaited and not entry.is_awaited):
+            return
+        if entry.is_awaited and not (point.is_awaited or entry.yields):
+            return
+        if not _is_ready(call, frame, entry) and (
+            entry.is_awaited or not _is_awaited_later(call, frame)
+        ):
+            step = Step(function.path, calls.arguments(call, frame), point.ref)
+            yield from library_wait(function, step)
+
+
+def library_wait(function: External, step: Step, *, is_in_thread: bool = False) -> Iterator[Wait]:
+    frame = step.site.frame
+    entry, project = frame.catalog.blocking(function.path), frame.world.project
+    if entry is None or not _does_wait(entry, (*function.steps, step)):
+        return
+    length = _length(entry, function, step)
+    cooperates = bool(project.marked(*entry.cooperates_after))
+    is_patched = frame.is_ruby or bool(project.marked(*vocabulary(frame.catalog).patches))
+    yields = cooperates or (entry.yields and (is_patched or entry.is_awaited))
+    if length != 0 or entry.is_awaited:
+        yield Wait(
+            entry, function.path, length, entry.runs_handlers or cooperates, yields, is_in_thread
+        )
+
+
+def _does_wait(entry: Blocking, steps: tuple[Step, ...]) -> bool:
+    keywords = steps[-1].arguments.keywords
+    for name, wanted in entry.only_if.items():
+        if name not in keywords or truth(keywords[name].value) is not wanted:
+            return False
+    given = (each for step in steps for ref in step.arguments for each in members(ref))
+    return not (
+        entry.unless_given and any(matches(path_of(e.value), entry.unless_given) for e in given)
+    )
+
+
+def _length(entry: Blocking, function: External, step: Step) -> float | None:
+    length: float | None = inf if entry.default is None else entry.default
+    for bound in entry.bounds:
+        takers = (
+            [each for each in function.steps if matches(each.callee, (bound.on,))]
+            if bound.on
+            else [step]
+        )
+        passed: list[Arguments] = [each.arguments for each in reversed(takers)]
+        if argument := next(filter(None, (each.get(bound) for each in passed)), None):
+            length = seconds(bound, argument)
+            break
+        if any(each.is_open for each in passed):
+            length = None
+    if length != 0 and length is not None and _has_setting(entry, (*function.steps, step)):
+        return None
+    return length
+
+
+def _has_setting(entry: Blocking, steps: tuple[Step, ...]) -> bool:
+    if steps[-1].site.frame.world.project.marked(*entry.global_settings):
+        return True
+    texts = (_surroundings(step.site) for step in steps) if entry.settings else ()
+    return any(word in text for text in texts for word in entry.settings)
+
+
+def _surroundings(site: Ref) -> str:
+    """The class, or else the function, or else the file, in which an object may be set up."""
+    frames = [each for each in site.frame.enclosing() if each.parent]
+    classes = [each for each in frames if isinstance(each.node, Class)]
+    node = next((each.node for each in classes or frames[-1:]), None)
+    text = site.frame.source.text
+    return text[node.start : node.end] if isinstance(node, Class | Function) else text
+
+
+def _is_ready(call: Call, frame: Frame, entry: Blocking) -> bool:
+    receiver = spelling(receiver_of(call))
+    checks = {f"{receiver}.{name}" for name in entry.ready_checks}
+    return not checks.isdisjoint(_usage(frame)[0])
+
+
+def _is_awaited_later(call: Call, frame: Frame) -> bool:
+    """A stub on a channel that we cannot see shows that it is async by how its result is used."""
+    return frame.is_async and call in _usage(frame)[1]
+
+
+def _usage(frame: Frame) -> tuple[set[str], set[object]]:
+    """The calls that a function makes, by spelling, and those whose results it awaits."""
+
+    def find() -> tuple[set[str], set[object]]:
+        nodes = list(walk(frame.node.body))
+        awaited = [each.value for each in nodes if isinstance(each, Await)]
+        awaited += [each.head for each in nodes if isinstance(each, Loop) and each.is_async]
+        gathered = [
+            each
+            for each in awaited
+            if isinstance(each, Call) and called_name(each) in ("gather", "wait", "wait_for")
+        ]
+        awaited += walk(argument for each in gathered for argument in each.arguments)
+        names = {spelling(each) for each in awaited if not isinstance(each, Call)}
+        assigned = [
+            e.value
+            for e in nodes
+            if isinstance(e, Assign) and e.value and spelling(e.targets[0]) in names
+        ]
+        return {spelling(each) for each in nodes if isinstance(each, Call)}, {
+            *awaited,
+            *walk(assigned),
+        }
+
+    return frame.world.project.remember(("usage", frame.node), find)

@@ -1,0 +1,1 @@
+"""What becomes of an error inside a job."""

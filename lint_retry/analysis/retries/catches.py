@@ -1,0 +1,81 @@
+"""Every place where an error of a job's can end, in any of its forms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from lint_retry.analysis.errors import ErrorClass, any_error, error_classes, ordinary_error
+from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.retries.exits import Exits, exits
+from lint_retry.analysis.retries.places import Place
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.model.tree import Handler, Node
+
+Form = Literal["handler", "suppress", "finally", "exit", "rescue_from", "discard_on"]
+
+
+def classes_caught(handler: Handler, frame: Frame) -> list[ErrorClass]:
+    if handler.classes:
+        return error_classes(map(frame.ref, handler.classes))
+    return [ordinary_error(frame) if frame.is_ruby else any_error(frame)]
+
+
+@dataclass(eq=False)
+class Catch:
+    """Forms other than `handler` are given a Handler that says what they amount to."""
+
+    form: Form
+    handler: Handler
+    frame: Frame
+    """The frame of the handler's code."""
+    place: Place
+    """The statement that has the handler."""
+    guarded: Sequence[Node]
+    guarded_frame: Frame
+    job: Job | None
+    earlier: list[Ref] = field(default_factory=list)
+    """The handlers that are tried first."""
+    applied_at: Ref | None = None
+    """The decorator or `with` by which the job takes this on."""
+    declared_in: Frame | None = None
+    """For a callback, the class body that names its classes."""
+
+    @cached_property
+    def classes(self) -> list[ErrorClass]:
+        return classes_caught(self.handler, self.ref.frame)
+
+    @cached_property
+    def _taken_earlier(self) -> list[ErrorClass]:
+        return [
+            each
+            for ref in self.earlier
+            if isinstance(ref.node, Handler)
+            for each in classes_caught(ref.node, ref.frame)
+        ]
+
+    def receives(self, error: ErrorClass) -> bool:
+        if not any(each.catches(error) for each in self.classes):
+            return False
+        return not any(each.catches(error) for each in self._taken_earlier)
+
+    @cached_property
+    def is_broad(self) -> bool:
+        return self.receives(ordinary_error(self.frame))
+
+    @cached_property
+    def exits(self) -> Exits:
+        return exits(self.handler.body, self.frame, self.job.framework if self.job else None)
+
+    def can_exit(self, *kinds: str) -> bool:
+        return any(each.kind in kinds for each in self.exits)
+
+    @property
+    def ref(self) -> Ref:
+        return (self.declared_in or self.frame).ref(self.handler)
+
+    @property
+    def is_in_body(self) -> bool:
+        """Whether it is in the job's own code or a helper, and not wrapped around the whole job."""
+        return self.declared_in is None and not self.place.is_in_wrapper

@@ -1,0 +1,228 @@
+"""The ways in which a block can end."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+from lint_retry.analysis.errors import ErrorClass, error_class, library_error
+from lint_retry.analysis.retries.effort import is_reporting
+from lint_retry.analysis.test_code import in_production
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Callable, Caught, External, Known, Ref, path_of, truth
+from lint_retry.catalog.patterns import last_name, matches
+from lint_retry.catalog.schema import Framework
+from lint_retry.model.tree import (
+    Assign,
+    Branch,
+    Call,
+    Jump,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Raise,
+    Try,
+    called_name,
+    is_definition,
+    spelling,
+    walk,
+)
+
+_ENDS_PROCESS = {"sys.exit", "exit", "exit!", "abort", "os._exit", "os.abort", "os.kill", "quit"}
+_RERAISES = {"reraise", "with_traceback"}
+
+
+@dataclass(frozen=True)
+class Exit:
+    kind: Literal["fall", "return", "break", "continue", "retry", "raise", "reraise", "request"]
+    """`request` asks the framework for another run, or gives it a failure value."""
+    error: ErrorClass | None = None
+    site: Ref | None = None
+    is_final: bool = False
+    """The error is marked as not to be retried."""
+
+    @property
+    def keeps_failure(self) -> bool:
+        return self.kind in ("raise", "reraise", "request")
+
+
+FALL = Exit("fall")
+Exits = frozenset[Exit]
+_FALLS = frozenset([FALL])
+
+
+def exits(block: Iterable[Node], frame: Frame, framework: Framework | None = None) -> Exits:
+    return _Flow(frame, framework or Framework(name="")).block(block)
+
+
+def mentions_error(node: Node, frame: Frame) -> bool:
+    """Whether an expression uses a caught exception, or a variable computed from one."""
+    for name in (each for each in walk([node]) if isinstance(each, Name)):
+        if name.id not in frame.bindings.names and name.id not in frame.passed:
+            continue
+        passed = frame.passed.get(name.id)
+        if isinstance(passed, Ref) and mentions_error(passed.node, passed.frame):
+            return True
+        for binding in frame.bindings.reaching(name.id, name.start)[0][:1]:
+            origin = binding.node
+            if isinstance(origin, Assign) and origin.value:
+                key = ("derives from error", origin, frame)
+                if frame.world.remember(key, partial(mentions_error, origin.value, frame)):
+                    return True
+            elif origin and (isinstance(origin, Call) or isinstance(frame.value(origin), Caught)):
+                return not isinstance(origin, Call) or called_name(origin) == "rescue_from"
+    return False
+
+
+def is_retry_call(call: Call, frame: Frame, framework: Framework) -> bool:
+    name = called_name(call)
+    if name in framework.enqueue_methods or matches(f"?.{name}", framework.retry_calls):
+        return True
+    return is_described(call, frame, (*framework.retry_calls, *frame.catalog.retries))
+
+
+def is_described(call: Call, frame: Frame, patterns: tuple[str, ...]) -> bool:
+    """Whether a call is one that the catalog or the configuration names."""
+    if not matches(called_name(call), tuple(map(last_name, patterns))):
+        return False
+    return any(matches(name, patterns) for name in calls.names_of(call, frame))
+
+
+class _Flow:
+    def __init__(self, frame: Frame, framework: Framework, *, is_helper: bool = False) -> None:
+        self.frame = frame
+        self.framework = framework
+        self.is_helper = is_helper
+
+    def block(self, nodes: Iterable[Node]) -> Exits:
+        found: set[Exit] = set()
+        for node in nodes:
+            outcome = self.node(node)
+            if outcome is not _FALLS:
+                found |= outcome - _FALLS
+                if FALL not in outcome:
+                    return frozenset(found)
+        return frozenset(found | _FALLS) if found else _FALLS
+
+    def _then(self, first: Iterable[Node], rest: Exits) -> Exits:
+        outcome = self.block(first)
+        return (outcome - _FALLS) | rest if FALL in outcome else outcome
+
+    def node(self, node: Node) -> Exits:
+        match node:
+            case Raise():
+                return self._then(node.children(), frozenset([self._raised(node)]))
+            case Jump():
+                return self._then(node.children(), frozenset([self._jumped(node)]))
+            case Branch():
+                outcome = in_production(node.test)
+                arms = {True: [node.then], False: [node.orelse], None: [node.then, node.orelse]}
+                return self._then([node.test], frozenset().union(*map(self.block, arms[outcome])))
+            case Operation(operator="and" | "or", operands=[first, second]):
+                is_skipped = in_production(first) is (node.operator == "or")
+                return self._then([first], _FALLS if is_skipped else self.node(second) | _FALLS)
+            case Loop():
+                body = self.block(node.body)
+                is_endless = node.target is None and in_production(node.head)
+                normal = frozenset() if is_endless else self.block(node.orelse)
+                return self._then([node.head], _left(body) | normal)
+            case Try():
+                return self._try(node)
+            case Call():
+                return self._then([node.callee, *node.arguments], self._call(node))
+            case Assign() if matches(f"{spelling(node.targets[0])}=", self.framework.retry_calls):
+                return frozenset([FALL, Exit("request")])
+        return _FALLS if is_definition(node) else self.block(node.children())
+
+    def _raised(self, node: Raise) -> Exit:
+        frame, site = self.frame, self.frame.ref(node)
+        value = frame.value(node.error)
+        is_again = isinstance(node.error, Call) and called_name(node.error) in _RERAISES
+        if node.error is None or isinstance(value, Caught) or is_again:
+            return Exit("reraise")
+        error = (
+            library_error("RuntimeError", frame)
+            if isinstance(value, Known)
+            else error_class(value, frame)
+        )
+        if error and any(matches(name, self.framework.retry_raised) for name in error.lineage):
+            return Exit("request", error, site)
+        flag = None
+        if isinstance(node.error, Call) and self.framework.fatal_keyword:
+            flag = calls.arguments(node.error, frame).keywords.get(self.framework.fatal_keyword)
+        return Exit("raise", error, site, is_final=bool(flag and truth(flag.value)))
+
+    def _jumped(self, node: Jump) -> Exit:
+        values = (*self.framework.retry_returned, *self.framework.failure_values)
+        if node.kind == "return" and values:
+            value = self.frame.value(node.value)
+            if isinstance(value, External) and matches(path_of(value).removesuffix("()"), values):
+                return Exit("request")
+        return Exit(node.kind, site=self.frame.ref(node))
+
+    def _try(self, node: Try) -> Exits:
+        body = self._then(node.body, self.block(node.orelse))
+        if any(
+            not handler.classes or "Exception" in spelling(handler.classes[0])
+            for handler in node.handlers
+        ):
+            body = frozenset(each for each in body if each.kind not in ("raise", "reraise"))
+        # A bare `raise` in here is about the inner error, which may never happen.
+        handled = (each for handler in node.handlers for each in self.block(handler.body))
+        outcome = body | {
+            replace(each, kind="raise") if each.kind == "reraise" else each for each in handled
+        }
+        return self._then(node.final, outcome - {each for each in outcome if each.kind == "retry"})
+
+    def _call(self, call: Call) -> Exits:
+        frame = self.frame
+        if call.block:
+            inside = self.block(call.block.body)
+            return _left(inside) | _FALLS | self._plain_call(call) - _FALLS
+        return (
+            self._plain_call(call)
+            if spelling(call) not in _ENDS_PROCESS
+            else frozenset([Exit("raise", site=frame.ref(call))])
+        )
+
+    def _plain_call(self, call: Call) -> Exits:
+        frame = self.frame
+        if is_retry_call(call, frame, self.framework):
+            return frozenset([FALL, Exit("request")])
+        if called_name(call) == "reraise":
+            return frozenset([Exit("reraise")])
+        is_handed_error = any(mentions_error(each, frame) for each in call.arguments)
+        is_last = call in walk(frame.node.body[-1:]) if self.is_helper else True
+        if not (is_handed_error or is_last) or (
+            is_reporting(call) and not isinstance(call.callee, Name)
+        ):
+            return _FALLS
+        inner = (
+            calls.called_frame(call, frame)
+            if isinstance(calls.callee(call, frame), Callable)
+            else None
+        )
+        if inner is None or inner.is_generator:
+            return _FALLS
+        outcome = self._helper(inner, is_handed_error)
+        # A helper that knows nothing of this error may still raise one of its own; that is no answer.
+        if is_handed_error or FALL not in outcome:
+            return outcome
+        return frozenset(each for each in outcome if each.kind != "raise")
+
+    def _helper(self, inner: Frame, is_handed_error: bool) -> Exits:
+        summaries: dict[object, Exits] = inner.world.remember("exits", dict)
+        key = (inner.node, is_handed_error, self.framework.name)
+        if key not in summaries:
+            summaries[key] = _FALLS
+            outcome = _Flow(inner, self.framework, is_helper=True).block(inner.node.body)
+            summaries[key] = frozenset(each if each.keeps_failure else FALL for each in outcome)
+        return summaries[key]
+
+
+def _left(body: Exits) -> Exits:
+    """The exits of a loop's or block's body that leave the loop."""
+    kept = frozenset(each for each in body if each.kind not in ("fall", "break", "continue"))
+    return kept | _FALLS if any(each.kind == "break" for each in body) else kept

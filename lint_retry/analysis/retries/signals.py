@@ -1,0 +1,179 @@
+"""Control-flow exceptions that can reach a catch."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from lint_retry.analysis.errors import ErrorClass, error_class, library_error
+from lint_retry.analysis.regions.scopes import Reactor, Scopes, Shield, Timeout, of_kind
+from lint_retry.analysis.retries.catches import Catch, classes_caught
+from lint_retry.analysis.retries.effort import Effort, effort, is_reporting
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Callable, Ref, truth
+from lint_retry.catalog import schema
+from lint_retry.catalog.patterns import last_name
+from lint_retry.model.tree import (
+    Await,
+    Call,
+    Name,
+    Node,
+    Raise,
+    Try,
+    called_name,
+    is_definition,
+    receiver_of,
+    spelling,
+    walk,
+)
+
+_DEEPEST_HELPER = 3
+_OVERRUN = schema.Signal(
+    classes=(),
+    kind="time-limit",
+    consequence="the code runs on past the timeout, which fires only once",
+)
+
+
+@dataclass(frozen=True)
+class Signal:
+    error: ErrorClass
+    entry: schema.Signal
+    origin: Ref | None = None
+    """Where it is raised, or the limit that raises it."""
+
+
+def _entry(error: ErrorClass | None, frame: Frame) -> schema.Signal | None:
+    names = sorted(error.lineage, key=lambda name: name != error.name) if error else ()
+    return next(filter(None, map(frame.catalog.signals.get, names)), None)
+
+
+def raised_inside(catch: Catch) -> Iterator[Signal]:
+    """Requests that the guarded code visibly raises."""
+    return _raised(catch.guarded, catch.guarded_frame, catch, 0)
+
+
+def _raised(nodes: Sequence[Node], frame: Frame, catch: Catch, depth: int) -> Iterator[Signal]:
+    for node in nodes:
+        if isinstance(node, Try):
+            for signal in _raised(node.body, frame, catch, depth):
+                if _passes(signal, node, frame):
+                    yield signal
+            yield from _raised(node.children()[len(node.body) :], frame, catch, depth)
+        elif not is_definition(node):
+            yield from _raised(node.children(), frame, catch, depth)
+            yield from _raised_by(node, frame, catch, depth)
+
+
+def _passes(signal: Signal, node: Try, frame: Frame) -> bool:
+    for handler in node.handlers:
+        if any(each.catches(signal.error) for each in classes_caught(handler, frame)):
+            return any(isinstance(each, Raise) and each.error is None for each in handler.body)
+    return True
+
+
+def _raised_by(node: Node, frame: Frame, catch: Catch, depth: int) -> Iterator[Signal]:
+    catalog = frame.catalog
+    if isinstance(node, Raise) and node.error and _is_worth_resolving(node.error, frame):
+        error = error_class(frame.value(node.error), frame)
+        if error and (entry := _entry(error, frame)) and entry.kind == "request":
+            yield Signal(error, entry, frame.ref(node))
+    if not isinstance(node, Call) or is_reporting(node):
+        return
+    name = called_name(node)
+    if any(name == last_name(each) for signal in catalog.all_signals for each in signal.raised_by):
+        entry = catalog.signal_raisers.get(calls.callee_path(node, frame))
+        flag = entry and calls.arguments(node, frame).keywords.get(entry.unless_false or "")
+        if entry and (not flag or truth(flag.value)):
+            yield Signal(library_error(entry.classes[0], frame), entry, frame.ref(node))
+    elif depth < _DEEPEST_HELPER and _may_signal(node, frame, catch):
+        inner = (
+            calls.called_frame(node, frame)
+            if isinstance(calls.callee(node, frame), Callable)
+            else None
+        )
+        for signal in _raised(inner.node.body, inner, catch, depth + 1) if inner else ():
+            yield Signal(signal.error, signal.entry, frame.ref(node))
+
+
+def _is_worth_resolving(error: Node, frame: Frame) -> bool:
+    return not isinstance(error, Name) or error.id not in frame.bindings.names or not frame.function
+
+
+def _may_signal(call: Call, frame: Frame, catch: Catch) -> bool:
+    """A function of this file, or one that is handed the job's own first argument."""
+    function = catch.job.frame.function if catch.job else None
+    first = function.parameters[0].name if function and function.parameters else None
+    is_task = first in ("self", "task", "ctx", "context") and first in map(spelling, call.arguments)
+    receiver = spelling(receiver_of(call))
+    is_local = receiver == "self" or (
+        not receiver and f"def {called_name(call)}(" in frame.source.text
+    )
+    return is_task or is_local
+
+
+def is_passed_on(signal: Signal, catch: Catch) -> bool:
+    """Whether a handler raises a request again, or makes anew one that has no effect until then."""
+    if catch.can_exit("reraise"):
+        return True
+    is_repeated = all(each.error and each.error.catches(signal.error) for each in catch.exits)
+    return is_repeated and not signal.entry.raised_by
+
+
+def named_stop(catch: Catch) -> Signal | None:
+    """A cancellation or shutdown that the handler names."""
+    for error in catch.classes:
+        entry = _entry(error, catch.frame)
+        if entry and entry.kind in ("cancel", "shutdown") and catch.receives(error):
+            return Signal(error, entry)
+    return None
+
+
+def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
+    """The limits, shutdowns and cancellations that can be raised in the guarded code."""
+    frame = catch.frame
+    incoming = [(each.raises, each.site) for each in reversed(of_kind(Timeout, scopes))]
+    incoming += [(each.stops_with, each.site) for each in of_kind(Reactor, scopes)]
+    found: list[tuple[ErrorClass | None, Ref | None]] = list(incoming)
+    found += [
+        (library_error(each, frame), None)
+        for each in (catch.job.framework.interrupts if catch.job else ())
+    ]
+    can_suspend = frame.is_ruby or any(_suspends(each) for each in walk(catch.guarded))
+    for error, origin in found:
+        entry = _entry(error, frame) or _OVERRUN
+        if error and (entry.kind != "cancel" or (can_suspend and not of_kind(Shield, scopes))):
+            yield Signal(error, entry, origin)
+
+
+def _suspends(node: Node) -> bool:
+    return isinstance(node, Await) or (not is_definition(node) and getattr(node, "is_async", False))
+
+
+def carries_on(catch: Catch) -> bool:
+    """Whether there is more work to do after the handler."""
+    place = catch.place
+    if place.is_cleanup or effort(catch.guarded, catch.guarded_frame) < Effort.CHORE:
+        return False
+    if place.loop and (
+        catch.can_exit("fall", "continue", "retry") or place.loop.frame is not catch.frame
+    ):
+        return True
+    return catch.can_exit("retry") or (
+        catch.can_exit("fall") and place.effort_after() is Effort.WORK
+    )
+
+
+def awaits_cancelled_task(catch: Catch) -> bool:
+    """`task.cancel()`, then `await task`: the cancellation that is caught is the task's own."""
+    frame = catch.guarded_frame
+    awaited = [each.value for each in walk(catch.guarded) if isinstance(each, Await)]
+    cancels = any(
+        isinstance(each, Call) and "cancel" in called_name(each).lower()
+        for each in walk(frame.node.body, into_definitions=True)
+    )
+    is_on_tasks = all(
+        not isinstance(each, Call) or called_name(each) in ("gather", "wait", "wait_for", "shield")
+        for each in awaited
+    )
+    is_task_object = all(not isinstance(each, Call) for each in awaited)
+    return bool(awaited) and is_on_tasks and (cancels or is_task_object)

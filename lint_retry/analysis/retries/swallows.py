@@ -1,0 +1,181 @@
+"""Whether a catch ends a failure that mattered."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum
+
+from lint_retry.analysis.errors import ErrorClass, ordinary_error
+from lint_retry.analysis.jobs.job import Mode
+from lint_retry.analysis.retries.amends import has_fallback, records_failure
+from lint_retry.analysis.retries.catches import Catch, classes_caught
+from lint_retry.analysis.retries.effort import Effort, effort
+from lint_retry.analysis.retries.exits import exits
+from lint_retry.analysis.retries.places import Place
+from lint_retry.model.tree import (
+    Assign,
+    Branch,
+    Call,
+    Jump,
+    Loop,
+    Node,
+    Raise,
+    Try,
+    called_name,
+    receiver_of,
+    spelling,
+    walk,
+)
+
+
+class Excuse(Enum):
+    """Why a swallow is probably meant. `--strict` reports it all the same."""
+
+    SOME_PATHS = "it raises or retries on other paths"
+    ONE_ITEM = "it isolates one item of a loop"
+    CLEANUP = "it guards clean-up"
+    SIDE_STEP = "the job's real work seems to lie outside it"
+    FALLBACK = "it seems to do the work another way"
+    RECORDED = "it seems to save the failure"
+
+
+def lost_retry(catch: Catch) -> ErrorClass | None:
+    """The retried class that reaches a handler, if the handler can be blamed for that."""
+    job = catch.job
+    if job is None or not job.policy.is_retried:
+        return None
+    for listed in job.policy.listed:
+        if catch.receives(listed):
+            return listed
+    if catch.form == "discard_on":
+        return None
+    if catch.is_broad and job.policy.mode is Mode.ALL:
+        return ordinary_error(catch.frame)
+    transient = set(catch.frame.catalog.transient)
+    for named in catch.classes:
+        if named.lineage & transient and job.retries(named) and catch.receives(named):
+            return named
+    return None
+
+
+def can_swallow(catch: Catch) -> bool:
+    if catch.can_exit("request") and not any(
+        isinstance(each, Branch) for each in walk(catch.handler.body)
+    ):
+        return False
+    return catch.can_exit("fall", "return", "break", "continue")
+
+
+def excuse(catch: Catch) -> Excuse | None:
+    return catch.frame.world.remember(("excuse", catch), lambda: next(_excuses(catch), None))
+
+
+def is_plain_swallow(catch: Catch) -> bool:
+    """Whether a job's failure ends here, with nothing to excuse it."""
+    if catch.job is None or not can_swallow(catch):
+        return False
+    is_blamed = lost_retry(catch) or (catch.job.policy.mode is Mode.EXPLICIT and catch.is_broad)
+    return bool(is_blamed) and excuse(catch) is None
+
+
+def is_caught_further_out(error: ErrorClass, catch: Catch) -> bool:
+    return any(
+        caught.catches(error)
+        for child, parent in catch.place.steps()
+        if isinstance(parent.node, Try) and child.node in parent.node.body
+        for handler in parent.node.handlers
+        if not any(each.kind == "reraise" for each in exits(handler.body, parent.frame))
+        for caught in classes_caught(handler, parent.frame)
+    )
+
+
+def _excuses(catch: Catch) -> Iterator[Excuse]:
+    if any(each.keeps_failure for each in catch.exits):
+        yield Excuse.SOME_PATHS
+    if catch.place.is_cleanup:
+        yield Excuse.CLEANUP
+    if _isolates_item(catch):
+        yield Excuse.ONE_ITEM
+    if _guards_side_step(catch):
+        yield Excuse.SIDE_STEP
+    if _is_answered_later(catch):
+        yield Excuse.SOME_PATHS
+    if records_failure(catch.handler.body, catch.frame):
+        yield Excuse.RECORDED
+    if has_fallback(catch):
+        yield Excuse.FALLBACK
+
+
+def _isolates_item(catch: Catch) -> bool:
+    loop = catch.place.loop
+    if loop is None:
+        return bool(catch.job and catch.job.runs_once_per_item and catch.is_in_body)
+    leaves = loop.frame is catch.frame and not catch.can_exit("fall", "continue")
+    return not leaves and not _is_attempt_loop(loop, catch)
+
+
+def _is_attempt_loop(loop: Place, catch: Catch) -> bool:
+    """A loop that tries one thing a few times, and then gives up without a word."""
+    node, statement = loop.node, catch.place.node
+    counter = node.head if isinstance(node, Loop) else node
+    is_counted = isinstance(counter, Call) and called_name(counter) in ("range", "times")
+    if not is_counted or loop.frame is not catch.frame or not isinstance(statement, Try):
+        return False
+    last = (statement.orelse or statement.body)[-1:]
+    return any(isinstance(each, Jump) and each.kind != "continue" for each in last)
+
+
+def _guards_side_step(catch: Catch) -> bool:
+    place, inside = catch.place, effort(catch.guarded, catch.guarded_frame)
+    before, after = place.effort_before(), place.effort_after()
+    if isinstance(place.node, Try) and not place.is_in_wrapper:
+        inside = max(inside, effort(place.node.orelse, place.frame))
+    if inside is Effort.NONE:
+        return max(before, after) > inside
+    if not catch.can_exit("fall"):
+        skipped, after = after, place.effort_after(returning=True)
+        if skipped is Effort.WORK and after is not Effort.WORK:
+            return False
+    if Effort.WORK in (before, after):
+        return True
+    return inside is not Effort.WORK and (after >= inside or before > inside)
+
+
+def _is_answered_later(catch: Catch) -> bool:
+    """Whether later code sees that the work failed, and raises, retries or records it."""
+    assert catch.job
+    place, framework = catch.place, catch.job.framework
+    clues = _written([*catch.handler.body, *catch.guarded])
+    tests: list[Node] = []
+    for child, parent in place.steps():
+        if isinstance(parent.node, Assign):
+            clues |= _written([parent.node])
+        elif isinstance(parent.node, Branch) and child.node is parent.node.test:
+            tests.append(parent.node.test)
+    later = [*place.after(returning=not catch.can_exit("fall", "continue", "break"))]
+    for child, parent in ((place, place), *place.steps()):
+        if isinstance(parent.node, Try) and child.node not in parent.node.final:
+            later += [(node, parent) for node in parent.node.final]
+        elif isinstance(parent.node, Loop):
+            later += [(node, parent) for node in parent.node.orelse]
+        elif isinstance(parent.node, Branch) and parent.node.test in tests:
+            later.append((parent.node, parent))
+    for node, holder in later:
+        is_related = isinstance(node, Raise) or getattr(node, "test", None) in tests
+        if is_related or clues & {spelling(each) for each in walk([node])}:
+            if any(each.keeps_failure for each in exits([node], holder.frame, framework)):
+                return True
+            if records_failure([node], holder.frame):
+                return True
+        clues |= _written([node]) if clues & {spelling(each) for each in walk([node])} else set()
+    return False
+
+
+def _written(block: Sequence[Node]) -> set[str]:
+    names: set[str] = set()
+    for node in walk(block):
+        if isinstance(node, Assign):
+            names.update(
+                spelling(each) for t in node.targets for each in getattr(t, "operands", [t])
+            )
+        elif isinstance(node, Call) and called_name(node) in ("append", "add", "push", "<<"):
+            names.add(spelling(receiver_of(node)))
+    return names - {""}

@@ -1,0 +1,43 @@
+"""Telling code that runs in production from code that runs only in tests or development."""
+
+import re
+
+from lint_retry.model.tree import Constant, Node, Operation, spelling
+
+_TEST_FILE = re.compile(
+    r"(?:^|/)(?:(?:spec|tests?)/|(?:test_[^/]*|[^/]*_(?:test|spec)|conftest|tests)\.(?:py|rb)$)"
+)
+_NOT_PRODUCTION = re.compile(
+    r"(?:^|[._])(?:test|testing|debug|development|dev|local|eager)(?:_mode|_env)?\??$", re.I
+)
+_ENVIRONMENTS = {"test": False, "development": False, "debug": False, "testing": False}
+
+
+def is_test_file(path: str) -> bool:
+    return bool(_TEST_FILE.search(path))
+
+
+def in_production(test: Node) -> bool | None:
+    """How a condition comes out in production, if it is a constant or asks about the environment."""
+    match test:
+        case Constant():
+            return bool(test.value)
+        case Operation(operator="do", operands=[inner]):
+            return in_production(inner)
+        case Operation(operator="not", operands=[inner]):
+            outcome = in_production(inner)
+            return None if outcome is None else not outcome
+        case Operation(operator="and" | "or"):
+            decisive, outcomes = test.operator == "or", set(map(in_production, test.operands))
+            return decisive if decisive in outcomes else None if None in outcomes else not decisive
+        case Operation(operator="==" | "!=", operands=[subject, Constant(value=str(name))]):
+            outcome = True if name == "production" else _ENVIRONMENTS.get(name)
+            if outcome is None or "env" not in spelling(subject).lower():
+                return None
+            return outcome == (test.operator == "==")
+        case Operation(operator="index", operands=[_, Constant(value=str(name))]):
+            return False if _NOT_PRODUCTION.search(name) else None
+    name = spelling(test)
+    if name.endswith(("env.production?", "env.staging?")):
+        return name.endswith("production?")
+    return False if _NOT_PRODUCTION.search(name) else None

@@ -1,0 +1,1 @@
+"""What an expression is: a project function, class or instance, a constant, or a library path."""

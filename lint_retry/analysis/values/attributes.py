@@ -1,0 +1,228 @@
+"""Attributes of modules, classes, instances and library values."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lint_retry.analysis.values import calls, expressions, names, python_imports, ruby_constants
+from lint_retry.analysis.values.kinds import (
+    Callable,
+    External,
+    Instance,
+    Known,
+    Package,
+    Ref,
+    Super,
+    Type,
+    Value,
+)
+from lint_retry.model.tree import Call, Class, Function, Keyword, Name, called_name, walk
+
+if TYPE_CHECKING:
+    from lint_retry.analysis.values.frames import Frame
+
+_LONGEST_PATH = 300
+_CONSTRUCTORS = ("__init__", "initialize")
+_MARKER_BASES = ("object", "abc.", "typing.", "ActiveSupport::Concern")
+
+
+def attribute(owner: Value | None, name: str, frame: "Frame") -> Value | None:
+    match owner:
+        case External():
+            return extend(owner, f".{name}", frame)
+        case Package():
+            return python_imports.module_attribute(owner, name, frame)
+        case Instance():
+            return _member(owner, ancestors(owner.type), name, frame)
+        case Type():
+            return _member(owner, ancestors(owner), name, frame)
+        case Super():
+            chain = ancestors(owner.instance.type)
+            later = chain[chain.index(owner.after) + 1 :] if owner.after in chain else []
+            return _member(owner.instance, later, name, frame)
+        case Callable() if owner.node.decorators:
+            return External(f"def.{name}", root=owner)
+    return None
+
+
+def extend(value: External, step: str, frame: "Frame") -> External | None:
+    if len(value.path) > _LONGEST_PATH:
+        return None
+    return External(frame.catalog.canonical(value.path + step), value.steps, value.root)
+
+
+def type_of(body: "Frame") -> Type:
+    """The class that a class body defines or, in Ruby, opens."""
+
+    def find() -> Type:
+        shared = ruby_constants.opened_type(body) if body.is_ruby else None
+        return shared or Type(body.qualified_name, [body])
+
+    return body.world.remember(("type", body), find)
+
+
+def any_instance(owner: Type) -> Instance:
+    owner.any_instance = owner.any_instance or Instance(owner)
+    return owner.any_instance
+
+
+def self_of(frame: "Frame") -> Value | None:
+    method = None
+    for scope in frame.enclosing():
+        if scope.receiver:
+            return scope.receiver
+        if isinstance(scope.node, Class):
+            if method is None or method.has_decorator("classmethod") or _is_static(method):
+                return type_of(scope)
+            return any_instance(type_of(scope))
+        method = scope
+    return None
+
+
+def _is_static(frame: "Frame") -> bool:
+    return frame.function is not None and frame.function.is_static
+
+
+def class_calls(body: "Frame") -> list[Call]:
+    """The calls with no receiver in a Ruby class body, those in `included do` among them."""
+    return body.world.remember(
+        ("class calls", body),
+        lambda: [
+            node
+            for node in walk(body.node.body)
+            if isinstance(node, Call) and isinstance(node.callee, Name)
+        ],
+    )
+
+
+def parents(owner: Type) -> Iterator[Ref]:
+    """Where a class names its mixins and bases, in the order in which they are searched."""
+    for body in owner.bodies:
+        for call in reversed(class_calls(body)) if body.is_ruby else ():
+            if called_name(call) in ("include", "prepend", "extend"):
+                yield from map(body.ref, call.arguments)
+    for body in owner.bodies:
+        assert isinstance(body.node, Class) and body.parent
+        yield from (body.parent.ref(b) for b in body.node.bases if not isinstance(b, Keyword))
+
+
+def ancestors(owner: Type) -> list[Type | External]:
+    """The class itself, then what it inherits, nearest first."""
+    if owner.ancestors is None:
+        owner.ancestors = [owner]  # Ends an inheritance cycle.
+        found: list[Type | External] = []
+        for parent in (ref.value for ref in parents(owner)):
+            if isinstance(parent, Type):
+                found += ancestors(parent)
+            elif isinstance(parent, External) and not parent.path.startswith(_MARKER_BASES):
+                found.append(parent)
+        # A base that two parents share comes after both.
+        owner.ancestors = list(dict.fromkeys(reversed([owner, *found])))[::-1]
+    return owner.ancestors
+
+
+def project_bodies(owner: Type) -> Iterator["Frame"]:
+    for ancestor in ancestors(owner):
+        if isinstance(ancestor, Type):
+            yield from ancestor.bodies
+
+
+def _member(
+    owner: Instance | Type, chain: list[Type | External], name: str, frame: "Frame"
+) -> Value | None:
+    bodies = [body for each in chain if isinstance(each, Type) for body in each.bodies]
+    if frame.is_ruby and not name.startswith("@"):
+        if method := _ruby_method(owner, bodies, name):
+            return method
+    elif any(name in _assignments(body) or name in body.bindings.names for body in bodies):
+        return _stored(owner, bodies, name)
+    base = next((each for each in chain if isinstance(each, External)), None)
+    if base is None or name.startswith("@"):
+        return None
+    made = ".new()" if frame.is_ruby else "()"
+    base = extend(base, made, frame) if isinstance(owner, Instance) else base
+    return base and extend(base, f".{name}", frame)
+
+
+def _ruby_method(owner: Instance | Type, bodies: list["Frame"], name: str) -> Callable | None:
+    found = [
+        Callable(binding.node, body, owner)
+        for body in bodies
+        for binding in reversed(body.bindings.names.get(name, ()))
+        if isinstance(binding.node, Function)
+    ]
+    # A class also answers with instance methods, which `extend` and `module_function` lend it.
+    preferred = [each for each in found if each.node.is_static == isinstance(owner, Type)]
+    return next(iter(preferred or (found if isinstance(owner, Type) else ())), None)
+
+
+def _stored(owner: Instance | Type, bodies: list["Frame"], name: str) -> Value | None:
+    """An attribute that is set in the class body, or on `self` in any method."""
+    key = (owner, name)
+    memo = bodies[0].memo
+    if key not in memo:
+        memo[key] = None
+        declared = next((body for body in bodies if name in body.bindings.names), None)
+        values = [_declared(owner, declared, name)] if declared else []
+        setters = next((found for body in bodies if (found := _assignments(body).get(name))), [])
+        values += [_method_frame(owner, ref.frame).value(ref.node) for ref in setters[:8]]
+        memo[key] = expressions.either(values)
+    return memo[key]
+
+
+def _declared(owner: Instance | Type, body: "Frame", name: str) -> Value | None:
+    first = body.bindings.names[name][0].node
+    if isinstance(first, Function) and body.child(first).has_decorator(
+        "property", "cached_property"
+    ):
+        return calls.returned(_method_frame(owner, body.child(first)))
+    value = names.variable(name, body)
+    if isinstance(value, Callable) and value.scope is body:
+        is_bound = isinstance(owner, Instance) or body.child(value.node).has_decorator(
+            "classmethod"
+        )
+        return Callable(value.node, body, owner if is_bound else None)
+    if isinstance(value, External) and (factory := value.arguments.keywords.get("default_factory")):
+        return calls.call_factory(factory)
+    # A field's default is no constant: the constructor may be given another.
+    is_field = body.has_decorator("dataclass", "define") and isinstance(value, Known)
+    return None if is_field else value
+
+
+def _assignments(body: "Frame") -> dict[str, list[Ref]]:
+    def find() -> dict[str, list[Ref]]:
+        found: dict[str, list[Ref]] = {}
+        methods = [each for each in body.bindings.definitions if isinstance(each, Function)]
+        for frame in (body, *map(body.child, methods)):
+            for spelled, assignments in frame.bindings.attributes.items():
+                owner, _, name = spelled.partition(".")
+                if owner in ("self", "cls", body.qualified_name):
+                    found.setdefault(name, []).extend(map(frame.ref, assignments))
+        return found
+
+    return body.world.remember(("assignments", body), find)
+
+
+def _method_frame(owner: Instance | Type, method: "Frame") -> "Frame":
+    """The method as it runs on this instance; a constructor has the instance's arguments."""
+    function = method.function
+    if function is None or function.is_static or not isinstance(owner, Instance):
+        return method
+    if function not in owner.frames:
+        assert method.parent
+        frame = type(method)(method.world, method.source, function, method.parent, owner)
+        is_own = method.parent in owner.type.bodies or not _defines_constructor(owner.type)
+        if owner.made_with and function.name in _CONSTRUCTORS and is_own:
+            frame.bind(owner.made_with)
+        owner.frames[function] = frame
+    return owner.frames[function]
+
+
+def _defines_constructor(owner: Type) -> bool:
+    return any(name in body.bindings.names for body in owner.bodies for name in _CONSTRUCTORS)
+
+
+def constructor(instance: Instance, frame: "Frame") -> "Frame | None":
+    method = attribute(instance, _CONSTRUCTORS[frame.is_ruby], frame)
+    if isinstance(method, Callable):
+        return _method_frame(instance, method.scope.child(method.node))
+    return None

@@ -1,0 +1,264 @@
+"""Calls: what is called, with which arguments, and what comes back."""
+
+from typing import TYPE_CHECKING
+
+from lint_retry.analysis.values import annotations, attributes, expressions
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    Callable,
+    External,
+    Generator,
+    Instance,
+    Items,
+    Known,
+    Partial,
+    Ref,
+    Step,
+    Super,
+    Table,
+    Type,
+    Value,
+    named_parts,
+    number,
+)
+from lint_retry.model.tree import (
+    Attribute,
+    Call,
+    Class,
+    Function,
+    Keyword,
+    Name,
+    called_name,
+    receiver_of,
+)
+
+if TYPE_CHECKING:
+    from lint_retry.analysis.values.frames import Frame
+
+_DEEPEST_FACTORY = 16
+_MOST_CALLS_FOR_ONE_VALUE = 200
+_COPIES = {"freeze", "dup", "to_a", "copy", "compact", "uniq", "flatten"}
+_COLLECTIONS = {"tuple", "list", "set", "frozenset"}
+_SECONDS = {"second": 1, "minute": 60, "hour": 3600}
+
+
+def arguments(call: Call, frame: "Frame") -> Arguments:
+    passed = Arguments()
+    for node in call.arguments:
+        if isinstance(node, Keyword):
+            passed.keywords[node.name] = frame.ref(node)
+        elif expressions.is_splat(node, "*"):
+            items = frame.value(node)
+            passed.positional += items.refs if isinstance(items, Items) else ()
+            passed.is_open |= not isinstance(items, Items) or items.is_open
+        elif expressions.is_splat(node, "**"):
+            table = frame.value(next(iter(node.children()), None))
+            passed.keywords.update(named_parts(table))
+            passed.is_open |= not isinstance(table, Table) or table.is_open
+        else:
+            passed.positional.append(frame.ref(node))
+    return passed
+
+
+def callee(call: Call, frame: "Frame") -> Value | None:
+    if not frame.is_ruby:
+        return frame.value(call.callee)
+    key = ("callee", call)
+    if key not in frame.memo:
+        frame.memo[key] = None
+        frame.memo[key] = _ruby_callee(call, frame)
+    return frame.memo[key]
+
+
+def _ruby_callee(call: Call, frame: "Frame") -> Value | None:
+    name, receiver = called_name(call), receiver_of(call)
+    if name == "super":
+        method = next((each.function for each in frame.enclosing() if each.function), None)
+        return attributes.attribute(_super(frame), method.name, frame) if method else None
+    owner = frame.value(receiver) if receiver else attributes.self_of(frame)
+    if (name, type(owner)) in (("call", Callable), ("new", Type)):
+        return owner
+    method_value = attributes.attribute(owner, name, frame)
+    if receiver or isinstance(method_value, Callable):
+        return method_value
+    module = frame.module
+    for binding in module.bindings.names.get(name, ()):
+        if isinstance(binding.node, Function):
+            return Callable(binding.node, module)
+    kernel = External(frame.catalog.canonical(f"Kernel.{name}"))
+    return kernel if method_value is None or frame.catalog.knows(kernel.path) else method_value
+
+
+def callee_path(call: Call, frame: "Frame") -> str:
+    """The library path that is called, or `?.name` when that is not known."""
+    value = callee(call, frame)
+    if isinstance(value, External):
+        return value.path
+    return f"?.{called_name(call)}" if value is None else ""
+
+
+def names_of(call: Call, frame: "Frame") -> list[str]:
+    """Every path by which a catalog entry might name what is called, in the project or not."""
+    function = callee(call, frame)
+    if not isinstance(function, Callable):
+        return [callee_path(call, frame)]
+    scope, name = function.scope, function.node.name
+    owner = scope.qualified_name
+    if frame.is_ruby:
+        return [f"{owner or 'Kernel'}{step}.{name}" for step in ("", ".new()")]
+    inside = [f"{owner}.{name}", f"{owner}().{name}"] if owner else [name]
+    modules = frame.world.project.modules.dotted_names(scope.source.path)
+    return [f"{module}.{each}" for module in modules for each in inside]
+
+
+def activation(function: Value | None, passed: Arguments, frame: "Frame") -> "Frame | None":
+    """The frame in which a call to something of the project runs."""
+    match function:
+        case Callable() if function.node.kind != "block":
+            scope = function.scope
+            return type(scope)(
+                scope.world, scope.source, function.node, scope, function.receiver
+            ).bind(passed)
+        case Partial():
+            return activation(function.function, _merged(function.arguments, passed), frame)
+        case Type():
+            return attributes.constructor(Instance(function, passed), frame)
+    return None
+
+
+def called_frame(call: Call, frame: "Frame") -> "Frame | None":
+    def find() -> "Frame | None":
+        function = callee(call, frame)
+        if not isinstance(function, Callable | Partial | Type):
+            return None
+        return activation(function, arguments(call, frame), frame)
+
+    return frame.world.remember(("frame", call, frame), find)
+
+
+def _merged(first: Arguments, second: Arguments) -> Arguments:
+    return Arguments(
+        first.positional + second.positional,
+        first.keywords | second.keywords,
+        first.is_open or second.is_open,
+    )
+
+
+def result(call: Call, frame: "Frame") -> Value | None:
+    function = callee(call, frame)
+    if isinstance(function, Callable):
+        inner = called_frame(call, frame)
+        return returned(inner) if inner else None
+    if isinstance(call.callee, Attribute) or frame.is_ruby:
+        builtin = _method_result(call, frame)
+        if builtin:
+            return builtin
+    return function and apply(function, arguments(call, frame), frame.ref(call))
+
+
+def apply(function: Value | None, passed: Arguments, site: Ref) -> Value | None:
+    frame = site.frame
+    match function:
+        case Type():
+            return Instance(function, passed)
+        case Partial():
+            return apply(function.function, _merged(function.arguments, passed), site)
+        case Callable():
+            inner = activation(function, passed, frame)
+            return returned(inner) if inner else None
+        case External():
+            return _builtin_result(function.path, passed, frame) or External(
+                frame.catalog.canonical(function.path + "()"),
+                (*function.steps, Step(function.path, passed, site)),
+                function.root,
+            )
+    return None
+
+
+def call_factory(factory: Ref) -> Value | None:
+    return apply(factory.value, Arguments(), factory)
+
+
+def _builtin_result(path: str, passed: Arguments, frame: "Frame") -> Value | None:
+    positional = passed.positional
+    if path == "functools.partial" and positional:
+        return Partial(
+            positional[0].value, Arguments(positional[1:], passed.keywords, passed.is_open)
+        )
+    if path == "typing.cast" and len(positional) == 2:
+        return positional[1].value
+    if path in _COLLECTIONS:
+        return positional[0].value if positional else Items([])
+    if path == "dict" and not positional:
+        return Table(list(passed.keywords.items()), passed.is_open)
+    return _super(frame) if path == "super" else None
+
+
+def _method_result(call: Call, frame: "Frame") -> Value | None:
+    """Methods of the languages' own types."""
+    name, receiver = called_name(call), receiver_of(call)
+    owner = frame.value(receiver) if receiver else attributes.self_of(frame)
+    if isinstance(owner, Items | Table | Known) and name in _COPIES:
+        return owner
+    if name == "setdefault" and len(call.arguments) == 2:
+        return frame.value(call.arguments[1])
+    if not frame.is_ruby:
+        return None
+    if (amount := number(owner)) is not None and name.removesuffix("s") in _SECONDS:
+        return Known(amount * _SECONDS[name.removesuffix("s")])
+    if call.block and call.block.body and name in ("map", "new") and not isinstance(owner, Type):
+        is_list = name == "map" or (isinstance(receiver, Name) and receiver.id == "Array")
+        return Items([frame.ref(call.block.body[-1])], is_open=True) if is_list else None
+    if call.block and receiver is None and name in ("lambda", "proc"):
+        return Callable(call.block, frame)
+    if isinstance(owner, Instance) and not call.arguments:
+        # Any `attr_reader`, whichever macro declared it.
+        return owner.type if name == "class" else attributes.attribute(owner, f"@{name}", frame)
+    return None
+
+
+def _super(frame: "Frame") -> Super | None:
+    instance = attributes.self_of(frame)
+    body = next((each for each in frame.enclosing() if isinstance(each.node, Class)), None)
+    if body and isinstance(instance, Instance):
+        return Super(instance, attributes.type_of(body))
+    return None
+
+
+def returned(frame: "Frame") -> Value | None:
+    world, function = frame.world, frame.function
+    assert function and frame.parent
+    if frame.is_generator:
+        return Generator(frame)
+    world.calls_followed = world.calls_followed + 1 if world.returning else 0
+    if (
+        function in world.returning
+        or len(world.returning) > _DEEPEST_FACTORY
+        or world.calls_followed > _MOST_CALLS_FOR_ONE_VALUE
+    ):
+        return None
+    last = function.body[-1:] if frame.is_ruby or function.kind == "lambda" else []
+    world.returning.append(function)
+    value = expressions.either(map(frame.value, [*frame.bindings.returned, *last]))
+    world.returning.pop()
+    return annotations.with_annotation(value, function.returns, frame.parent)
+
+
+def special_method(instance: Value | None, frame: "Frame", *names: str) -> "Frame | None":
+    """The frame of the first of these methods that a project instance has."""
+    for name in names if isinstance(instance, Instance) else ():
+        if inner := activation(attributes.attribute(instance, name, frame), Arguments(), frame):
+            return inner
+    return None
+
+
+def entered(manager: Value | None, frame: "Frame") -> Value | None:
+    """What `with manager as name` binds."""
+    if isinstance(manager, Generator):
+        yields = manager.frame.bindings.yields
+        return expressions.either(manager.frame.value(v) for each in yields for v in each.values)
+    if enter := special_method(manager, frame, "__enter__", "__aenter__"):
+        return returned(enter)
+    if isinstance(manager, External) and manager.path == "contextlib.closing()":
+        return next((ref.value for ref in manager.arguments), None)
+    return manager

@@ -1,0 +1,187 @@
+"""Evaluating an expression."""
+
+import operator
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from lint_retry.analysis.values import attributes, calls, names, python_imports, ruby_constants
+from lint_retry.analysis.values.kinds import (
+    Callable,
+    Caught,
+    External,
+    Items,
+    Known,
+    Ref,
+    Table,
+    Value,
+    named_parts,
+    number,
+    truth,
+)
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Await,
+    Branch,
+    Call,
+    Class,
+    Constant,
+    Function,
+    Handler,
+    Import,
+    Keyword,
+    Loop,
+    Name,
+    Node,
+    Operation,
+    Try,
+    spelling,
+)
+
+if TYPE_CHECKING:
+    from lint_retry.analysis.values.frames import Frame
+
+_ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+_MOST_ITEMS = 20_000
+
+
+def evaluate(node: Node, frame: "Frame") -> Value | None:
+    match node:
+        case Constant():
+            return Known(node.value)
+        case Name() | Attribute() if frame.is_ruby and (path := ruby_constants.constant_path(node)):
+            return ruby_constants.constant(path, frame)
+        case Name():
+            return names.look_up(node, frame)
+        case Attribute():
+            return attributes.attribute(frame.value(node.owner), node.name, frame)
+        case Call():
+            return calls.result(node, frame)
+        case Import():
+            return python_imports.imported(node, frame)
+        case Function():
+            return Callable(node, frame)
+        case Handler():
+            return Caught(node)
+        case Class():
+            return attributes.type_of(frame.child(node))
+        case Keyword() | Await():
+            return frame.value(node.value)
+        case Assign():
+            return names.assigned(node, frame)
+        case Branch():
+            return either(frame.value(arm[-1]) for arm in (node.then, node.orelse) if arm)
+        case Try() if node.body:
+            return frame.value(node.body[-1])
+        case Loop() if node.form != "statement":
+            return Items([frame.ref(node.body[-1])], is_open=True)
+        case Operation():
+            return _operation(node, frame)
+    return None
+
+
+def either(values: Iterable[Value | None]) -> Value | None:
+    """What is known of something that has one of several values.
+
+    An object is worth more than the `None` or the unknown beside it, as in `lock or Lock()`. A
+    constant is known only if every value is that constant.
+    """
+    values = list(values)
+    objects = [each for each in values if each is not None and not isinstance(each, Known)]
+    first, *rest = objects or values or [None]
+    return first if all(_are_alike(first, each) for each in rest) else None
+
+
+def _are_alike(one: Value | None, other: Value | None) -> bool:
+    if isinstance(one, External) and isinstance(other, External):
+        return one.path == other.path
+    return one == other or getattr(one, "type", 0) is getattr(other, "type", 1)
+
+
+def element(collection: Value | None) -> Value | None:
+    if isinstance(collection, Items):
+        return either(ref.value for ref in collection.refs[:8])
+    return None
+
+
+def _operation(node: Operation, frame: "Frame") -> Value | None:
+    operands = node.operands
+    match node.operator:
+        case "list":
+            return _items(operands, frame)
+        case "dict":
+            return _table(operands, frame)
+        case "do" if operands:
+            return frame.value(operands[-1])
+        case "*" if len(operands) == 1:
+            return frame.value(operands[0])
+        case "or":
+            first = frame.value(operands[0])
+            if truth(first) is not None:
+                return first if truth(first) else frame.value(operands[1])
+            return either((first, frame.value(operands[1])))
+        case "-" if len(operands) == 1:
+            amount = number(frame.value(operands[0]))
+            return None if amount is None else Known(-amount)
+        case "index" if len(operands) == 2:
+            return _subscript(node, frame)
+        case "+" | "-" | "*" | "/" | "|" if len(operands) == 2:
+            return _combination(node, frame)
+    return None
+
+
+def _items(operands: list[Node], frame: "Frame") -> Items:
+    items = Items([])
+    for operand in operands:
+        if not is_splat(operand, "*"):
+            items.refs.append(frame.ref(operand))
+        elif isinstance(inner := frame.value(operand), Items) and len(inner.refs) < _MOST_ITEMS:
+            items.refs += inner.refs
+            items.is_open |= inner.is_open
+        else:
+            items.refs.append(frame.ref(operand))
+            items.is_open = True
+    return items
+
+
+def _table(operands: list[Node], frame: "Frame") -> Table:
+    table = Table([])
+    for key, value in zip(operands[::2], operands[1::2], strict=True):
+        if not is_splat(value, "**"):
+            table.pairs.append((frame.ref(key), frame.ref(value)))
+            continue
+        inner = frame.value(next(iter(value.children()), None))
+        table.pairs += named_parts(inner).items()
+        table.is_open |= not isinstance(inner, Table) or inner.is_open
+    return table
+
+
+def is_splat(node: Node, stars: str) -> bool:
+    return isinstance(node, Operation) and node.operator == stars and len(node.operands) < 2
+
+
+def _subscript(node: Operation, frame: "Frame") -> Value | None:
+    owner = frame.value(node.operands[0])
+    if isinstance(owner, External):
+        if owner.path == "collections.defaultdict()" and owner.arguments.positional:
+            return calls.call_factory(owner.arguments.positional[0])
+        return attributes.extend(owner, "[]", frame)
+    if isinstance(owner, Table):
+        key = frame.value(node.operands[1])
+        entry: Ref | None = (
+            named_parts(owner).get(str(key.value)) if isinstance(key, Known) else None
+        )
+        stored = frame.bindings.added.get(spelling(node), ())
+        return entry.value if entry else either(map(frame.value, stored))
+    return element(owner) if isinstance(owner, Items) else owner
+
+
+def _combination(node: Operation, frame: "Frame") -> Value | None:
+    left, right = map(frame.value, node.operands)
+    first, second = number(left), number(right)
+    if first is not None and second is not None:
+        compute = _ARITHMETIC.get(node.operator)
+        return Known(compute(float(first), second)) if compute and second else None
+    if node.operator == "|" or (node.operator == "+" and Items in (type(left), type(right))):
+        return Items([frame.ref(operand) for operand in node.operands])
+    return None

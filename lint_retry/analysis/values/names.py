@@ -1,0 +1,101 @@
+"""Looking a variable up."""
+
+import builtins
+from typing import TYPE_CHECKING
+
+from lint_retry.analysis.values import annotations, attributes, calls, expressions, python_imports
+from lint_retry.analysis.values.bindings import Binding
+from lint_retry.analysis.values.kinds import External, Items, Ref, Value
+from lint_retry.model.tree import Assign, Call, Class, Loop, Name, With, receiver_of
+
+if TYPE_CHECKING:
+    from lint_retry.analysis.values.frames import Frame
+
+END = 2**61
+"""An offset after every statement, for a name used from another scope."""
+
+
+def look_up(name: Name, frame: "Frame") -> Value | None:
+    if frame.is_ruby and name.id == "self":
+        return attributes.self_of(frame)
+    for scope in frame.enclosing():
+        if scope is not frame and isinstance(scope.node, Class):
+            continue
+        offset = name.start if scope is frame else END
+        if name.id not in scope.bindings.globals and _binds(scope, name.id, offset):
+            return variable(name.id, scope, offset)
+    if frame.is_ruby:
+        return None
+    if hasattr(builtins, name.id) or name.id in frame.catalog.bases:
+        return External(frame.catalog.canonical(name.id))
+    return python_imports.starred(name.id, scope) or variable(name.id, scope)
+
+
+def _binds(scope: "Frame", name: str, offset: int) -> bool:
+    if scope.function:
+        parameters = scope.function.parameters
+        return name in scope.bindings.names or any(each.name == name for each in parameters)
+    return bool(scope.bindings.reaching(name, offset)[0])
+
+
+def variable(name: str, scope: "Frame", offset: int = END) -> Value | None:
+    if scope.parent is None and not scope.is_ruby:
+        described = python_imports.described_by_project(name, scope)
+        if described:
+            return described
+    bindings, is_sure = scope.bindings.reaching(name, offset)
+    values = [_bound_value(binding, scope) for binding in bindings]
+    if scope.function and not is_sure:
+        values += _parameter(name, scope)
+    elif scope.parent is None and offset == END:
+        values += [variable(name, each) for each in _global_setters(scope).get(name, ())]
+    value = expressions.either(values)
+    if isinstance(value, Items) and (added := scope.bindings.added.get(name)):
+        return Items([*value.refs, *map(scope.ref, added)], is_open=True)
+    return value
+
+
+def _global_setters(module: "Frame") -> dict[str, list["Frame"]]:
+    def find() -> dict[str, list["Frame"]]:
+        setters: dict[str, list[Frame]] = {}
+        for frame in module.descendants() if "global " in module.source.text else ():
+            for name in frame.bindings.globals if frame.parent else ():
+                setters.setdefault(name, []).append(frame)
+        return setters
+
+    return module.world.remember(("globals", module), find)
+
+
+def _parameter(name: str, frame: "Frame") -> list[Value | None]:
+    assert frame.function and frame.parent
+    for index, parameter in enumerate(frame.function.parameters):
+        if parameter.name != name:
+            continue
+        passed = frame.passed.get(name)
+        if passed is None and index == 0 and frame.takes_receiver:
+            return [attributes.self_of(frame)]
+        value = passed.value if isinstance(passed, Ref) else passed
+        annotation = parameter.annotation if parameter.kind in ("plain", "keyword") else None
+        return [annotations.with_annotation(value, annotation, frame.parent)]
+    return []
+
+
+def _bound_value(binding: Binding, frame: "Frame") -> Value | None:
+    match node := binding.node:
+        case With():
+            return calls.entered(frame.value(node.manager), frame)
+        case Loop():
+            return expressions.element(frame.value(node.head))
+        case Call():
+            # A library hands its block what it would return, as `Net::HTTP.start` does.
+            iterated = expressions.element(frame.value(receiver_of(node)))
+            if iterated is None and isinstance(calls.callee(node, frame), External):
+                return frame.value(node)
+            return iterated
+    return frame.value(node)
+
+
+def assigned(node: Assign, frame: "Frame") -> Value | None:
+    if node.operator not in ("", "||"):
+        return None
+    return annotations.with_annotation(frame.value(node.value), node.annotation, frame)

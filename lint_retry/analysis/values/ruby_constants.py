@@ -1,0 +1,118 @@
+"""Ruby constants. Applications autoload them, so they are found by name and not by `require`."""
+
+from posixpath import basename
+from typing import TYPE_CHECKING
+
+from lint_retry.analysis.test_code import is_test_file
+from lint_retry.analysis.values import attributes, names
+from lint_retry.analysis.values.kinds import External, Type, Value
+from lint_retry.catalog.patterns import matches
+from lint_retry.model.tree import Attribute, Class, Name, Node
+
+if TYPE_CHECKING:
+    from lint_retry.analysis.values.frames import Frame
+
+_MOST_FILES = 8
+
+
+def constant_path(node: Node) -> str | None:
+    if isinstance(node, Name):
+        return node.id if node.id.lstrip(":")[:1].isupper() else None
+    if isinstance(node, Attribute) and node.name[:1].isupper():
+        owner = constant_path(node.owner)
+        return owner and f"{owner}::{node.name}"
+    return None
+
+
+def constant(path: str, frame: "Frame") -> Value | None:
+    classes = [each for each in frame.enclosing() if isinstance(each.node, Class)]
+    if path.startswith("::"):
+        path, classes = path[2:], []
+    for body in classes:
+        if value := _defined(f"{body.qualified_name}::{path}", frame):
+            return value
+    if value := _defined(path, frame):
+        return value
+    owner_path, _, name = path.rpartition("::")
+    is_library = frame.catalog.is_library(path.partition("::")[0])
+    if (
+        classes
+        and not is_library
+        and (value := _inherited(attributes.type_of(classes[0]), path, frame))
+    ):
+        return value
+    if owner_path and frame.world.project.ruby_definers(name):
+        owner = constant(owner_path, frame)
+        if isinstance(owner, Type) and (value := _inherited(owner, name, frame)):
+            return value
+    return External(frame.catalog.canonical(path))
+
+
+def _inherited(owner: Type, path: str, frame: "Frame") -> Value | None:
+    if not frame.world.project.ruby_definers(path.rpartition("::")[2]):
+        return None
+    types = (each for each in attributes.ancestors(owner) if isinstance(each, Type))
+    return next(
+        (value for each in types if (value := _defined(f"{each.name}::{path}", frame))), None
+    )
+
+
+def opened_type(body: "Frame") -> Type | None:
+    value = _defined(body.qualified_name, body)
+    return value if isinstance(value, Type) and body in value.bodies else None
+
+
+def _defined(name: str, frame: "Frame") -> Value | None:
+    catalog, world = frame.catalog, frame.world
+    # Reopening a library's class does not make it the project's.
+    if catalog.knows(name) or catalog.is_described_by_project(name):
+        return External(catalog.canonical(name))
+    places = [
+        place
+        for path in _files_for(name, frame)
+        if (module := world.module(path))
+        for place in _constants_of(module).get(name, ())
+    ]
+    if not places:
+        return None
+    if matches(name, catalog.generated):
+        return External(name)
+    if bodies := [each for each in places if each.qualified_name == name]:
+        return world.remember(("ruby type", *bodies), lambda: Type(name, bodies))
+    return names.variable(name.rpartition("::")[2], places[0])
+
+
+def _files_for(name: str, frame: "Frame") -> list[str]:
+    project, here = frame.world.project, frame.source.path
+    *outer, last = name.split("::")
+    paths = [
+        path
+        for path in project.ruby_definers(last)
+        if all(each in project.loader.surveys[path].defines for each in outer)
+        and (path == here or not is_test_file(path))
+    ]
+    if len(paths) > _MOST_FILES:
+        # A namespace is opened by every file in it. Its methods are in the file of its name.
+        own = f"{last.lower()}.rb"
+        paths = [p for p in paths if p == here or basename(p).replace("_", "") == own]
+    return paths
+
+
+def _constants_of(module: "Frame") -> dict[str, list["Frame"]]:
+    """For each constant, its class bodies, or the frame in which it is assigned."""
+
+    def find() -> dict[str, list["Frame"]]:
+        found: dict[str, list[Frame]] = {}
+        pending = [module]
+        for frame in pending:
+            prefix = f"{frame.qualified_name}::" if frame.parent else ""
+            for name, bindings in frame.bindings.names.items():
+                for node in (each.node for each in bindings if name.lstrip(":")[:1].isupper()):
+                    if isinstance(node, Class):
+                        pending.append(body := frame.child(node))
+                        found.setdefault(body.qualified_name, []).append(body)
+                    else:
+                        found.setdefault(prefix + name, []).append(frame)
+        return found
+
+    return module.world.remember(("constants", module), find)

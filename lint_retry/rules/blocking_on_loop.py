@@ -1,0 +1,93 @@
+"""A blocking call stalls an event loop, the gevent hub or an Async reactor.
+
+## Why it matters
+
+One thread runs every task. While a call blocks it, no other request is served, no timeout fires and
+no signal handler of the loop runs. The call may be several helpers down, in another file.
+
+## Example
+
+```python
+import requests
+
+def supplier_stock(url):
+    return requests.get(url, timeout=5).json()
+
+async def restock(url):
+    return supplier_stock(url)  # expect: LRT203
+```
+
+Use the library's async form, or hand the call to a thread:
+
+```python
+import asyncio
+import requests
+
+def supplier_stock(url):
+    return requests.get(url, timeout=5).json()
+
+async def restock(url):
+    return await asyncio.to_thread(supplier_stock, url)
+```
+
+## Limits
+
+- Zero timeouts, file operations and taking a lock are not reported.
+- Under gevent, the reach is the file that patches, and what it calls or spawns.
+- Tests, and code that runs once before a loop has other work (start-up hooks and cached
+  factories), are reported only under `--strict`.
+
+## Fix
+
+The edit is only suggested: check that the client may be used from another thread.
+"""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.regions.scopes import Reactor, of_kind
+from lint_retry.analysis.regions.stalls import Stall
+from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.test_code import is_test_file
+from lint_retry.model.finding import Finding
+from lint_retry.rules.support.reporting import note, report
+from lint_retry.rules.support.stall_evidence import move_to_thread, the_wait, wait_notes
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    if is_test_file(file.module.source.path) and not file.options.strict:
+        return
+    for stall in file.stalls:
+        reactors = of_kind(Reactor, stall.point.scopes)
+        if not reactors or not stall.blocks_thread or stall.wait.entry.is_brief:
+            continue
+        # A coroutine further down is on the loop itself, and is reported there.
+        if stall.reached.is_in_coroutine or (reactors[-1].has_scheduler and stall.wait.yields):
+            continue
+        if stall.runs_once and not file.options.strict:
+            continue
+        reactor = reactors[-1]
+        yield report(
+            "LRT203",
+            stall.point.ref,
+            f"{the_wait(stall)} blocks {reactor.name}, so every other task waits for it",
+            help=_remedy(stall),
+            notes=[note(reactor.site, f"this runs on {reactor.name}"), *wait_notes(stall)],
+            fix=move_to_thread(stall),
+        )
+
+
+def _remedy(stall: Stall) -> str:
+    entry, frame = stall.wait.entry, stall.point.frame
+    if frame.is_async:
+        thread = "make the call in a thread"
+    elif frame.is_ruby:
+        thread = "make the call in a thread: `Thread.new { ... }.value`"
+    else:
+        thread = "make the call in `gevent.get_hub().threadpool`"
+        return (
+            f"call `{entry.cooperates_after[0]}()` at start-up, or {thread}"
+            if entry.cooperates_after
+            else thread
+        )
+    is_another_way = entry.async_form and "thread" not in entry.async_form.lower()
+    return f"use {entry.async_form}, or {thread}" if is_another_way else thread

@@ -1,0 +1,109 @@
+"""An unbounded blocking call is made while termination signals are deferred.
+
+## Why it matters
+
+A worker that cannot see SIGTERM cannot shut down. If the peer never answers, the process stays
+until it is killed, and loses whatever it held. Signals are deferred by `pthread_sigmask`, by
+`SIG_IGN`, by a handler that only sets a flag, and by `Thread.handle_interrupt`. Ruby's Async, and
+so Falcon, defers them around every task: there, a native call such as gRPC's or Spanner's hangs
+with no mask in sight.
+
+## Example
+
+```ruby
+class Stock
+  def initialize(host)
+    @stub = Inventory::Service::Stub.new(host, :this_channel_is_insecure)
+  end
+
+  def reserve(request)
+    Thread.handle_interrupt(SignalException => :never) do
+      @stub.reserve(request) # expect: LRT201
+    end
+  end
+end
+```
+
+```python
+import signal
+import threading
+from confluent_kafka import Consumer
+
+def consume(consumer: Consumer):
+    stopping = threading.Event()
+    signal.signal(signal.SIGTERM, lambda number, frame: stopping.set())
+    while not stopping.is_set():
+        handle(consumer.poll())  # expect: LRT201
+```
+
+Bound the call, so that the signal gets its turn:
+
+```python
+import signal
+import threading
+from confluent_kafka import Consumer
+
+def consume(consumer: Consumer):
+    stopping = threading.Event()
+    signal.signal(signal.SIGTERM, lambda number, frame: stopping.set())
+    while not stopping.is_set():
+        handle(consumer.poll(1.0))
+```
+
+## Limits
+
+- A bound above `shutdown-grace` counts as none. A bound of unknown length counts as a bound, and so
+  does an enclosing timeout that can interrupt the call.
+- A sleep always takes its whole time, so it counts from one second, or when its length is unknown.
+- A wait that the signal's handler ends is correct. So is a process that ignores only SIGINT, for
+  good, and leaves Ctrl-C to its parent.
+
+## Fix
+
+The limit in the suggested edit is a placeholder. Choose one, and handle its expiry.
+"""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.regions.scopes import TERMINATION
+from lint_retry.analysis.regions.stalls import Stall
+from lint_retry.analysis.subject import Subject
+from lint_retry.model.finding import Finding
+from lint_retry.rules.support.reporting import note, report
+from lint_retry.rules.support.stall_evidence import (
+    add_bound,
+    bound_help,
+    duration,
+    the_wait,
+    wait_notes,
+)
+
+_SHORTEST_SLEEP = 1
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    grace = file.options.shutdown_grace
+    for stall in file.stalls:
+        mask = stall.mask()
+        if mask is None or not stall.blocks_thread or not _outlasts(stall, grace):
+            continue
+        signal = max(mask.defers & TERMINATION)
+        yield report(
+            "LRT201",
+            stall.point.ref,
+            f"{the_wait(stall)} {duration(stall)} while {signal} is {mask.description}, "
+            "so the process cannot shut down until it ends",
+            help=bound_help(stall),
+            notes=[
+                note(mask.site, f"{signal} is {mask.description} from here"),
+                *wait_notes(stall),
+            ],
+            fix=add_bound(stall, grace),
+        )
+
+
+def _outlasts(stall: Stall, grace: float) -> bool:
+    longest = stall.longest()
+    if stall.wait.entry.is_sleep and longest == stall.wait.seconds:
+        return longest is None or longest >= _SHORTEST_SLEEP
+    return longest is not None and longest > grace

@@ -1,0 +1,107 @@
+"""A blocking call, or a wait with no limit, is made inside a cancellation shield.
+
+## Why it matters
+
+A trio or anyio shield keeps every outer timeout and cancellation away from its body. If the body
+never finishes, neither does the task, nor the nursery that waits for it. A deadline on the shield
+bounds its awaits, but not a blocking call.
+
+## Example
+
+```python
+import trio
+
+async def say_goodbye(stream: trio.SocketStream):
+    with trio.CancelScope(shield=True):
+        await stream.receive_some()  # expect: LRT202
+```
+
+Give the shield a deadline of its own:
+
+```python
+import trio
+
+async def say_goodbye(stream: trio.SocketStream):
+    with trio.move_on_after(2, shield=True):
+        await stream.receive_some()
+```
+
+## Limits
+
+`asyncio.shield` is not such a shield: its caller can still be cancelled. Awaits that cannot be
+resolved are reported only under `--strict`.
+
+## Fix
+
+The edit is only suggested, since a person must choose the limit.
+"""
+
+from collections.abc import Iterator
+from math import inf
+
+from lint_retry.analysis.regions.paths import Point
+from lint_retry.analysis.regions.scopes import Shield, Timeout, of_kind
+from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.kinds import External
+from lint_retry.languages import layout
+from lint_retry.model.finding import Finding, Fix
+from lint_retry.model.tree import Call, called_name
+from lint_retry.rules.support.reporting import fix, note, report
+from lint_retry.rules.support.stall_evidence import move_to_thread, the_wait, wait_notes
+
+_DEADLINE_HELP = "give the shield a deadline, as in `move_on_after(5, shield=True)`"
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    for stall in file.stalls:
+        shields = of_kind(Shield, stall.point.scopes)
+        if not shields or stall.wait.entry.is_brief:
+            continue
+        if not stall.blocks_thread and stall.longest() != inf:
+            continue
+        harm = "blocks the thread" if stall.blocks_thread else "has no time limit"
+        yield report(
+            "LRT202",
+            stall.point.ref,
+            f"{the_wait(stall)} {harm} inside a shield, so no timeout or cancellation can end it",
+            help="make the call in a thread, with a limit of its own"
+            if stall.blocks_thread
+            else _DEADLINE_HELP,
+            notes=[note(shields[-1].site, "the shield starts here"), *wait_notes(stall)],
+            fix=move_to_thread(stall) if stall.blocks_thread else _add_deadline(shields[-1]),
+        )
+    for point in file.points if file.options.strict else ():
+        if (shields := of_kind(Shield, point.scopes)) and _is_unknown_wait(point, shields[-1]):
+            yield report(
+                "LRT202",
+                point.ref,
+                "nothing limits this await inside a shield (strict: what it waits for is not known)",
+                help=_DEADLINE_HELP,
+                notes=[note(shields[-1].site, "the shield starts here")],
+                fix=_add_deadline(shields[-1]),
+            )
+
+
+def _is_unknown_wait(point: Point, shield: Shield) -> bool:
+    if not (point.is_awaited and isinstance(point.node, Call)):
+        return False
+    if of_kind(Timeout, point.scopes[point.scopes.index(shield) :]):
+        return False
+    function = calls.callee(point.node, point.frame)
+    return function is None or (
+        isinstance(function, External) and not point.frame.catalog.covers(function.path)
+    )
+
+
+def _add_deadline(shield: Shield) -> Fix | None:
+    call, source = shield.site.node, shield.site.frame.source
+    if (
+        not isinstance(call, Call)
+        or called_name(call) != "CancelScope"
+        or "." not in shield.site.text
+    ):
+        return None
+    start = call.callee.end - len("CancelScope")
+    edit = layout.replace(source, start, call.arguments[0].start, "move_on_after(5, ")
+    return fix("give the shield a deadline that suits it", [edit])

@@ -1,0 +1,127 @@
+"""A timeout or a job's time limit cannot interrupt the call that it guards.
+
+## Why it matters
+
+Every timeout has a way of arriving, and some calls are deaf to it. asyncio, trio and anyio cancel
+only at an await. `signal.alarm` and Celery's soft limit need a signal handler to run, which
+psycopg2 and Kafka's `consume` do not allow. Dramatiq injects an exception into the thread, which
+even `time.sleep` does not see. `gevent.Timeout` needs the call to yield. The code looks bounded,
+and is not.
+
+## Example
+
+```python
+import dramatiq
+import requests
+
+@dramatiq.actor(time_limit=60_000)
+def notify(url):
+    requests.post(url)  # expect: LRT204
+```
+
+Give the call a limit of its own:
+
+```python
+import dramatiq
+import requests
+
+@dramatiq.actor(time_limit=60_000)
+def notify(url):
+    requests.post(url, timeout=10)
+```
+
+## Limits
+
+It is silent when the call has its own bound within the limit, when another enclosing timeout
+works, and when a hard limit will kill the worker. Only limits that are declared count.
+
+## Fix
+
+The limit in the suggested edit is a placeholder. Choose one, and handle its expiry.
+"""
+
+from collections.abc import Iterator
+from math import inf
+
+from lint_retry.analysis.regions.scopes import Timeout, of_kind
+from lint_retry.analysis.regions.stalls import Stall, defers_timeouts
+from lint_retry.analysis.subject import Subject
+from lint_retry.model.finding import Finding
+from lint_retry.rules.support.reporting import note, report
+from lint_retry.rules.support.stall_evidence import (
+    add_bound,
+    bound_help,
+    move_to_thread,
+    the_wait,
+    wait_notes,
+)
+
+_WHY = {
+    "cancellation": "is delivered only at an await",
+    "signal": "needs a signal handler to run",
+    "hub": "fires only when the call yields",
+    "thread": "is delivered only when the call returns",
+}
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    for stall in file.stalls:
+        timeout = _defeated(stall)
+        if timeout is None:
+            continue
+        is_on_loop = timeout.delivery == "cancellation" and stall.blocks_thread
+        yield report(
+            "LRT204",
+            stall.point.ref,
+            f"{timeout.name} cannot interrupt {the_wait(stall)}, so the code can hang past it",
+            help=f"make the call in a thread, and {bound_help(stall)}"
+            if is_on_loop
+            else bound_help(stall),
+            notes=[note(timeout.site, f"this limit {_WHY[timeout.delivery]}"), *wait_notes(stall)],
+            fix=add_bound(stall, timeout.seconds or inf) or move_to_thread(stall),
+        )
+    yield from _opened_under_masks(file)
+
+
+def _defeated(stall: Stall) -> Timeout | None:
+    wait, longest = stall.wait, stall.longest()
+    if wait.entry.is_awaited or wait.entry.is_brief or longest is None:
+        return None
+    if stall.reached.is_in_coroutine and not wait.is_in_thread:
+        return None  # The coroutine that blocks the loop is reported itself.
+    timeouts = of_kind(Timeout, stall.point.scopes)
+    if any(each.is_enforced or stall.is_interrupted_by(each) for each in timeouts):
+        return None
+    overrun = (
+        each for each in reversed(timeouts) if longest == inf or longest > (each.seconds or inf)
+    )
+    return next(overrun, None)
+
+
+def _opened_under_masks(file: Subject) -> Iterator[Finding]:
+    seen: set[Timeout] = set()
+    for point in file.points:
+        for timeout in set(of_kind(Timeout, point.scopes)) - seen:
+            seen.add(timeout)
+            mask = defers_timeouts(point.scopes[: point.scopes.index(timeout)])
+            has_wait = (
+                any(
+                    timeout in stall.point.scopes and stall.longest() == inf
+                    for stall in file.stalls
+                )
+                if mask
+                else False
+            )
+            if (
+                mask
+                and timeout.delivery == "thread"
+                and defers_timeouts(point.scopes)
+                and not has_wait
+            ):
+                yield report(
+                    "LRT204",
+                    timeout.site,
+                    "this timeout never fires, because the mask around it defers every interrupt",
+                    help="lift the mask inside it: `Thread.handle_interrupt(Object => :immediate) { ... }`",
+                    notes=[note(mask.site, "interrupts are deferred from here")],
+                )

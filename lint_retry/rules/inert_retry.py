@@ -1,0 +1,140 @@
+"""Retry is configured, but nothing can trigger it.
+
+## Why it matters
+
+Several frameworks accept retry options that do nothing alone. Celery's `max_retries` only limits
+retries that something else asks for. Celery and Huey accept misspelt options, and each other's,
+without a word. tenacity and backoff cannot see an error raised while a generator is iterated. A
+retry request that is built, but not raised or returned as the framework expects, is just an object.
+
+## Example
+
+```python
+from celery import shared_task
+
+@shared_task(max_retries=5, retry_backoff=True)  # expect: LRT105
+def refresh_rates():
+    rates.download()
+```
+
+Say what should be retried:
+
+```python
+from celery import shared_task
+
+@shared_task(max_retries=5, retry_backoff=True, autoretry_for=(ConnectionError,))
+def refresh_rates():
+    rates.download()
+```
+
+## Limits
+
+It is silent when a base class that cannot be read, a decorator, or a helper that is handed the task
+might retry, and for options that a job only inherits.
+
+## Fix
+
+The edit is only suggested: choose the errors that are worth a retry, and check that the job is safe
+to repeat.
+"""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.jobs.job import Job, Mode
+from lint_retry.analysis.retries.triggers import might_retry, misused_requests, own_option
+from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.languages import layout
+from lint_retry.model.finding import Edit, Finding
+from lint_retry.model.tree import Call, Keyword
+from lint_retry.rules.support.reporting import fix, note, report
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    for job in file.jobs:
+        if finding := _on_generator(job) or _foreign_option(job) or _no_trigger(job):
+            yield finding
+        yield from _unsent_requests(job) if job.frame.source is file.module.source else ()
+
+
+def _where(job: Job, option: Ref) -> Ref:
+    site = job.declaration.site
+    return site if isinstance(site.node, Call) and site.node.contains(option.node) else option
+
+
+def _on_generator(job: Job) -> Finding | None:
+    is_decorated = job.declaration.app is not None
+    if not (is_decorated and job.framework.skips_generators and job.frame.is_generator):
+        return None
+    return report(
+        "LRT105",
+        job.declaration.site,
+        f"{job.runner} never retries a generator: its body runs only after the call has returned",
+        help="return a list, or retry the calls inside the generator",
+        notes=[note(job.frame.ref(job.frame.bindings.yields[0]), "this makes it a generator")],
+        within=job.name,
+    )
+
+
+def _foreign_option(job: Job) -> Finding | None:
+    for name, meant in job.framework.foreign.items():
+        option = own_option(job, name)
+        if option is None or not job.declaration.is_certain or job.declaration.owner:
+            continue
+        start, edits = option.node.start, list[Edit]()
+        if isinstance(option.node, Keyword) and meant not in job.declaration.options:
+            edits.append(layout.replace(option.frame.source, start, start + len(name), meant))
+        return report(
+            "LRT105",
+            _where(job, option),
+            f"{job.runner} has no option `{name}`, and ignores it without a word",
+            help=f"use `{meant}`",
+            notes=[note(option, "this has no effect")],
+            fix=fix(f"write `{meant}`", edits),
+            within=job.name,
+        )
+    return None
+
+
+def _no_trigger(job: Job) -> Finding | None:
+    framework = job.framework
+    options = {name: ref for name in framework.tuning if (ref := own_option(job, name))}
+    if job.policy.mode is not Mode.EXPLICIT or not options or might_retry(job):
+        return None
+    name, option = next(iter(options.items()))
+    at, edits = _where(job, option), list[Edit]()
+    if (
+        isinstance(at.node, Call)
+        and framework.enable_with
+        and not job.declaration.first_option(framework.switches)
+    ):
+        edits.append(
+            layout.add_argument(
+                at.frame.source, at.node.arguments, at.node.end, framework.enable_with
+            )
+        )
+    return report(
+        "LRT105",
+        at,
+        f"`{name}` has no effect here: nothing makes {job.runner} retry this job",
+        help=framework.enable_help or f"add `{framework.enable_with}`, or remove the option",
+        notes=[
+            note(each, "this only shapes retries that something else starts")
+            for each in options.values()
+        ],
+        fix=fix("turn retries on", edits),
+        within=job.name,
+    )
+
+
+def _unsent_requests(job: Job) -> Iterator[Finding]:
+    for statement, request, keyword in misused_requests(job):
+        edit = layout.replace(job.frame.source, statement.start, request.start, f"{keyword} ")
+        yield report(
+            "LRT105",
+            job.frame.ref(statement),
+            f"this retry request is never {keyword.rstrip('e')}ed, so {job.runner} does not see it",
+            help=f"{keyword} it",
+            notes=[note(job.declaration.site, f"a job of {job.runner}'s")],
+            fix=fix(f"{keyword} the request", [edit]),
+        )

@@ -1,0 +1,102 @@
+"""A child process is forked under a lock that it then takes.
+
+## Why it matters
+
+A forked child gets a copy of the lock in its locked state, and nobody in the child will release
+it. In Python the child hangs; in Ruby it gets a ThreadError.
+
+## Example
+
+```python
+import multiprocessing
+import threading
+
+LOCK = threading.Lock()
+
+def compact():
+    with LOCK:
+        index.clear()
+
+def compact_in_child():
+    child = multiprocessing.get_context("fork").Process(target=compact)
+    with LOCK:
+        child.start()  # expect: LRT304
+```
+
+Fork outside the lock, or start a fresh process:
+
+```python
+import multiprocessing
+import threading
+
+LOCK = threading.Lock()
+
+def compact():
+    with LOCK:
+        index.clear()
+
+def compact_in_child():
+    child = multiprocessing.get_context("spawn").Process(target=compact)
+    with LOCK:
+        child.start()
+```
+
+## Limits
+
+`multiprocessing.Process` is taken to fork, as it does on Linux before Python 3.14, unless the
+project chooses a start method. Re-entrant locks, and locks shared between processes, are safe. A
+child whose code cannot be read is reported only under `--strict`.
+
+## Fix
+
+The edit is only suggested: check that nothing relies on the lock during the fork.
+"""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.regions.contention import (
+    acquisition,
+    child_points,
+    forked_children,
+    holds_at,
+)
+from lint_retry.analysis.subject import Subject
+from lint_retry.model.finding import Finding
+from lint_retry.rules.support.hold_evidence import hold_note, move_out_of_lock, other_side_notes
+from lint_retry.rules.support.reporting import report
+from lint_retry.rules.support.stall_evidence import chain_notes
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    for point in file.points:
+        for hold in holds_at(point):
+            lock, kind = hold.lock, hold.lock.kind
+            if (
+                lock.is_guess
+                or lock.capacity != 1
+                or kind.is_reentrant
+                or kind.is_shared_with_children
+            ):
+                continue
+            for reached in forked_children(point, hold):
+                points = child_points(reached, hold, file.points)
+                taken = acquisition(lock, points or ())
+                if taken is None and not (points is None and file.options.strict):
+                    continue
+                need = (
+                    "takes it and can never get it"
+                    if taken
+                    else "may take it (strict: its code cannot be read)"
+                )
+                yield report(
+                    "LRT304",
+                    point.ref,
+                    f"this forks while the {kind.name} is held, and the child {need}",
+                    help="fork after releasing the lock, or start a fresh process",
+                    notes=[
+                        hold_note(hold),
+                        *chain_notes(reached, "the fork is here"),
+                        *other_side_notes(taken, "child"),
+                    ],
+                    fix=move_out_of_lock(hold, point),
+                )

@@ -1,0 +1,128 @@
+"""A lock is held while a generator, fiber or greenlet is suspended, and may be abandoned.
+
+## Why it matters
+
+The consumer decides when the holder runs again, if ever. Its whole loop body runs under the lock,
+and if it stops early the lock stays held for as long as the generator is referenced. A trio or
+anyio lock is then released from the wrong task, and stays held for good. In Ruby up to 3.4.5, a
+fiber that is abandoned while it holds a Mutex can crash the interpreter.
+
+## Example
+
+```python
+import threading
+
+LOCK = threading.Lock()
+
+def workers(registry):
+    with LOCK:
+        for worker in registry.values():
+            yield worker  # expect: LRT302
+```
+
+```ruby
+class Routes
+  def initialize
+    @mutex = Mutex.new
+  end
+
+  def cursor
+    Enumerator.new do |out|
+      @mutex.synchronize { @routes.each { |route| out << route } } # expect: LRT302
+    end
+  end
+end
+```
+
+Copy under the lock, and yield outside it:
+
+```python
+import threading
+
+LOCK = threading.Lock()
+
+def workers(registry):
+    with LOCK:
+        snapshot = list(registry.values())
+    yield from snapshot
+```
+
+## Limits
+
+A `yield` in a context manager or a pytest fixture is meant to hold the lock. A semaphore that
+admits several holders is reported only under `--strict`.
+
+## Fix
+
+The edit is only suggested: the consumer will see a copy, which may be large or out of date.
+"""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.regions.contention import holds_at
+from lint_retry.analysis.regions.paths import Point
+from lint_retry.analysis.regions.scopes import Hold
+from lint_retry.analysis.regions.suspensions import gives_way, is_meant_to_hold, switches_below
+from lint_retry.analysis.subject import Subject
+from lint_retry.languages.python import edits as python
+from lint_retry.model.finding import Finding, Fix, Note
+from lint_retry.model.tree import Yield
+from lint_retry.rules.support.hold_evidence import hold_note, move_out_of_lock, with_statement
+from lint_retry.rules.support.names import free_name
+from lint_retry.rules.support.reporting import fix, report
+from lint_retry.rules.support.stall_evidence import chain_notes
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    for point in file.points:
+        for hold in holds_at(point):
+            if hold.lock.is_guess or (hold.lock.capacity != 1 and not file.options.strict):
+                continue
+            if found := _suspension(point, hold):
+                consequence, notes = found
+                yield report(
+                    "LRT302",
+                    point.ref,
+                    f"the {hold.lock.kind.name} is held {consequence}",
+                    help="copy what you need under the lock, and release it before giving up control",
+                    notes=[hold_note(hold), *notes],
+                    fix=_copy_first(hold, point) or move_out_of_lock(hold, point),
+                )
+
+
+def _suspension(point: Point, hold: Hold) -> tuple[str, list[Note]] | None:
+    frame, kind = point.frame, hold.lock.kind
+    if isinstance(point.node, Yield) and frame.is_generator and not is_meant_to_hold(frame):
+        how_long = (
+            "for good"
+            if kind.is_owned and kind.blocks == "task"
+            else "until the generator is collected"
+        )
+        return f"across this yield, so a consumer that stops early leaves it held {how_long}", []
+    if reached := switches_below(point, hold):
+        harm = (
+            "it stays locked, and can crash Ruby up to 3.4.5"
+            if frame.is_ruby
+            else "it may stay locked"
+        )
+        runner = "fiber" if frame.is_ruby else "greenlet"
+        return f"while this {runner} is suspended; if that is never resumed, {harm}", chain_notes(
+            reached, "suspended here"
+        )
+    if waited := gives_way(point, hold):
+        harm = "is let in at the same time" if kind.is_reentrant else "deadlocks the process"
+        text = (
+            f"while other greenlets run, and gevent has not patched it, so one that wants it {harm}"
+        )
+        return text, chain_notes(waited, "other greenlets run here")
+    return None
+
+
+def _copy_first(hold: Hold, point: Point) -> Fix | None:
+    statement = with_statement(hold)
+    if statement is None or not statement.body[-1].contains(point.node):
+        return None
+    name = free_name(point.frame, "snapshot")
+    return fix(
+        "copy before the yield", python.copy_before_loop(point.frame.source, statement, name)
+    )

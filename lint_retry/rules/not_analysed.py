@@ -1,0 +1,36 @@
+"""A file cannot be read or parsed, or is past a limit.
+
+## Why it matters
+
+A silent run must mean that the code was checked. The message gives the cause and its position, and
+every other file is still checked.
+
+## Example
+
+```python
+def refund(order_id:  # expect: LRT001
+```
+
+## Limits
+
+- A file that could hold a finding may be at most 2 MiB, and may nest at most 500 levels deep. A
+  larger or deeper file that could hold none, such as generated data, is passed over.
+- Python that is newer than the interpreter running lint-retry is accepted.
+- The Ruby grammar rejects about one valid file in 500. What it did parse is analysed. The error is
+  this rule in a file that could hold a finding, and a warning on standard error in any other.
+"""
+
+from lint_retry.model.finding import Finding
+from lint_retry.model.source import PastLimitError, Position, Span, UnreadableError
+from lint_retry.rules.registry import rule
+
+
+def not_analysed(path: str, error: UnreadableError, *, is_partial: bool = False) -> Finding:
+    start = error.position
+    remedy = "split the file" if isinstance(error, PastLimitError) else "correct the file"
+    return rule("LRT001").finding(
+        Span(path, start, Position(start.row, start.column + 1)),
+        f"this file was {'only partly' if is_partial else 'not'} analysed: {error.cause}",
+        help=f"{remedy}, or leave it out with `exclude`",
+        anchor="file",
+    )

@@ -1,0 +1,91 @@
+"""Running the rules, so that one defect gives one finding."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+
+from lint_retry.analysis.subject import Subject
+from lint_retry.model.finding import Finding
+from lint_retry.rules import (
+    blocking_on_loop,
+    blocking_under_mask,
+    blocking_under_shield,
+    defeated_timeout,
+    inert_retry,
+    lock_across_await,
+    lock_across_fork,
+    lock_across_wait,
+    lock_across_yield,
+    lost_failure,
+    swallowed_retry,
+    swallowed_signal,
+    unreleased_lock,
+    unretried_reraise,
+)
+
+Check = Callable[[Subject], Iterator[Finding]]
+
+_CATCHES = (
+    swallowed_signal.check,
+    swallowed_retry.check,
+    unretried_reraise.check,
+    lost_failure.check,
+)
+_WAITS = (
+    blocking_under_mask.check,
+    blocking_under_shield.check,
+    defeated_timeout.check,
+    blocking_on_loop.check,
+)
+_HOLDS = (
+    lock_across_await.check,
+    lock_across_yield.check,
+    lock_across_wait.check,
+    lock_across_fork.check,
+)
+
+
+def run_rules(file: Subject) -> list[Finding]:
+    def run(*checks: Check) -> list[Finding]:
+        """Where several rules report one place, the first of them is kept."""
+        return _first_for_each(
+            (each for check in checks for each in check(file)), lambda each: each.span.start
+        )
+
+    # A hold is reported at its first boundary. Its first note says which hold it is.
+    boundaries = sorted(run(*_HOLDS), key=lambda each: each.span)
+    return [
+        *run(*_CATCHES),
+        *run(inert_retry.check),
+        *_innermost(run(*_WAITS)),
+        *_first_for_each(boundaries, lambda each: each.notes[0].span),
+        *run(unreleased_lock.check),
+    ]
+
+
+def _first_for_each(
+    findings: Iterable[Finding], key: Callable[[Finding], Hashable]
+) -> list[Finding]:
+    kept: dict[Hashable, Finding] = {}
+    for finding in findings:
+        kept.setdefault(key(finding), finding)
+    return list(kept.values())
+
+
+def _innermost(findings: list[Finding]) -> list[Finding]:
+    """Drops a finding whose chain of calls passes through the same finding further down."""
+    ends = {(each.code, each.span): _end_of(each) for each in findings}
+    return [
+        finding
+        for finding in findings
+        if not any(
+            ends.get((finding.code, note.span), (0, 0))[1] == _end_of(finding)[1]
+            and ends[finding.code, note.span][0] < _end_of(finding)[0]
+            for note in finding.notes
+            if note.is_step
+        )
+    ]
+
+
+def _end_of(finding: Finding) -> tuple[int, Hashable]:
+    """How long a finding's chain is, and the wait at its end."""
+    steps = [finding.span, *(note.span for note in finding.notes if note.is_step)]
+    return len(steps), steps[-1]

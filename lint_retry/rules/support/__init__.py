@@ -1,0 +1,1 @@
+"""What several rules share: building findings, their evidence and their fixes."""

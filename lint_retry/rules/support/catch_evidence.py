@@ -1,0 +1,82 @@
+"""Where a catch is reported, and the notes that explain it."""
+
+from lint_retry.analysis.errors import ErrorClass
+from lint_retry.analysis.jobs.job import Job, Mode
+from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.swallows import Excuse
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.model.finding import Finding, Fix, Note
+from lint_retry.rules.support.reporting import call_steps, note, report
+
+_FORMS = {
+    "handler": "this handler",
+    "suppress": "suppressing this error",
+    "finally": "this jump out of the clean-up block",
+    "exit": "this context manager",
+    "rescue_from": "this `rescue_from`",
+    "discard_on": "this `discard_on`",
+}
+
+
+def position(catch: Catch) -> Ref | None:
+    """The handler if it is in the job's file; otherwise the job's line that leads to it."""
+    if catch.job is None:
+        return catch.applied_at or catch.ref
+    home = catch.job.home
+    direct = catch.applied_at or catch.ref
+    for ref in (direct, *catch.place.calls()):
+        if ref.frame.source is home.frame.source and ref.node is not catch.job.frame.node:
+            return ref
+    # An inherited `perform` is reported in the class that has it; a callback has no such job.
+    is_callback = catch.job.frame.is_ruby and not catch.is_in_body
+    return home if is_callback and catch.job.frame.source is home.frame.source else None
+
+
+def subject(catch: Catch) -> str:
+    """The catch, as the subject of a message at its position."""
+    at = position(catch)
+    if at == catch.ref:
+        return _FORMS[catch.form]
+    if at and catch.job and at == catch.job.home:
+        return "an inherited callback"
+    return "a handler in this wrapper" if at == catch.applied_at else "a handler below this call"
+
+
+def policy_note(job: Job, error: ErrorClass | None) -> Note:
+    evidence = job.policy.evidence or job.declaration.site
+    if error is None:
+        return note(job.declaration.site, f"a job of {job.runner}'s, with no automatic retry")
+    if error in job.policy.listed and job.policy.mode is Mode.LISTED:
+        return note(evidence, f"{error.label} should be retried")
+    return note(
+        evidence, f"{job.runner} {job.policy}" + ("" if job.policy.evidence else " by default")
+    )
+
+
+def report_catch(
+    code: str,
+    catch: Catch,
+    message: str,
+    *,
+    help: str,
+    notes: list[Note],
+    fix: Fix | None,
+    excuse: Excuse | None = None,
+    outcome: str = "caught here and not raised again",
+) -> list[Finding]:
+    at = position(catch)
+    if at is None:
+        return []
+    steps = [
+        each
+        for each in catch.place.calls()
+        if each != at and catch.job and each.node is not catch.job.frame.node
+    ]
+    notes = [*notes, *call_steps(steps)]
+    if at != catch.ref:
+        notes.append(note(catch.ref, outcome, is_step=True))
+    if excuse:
+        message = f"{message} (strict: {excuse.value})"
+    is_outside = catch.job is not None and (at in catch.job.wrappers or at == catch.job.home)
+    within = catch.job.name if catch.job and is_outside else ""
+    return [report(code, at, message, help=help, notes=notes, fix=fix, within=within)]

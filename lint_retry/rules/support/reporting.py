@@ -1,0 +1,72 @@
+"""From places in the tree to findings, notes and fixes."""
+
+from collections.abc import Iterable, Sequence
+
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.model.finding import Applicability, Edit, Finding, Fix, Note
+from lint_retry.model.source import Span
+from lint_retry.model.tree import Call, Class, Function, Handler, Loop, Node, With, spelling
+from lint_retry.rules.registry import rule
+
+
+def span_of(ref: Ref) -> Span:
+    """The first line of a node, and of a compound statement only its header."""
+    node, source = ref.node, ref.frame.source
+    end = node.end
+    match node:
+        case Handler():
+            end = node.header_end
+        case Function() | Class() if (
+            at := source.text.find(f" {node.name}", node.start, end)
+        ) >= 0:
+            end = at + 1 + len(node.name)
+        case With():
+            end = node.manager.end
+        case Loop() if node.form == "statement":
+            end = node.head.end
+        case Call() if node.block:
+            end = node.block.start
+    text = source.text[node.start : min(end, source.line_end(node.start))]
+    return source.span(node.start, node.start + len(text.rstrip()))
+
+
+def note(ref: Ref, message: str, *, is_step: bool = False) -> Note:
+    return Note(message, span_of(ref), is_step)
+
+
+def call_steps(calls: Iterable[Ref]) -> list[Note]:
+    return [note(each, f"calls `{spelling(each.node) or 'this'}`", is_step=True) for each in calls]
+
+
+def fix(message: str, edits: Sequence[Edit], *, is_automatic: bool = False) -> Fix | None:
+    applicability = Applicability.AUTOMATIC if is_automatic else Applicability.SUGGESTED
+    ordered = tuple(sorted(edits, key=lambda each: each.span))
+    return Fix(message, applicability, ordered) if edits else None
+
+
+def report(
+    code: str,
+    at: Ref,
+    message: str,
+    *,
+    help: str,
+    notes: Iterable[Note] = (),
+    fix: Fix | None = None,
+    within: str = "",
+) -> Finding:
+    """`within` names the definition that a finding belongs to, when it lies outside its body."""
+    anchor = f"{within or at.frame.qualified_name}: {_gist(at.node)}"
+    unique = tuple(dict.fromkeys(notes))
+    return rule(code).finding(span_of(at), message, help=help, anchor=anchor, notes=unique, fix=fix)
+
+
+def _gist(node: Node) -> str:
+    """Baselines store a hash of this, so it must not change between releases."""
+    if isinstance(node, Handler):
+        names = (
+            spelling(each)
+            for caught in node.classes
+            for each in getattr(caught, "operands", [caught])
+        )
+        return f"catch {' '.join(sorted(names))}"
+    return spelling(node) or getattr(node, "name", "") or type(node).__name__.lower()

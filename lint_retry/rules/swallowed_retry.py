@@ -1,0 +1,105 @@
+"""A job that would be retried ends its failure as a success.
+
+## Why it matters
+
+A queue runs a job again only when an error leaves it. A handler that logs the error, or sends it to
+a tracker, and then returns has told the queue that the work is done.
+
+An error can end in `except`, `except*`, `suppress`, `rescue` and its modifier, a `return` in
+`finally` or `ensure`, `rescue_from`, a `discard_on` that hides a `retry_on`, `around_perform`,
+middleware, or a decorator, context manager or helper that does one of these.
+
+## Example
+
+```python
+from celery import shared_task
+
+@shared_task(autoretry_for=(ConnectionError,))
+def charge(order_id):
+    try:
+        billing.charge(order_id)
+    except Exception:  # expect: LRT101
+        log.exception("could not charge %s", order_id)
+```
+
+```ruby
+class ChargeJob
+  include Sidekiq::Job
+
+  def perform(order_id)
+    Billing.charge!(order_id)
+  rescue => e # expect: LRT101
+    Sentry.capture_exception(e)
+  end
+end
+```
+
+Let the error out:
+
+```python
+from celery import shared_task
+
+@shared_task(autoretry_for=(ConnectionError,))
+def charge(order_id):
+    try:
+        billing.charge(order_id)
+    except Exception:
+        log.exception("could not charge %s", order_id)
+        raise
+```
+
+## Limits
+
+The handler must be broad, or name a class that the policy lists (or a base of one), or name a lost
+connection or a timeout. These are reported only under `--strict`:
+
+- a handler that raises, retries or enqueues the job again on some path, now or later;
+- one that isolates an item of a loop, or guards clean-up;
+- one that does the work another way, or saves the failure on a record;
+- one around a side step, when the job's real work lies outside it. Work is told from look-ups,
+  logging and clean-up by the names of the calls.
+
+## Fix
+
+`--fix` raises the error again. The job will then run more than once, so it must be safe to repeat.
+"""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.swallows import can_swallow, excuse, lost_retry
+from lint_retry.analysis.subject import Subject
+from lint_retry.model.finding import Finding
+from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject
+from lint_retry.rules.support.catch_fixes import raise_again
+
+_REMEDIES = {
+    "suppress": "do not suppress errors that should be retried",
+    "finally": "leave after the clean-up block, not from inside it",
+    "exit": "return a false value from `__exit__`, so that the error goes on",
+    "discard_on": "declare it before `retry_on`: the last declaration that matches wins",
+    "rescue_from": "raise the error again or call `retry_job`, or declare this before `retry_on`",
+}
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    for catch in file.catches:
+        lost = lost_retry(catch)
+        if catch.job is None or lost is None or not can_swallow(catch):
+            continue
+        reason = excuse(catch)
+        if reason and not file.options.strict:
+            continue
+        yield from report_catch(
+            "LRT101",
+            catch,
+            f"{subject(catch)} ends the {_unit(catch)} as a success, so {catch.job.runner} never retries it",
+            help=_REMEDIES.get(catch.form, "raise the error again"),
+            notes=[policy_note(catch.job, lost)],
+            fix=raise_again(catch, lost, is_sure=reason is None),
+            excuse=reason,
+        )
+
+
+def _unit(catch: Catch) -> str:
+    return "call" if catch.job and catch.job.framework.is_in_process else "job"

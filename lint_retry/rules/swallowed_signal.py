@@ -1,0 +1,114 @@
+"""A control-flow exception (retry, skip, time limit, shutdown or cancellation) is caught and dropped.
+
+## Why it matters
+
+Frameworks steer a job with exceptions, and many of them are ordinary `Exception` subclasses. What
+follows from dropping one differs. Celery has already queued the retry when it raises `Retry`, so
+the task gets a wrong state or runs twice. A soft time limit is raised once, so a loop that drops it
+runs on with no limit. A task that drops its cancellation cannot be stopped.
+
+## Example
+
+```python
+from celery import shared_task
+
+@shared_task(bind=True)
+def collect(self, export_id):
+    try:
+        if not exports.is_ready(export_id):
+            raise self.retry(countdown=30)
+        exports.download(export_id)
+    except Exception as exc:  # expect: LRT103
+        raise self.retry(exc=exc)
+```
+
+Let the signal through first:
+
+```python
+from celery import shared_task
+from celery.exceptions import Retry
+
+@shared_task(bind=True)
+def collect(self, export_id):
+    try:
+        if not exports.is_ready(export_id):
+            raise self.retry(countdown=30)
+        exports.download(export_id)
+    except Retry:
+        raise
+    except Exception as exc:
+        raise self.retry(exc=exc)
+```
+
+## Limits
+
+- A signal that comes from outside is reported only where the code carries on working, as in a loop.
+  Catching a time limit to clean up and finish is correct, and so is cancelling your own task and
+  awaiting it.
+- A coroutine that is no job, and that simply ends when it catches its cancellation, is reported
+  only under `--strict`.
+
+## Fix
+
+`--fix` adds a clause that lets the signal through, with its import.
+"""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.regions.scopes import Scopes
+from lint_retry.analysis.retries import signals
+from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.signals import Signal
+from lint_retry.analysis.retries.swallows import is_plain_swallow
+from lint_retry.analysis.subject import Subject
+from lint_retry.model.finding import Finding
+from lint_retry.rules.support.catch_evidence import report_catch, subject
+from lint_retry.rules.support.catch_fixes import let_signal_through
+from lint_retry.rules.support.reporting import note
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    for catch, scopes in file.interruptible_catches:
+        signal = _requested(catch) or _named(catch, file) or _from_outside(catch, scopes)
+        if signal is None:
+            continue
+        label = signal.error.label
+        yield from report_catch(
+            "LRT103",
+            catch,
+            f"{subject(catch)} drops {label}, so {signal.entry.consequence}",
+            help=f"let {label} through: raise it again before anything else handles it",
+            notes=[note(signal.origin, f"{label} comes from here")] if signal.origin else [],
+            fix=let_signal_through(catch, signal.error),
+            outcome=f"{label} is caught here and not raised again",
+        )
+
+
+def _requested(catch: Catch) -> Signal | None:
+    if catch.job is None:
+        return None
+    caught = (each for each in signals.raised_inside(catch) if catch.receives(each.error))
+    return next((each for each in caught if not signals.is_passed_on(each, catch)), None)
+
+
+def _named(catch: Catch, file: Subject) -> Signal | None:
+    signal = signals.named_stop(catch)
+    if signal is None or catch.can_exit("reraise", "raise") or signals.awaits_cancelled_task(catch):
+        return None
+    is_job = catch.job is not None and not catch.place.is_cleanup
+    return signal if is_job or file.options.strict or signals.carries_on(catch) else None
+
+
+def _from_outside(catch: Catch, scopes: Scopes) -> Signal | None:
+    for signal in signals.from_outside(catch, scopes):
+        if not catch.receives(signal.error) or any(
+            each.name == signal.error.name
+            for each in catch.classes
+            if signal.entry.kind != "time-limit"
+        ):
+            continue
+        if catch.can_exit("reraise") or signals.awaits_cancelled_task(catch):
+            return None
+        # A handler that swallows every failure is the larger defect, and is reported as that.
+        return signal if signals.carries_on(catch) and not is_plain_swallow(catch) else None
+    return None

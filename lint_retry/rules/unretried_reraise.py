@@ -1,0 +1,125 @@
+"""A retried error is converted to a class that is not retried.
+
+## Why it matters
+
+Raising is not enough: the class that leaves the job must be one that the policy retries. A handler
+that wraps every error in the project's own class turns the retry off as surely as one that
+swallows it.
+
+## Example
+
+```python
+import backoff
+
+class SyncFailed(Exception):
+    pass
+
+@backoff.on_exception(backoff.expo, ConnectionError, max_tries=5)
+def sync(customer_id):
+    try:
+        crm.push(customer_id)
+    except ConnectionError as exc:  # expect: LRT104
+        raise SyncFailed(customer_id) from exc
+```
+
+List the new class, or let the original through:
+
+```python
+import backoff
+
+class SyncFailed(Exception):
+    pass
+
+@backoff.on_exception(backoff.expo, (ConnectionError, SyncFailed), max_tries=5)
+def sync(customer_id):
+    try:
+        crm.push(customer_id)
+    except ConnectionError as exc:
+        raise SyncFailed(customer_id) from exc
+```
+
+## Limits
+
+Policies that match on an error's cause, as Active Job's does, are exempt. So is a class whose
+ancestry cannot be read.
+
+## Fix
+
+The edit is only suggested, since the new class may also stand for errors that should not be retried.
+"""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.jobs.job import Job, Mode
+from lint_retry.analysis.retries.amends import records_failure
+from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.effort import Effort, effort
+from lint_retry.analysis.retries.exits import Exit
+from lint_retry.analysis.retries.swallows import is_caught_further_out, lost_retry
+from lint_retry.analysis.subject import Subject
+from lint_retry.languages import layout
+from lint_retry.model.finding import Finding, Fix
+from lint_retry.model.tree import Call, Name, Operation, Raise
+from lint_retry.rules.support.catch_evidence import policy_note, position, report_catch, subject
+from lint_retry.rules.support.reporting import fix, note
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    for catch in file.catches:
+        job, lost = catch.job, lost_retry(catch)
+        if job is None or lost is None or job.policy.matches_cause or catch.place.is_cleanup:
+            continue
+        if not all(_is_never_retried(each, job) for each in catch.exits):
+            continue
+        first = min(
+            catch.exits, key=lambda each: each.site.node.start if each.site else 0, default=None
+        )
+        if first is None or first.error is None or first.site is None:
+            continue
+        if effort(catch.guarded, catch.guarded_frame) < Effort.LOOKUP:
+            continue  # Nothing in there can lose a connection.
+        if is_caught_further_out(first.error, catch) or records_failure(
+            catch.handler.body, catch.frame
+        ):
+            continue
+        raised = f"a final {first.error.label}" if first.is_final else first.error.label
+        yield from report_catch(
+            "LRT104",
+            catch,
+            f"{subject(catch)} turns {lost.label} into {raised}, which {job.runner} does not retry",
+            help="let errors that may pass through unchanged, or raise a class that is retried",
+            notes=[policy_note(job, lost), note(first.site, f"{raised} is raised here")],
+            fix=_list_the_class(first, catch, job),
+            outcome="converted here",
+        )
+
+
+def _is_never_retried(way_out: Exit, job: Job) -> bool:
+    error = way_out.error
+    if way_out.kind != "raise" or error is None:
+        return False
+    is_readable = error.is_certain or job.policy.mode is Mode.ALL
+    return way_out.is_final or (is_readable and not job.retries(error))
+
+
+def _list_the_class(way_out: Exit, catch: Catch, job: Job) -> Fix | None:
+    at, site, option = position(catch), way_out.site, job.policy.evidence
+    if not (at and site and isinstance(site.node, Raise) and site.node.error):
+        return None
+    source, error = at.frame.source, site.node.error
+    if site.frame.source is not source:
+        return None
+    name = site.frame.ref(error.callee if isinstance(error, Call) else error).text
+    listed = option.expression if option and option.frame.source is source else None
+    if job.policy.mode is Mode.LISTED and name not in ("Exception", "RuntimeError"):
+        if isinstance(listed, Operation) and listed.operator == "list" and listed.operands:
+            return fix(
+                f"retry {name} too", [layout.insert(source, listed.operands[-1].end, f", {name}")]
+            )
+        if isinstance(listed, Name) and len(job.policy.listed) == 1:
+            return fix(
+                f"retry {name} too",
+                [layout.replace(source, listed.start, listed.end, f"({listed.id}, {name})")],
+            )
+    edit = layout.replace(source, site.node.start, site.node.end, "raise")
+    return fix("raise the error unchanged", [edit] if site.frame is catch.frame else [])
