@@ -41,7 +41,7 @@ class Specimen:
         run = subprocess.run(
             [sys.executable, "-m", "lint_retry", *options],
             cwd=self.folder,
-            env=environment(XDG_CACHE_HOME=str(self.folder.parent / "cache")),
+            env=environment(LINT_RETRY_CACHE_DIR=str(self.folder.parent / "cache")),
             stdout=subprocess.PIPE,
             text=True,
             timeout=PATIENCE,
