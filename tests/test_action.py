@@ -100,8 +100,8 @@ def test_a_finding_is_annotated_and_fails_the_step(check, tmp_path, inputs):
 
 def test_paths_and_options_arrive_as_they_were_written(check, tmp_path):
     names = ["$(touch ran) *.rb", "--version.rb"]
-    for name in names:
-        (tmp_path / "workspace" / name).write_text(JOB)
+    for name, job in zip(names, ("RefundJob", "PayoutJob"), strict=True):
+        (tmp_path / "workspace" / name).write_text(JOB.replace("ChargeJob", job))
     result = check({"paths": "\n".join(names) + "\n", "args": "--exit-zero\n--output-format json"})
     assert result.returncode == 0, result.stderr
     assert [found["filename"] for found in json.loads(result.stdout)] == names
