@@ -8,8 +8,8 @@ from typing import TextIO
 
 from lint_retry.config import UsageError
 from lint_retry.output.escaping import plain
+from lint_retry.output.formats import FOR_PEOPLE
 
-_FOR_PEOPLE = ("full", "concise")
 _PROGRESS_DELAY = 1.0
 _PROGRESS_INTERVAL = 0.1
 _VERBS = {"survey": "Reading", "check": "Checking"}
@@ -19,7 +19,7 @@ class Console:
     def __init__(self, output_format: str, output_file: str | None, is_quiet: bool) -> None:
         self._file = output_file
         self._is_quiet = is_quiet
-        self._is_for_people = output_format in _FOR_PEOPLE
+        self._is_for_people = output_format in FOR_PEOPLE
         self._stream = sys.stdout
         self._next_progress = time.monotonic() + _PROGRESS_DELAY
         self._progress_width = 0

@@ -1,0 +1,122 @@
+import json
+import os
+
+import pytest
+from job_samples import PYTHON, PYTHON_FIXED, RUBY, UNRETRIED
+
+FILE = ".lint-retry-baseline.json"
+
+
+def entries(project, name=FILE):
+    document = json.loads(project.read(name))
+    return [(each["path"], each["code"], each["count"]) for each in document["entries"]]
+
+
+def test_adoption(project, monkeypatch):
+    project.write({"shop/tasks.py": PYTHON, "job.rb": RUBY})
+    assert project.lint().status == 1
+    status, out, _ = project.lint("--write-baseline")
+    assert (status, out.splitlines()[-1]) == (0, f"Wrote {FILE}, which holds 2 findings.")
+    assert entries(project) == [("job.rb", "LRT101", 1), ("shop/tasks.py", "LRT101", 1)]
+    assert project.lint()[:2] == (
+        0,
+        "Checked 2 files and 2 jobs: 0 findings, 2 hidden by the baseline.\n",
+    )
+
+    reformatted = (
+        PYTHON.replace("    ", "  ").replace('"', "'").replace("Exception:", "Exception :")
+    )
+    project.write({"shop/tasks.py": "# Billing.\n\n" + reformatted})
+    project.write({"job.rb": "# Billing.\n" + RUBY.replace("  ", "\t").replace("\n", "\r\n")})
+    assert project.found() == []
+
+    new_job = PYTHON.replace("def charge", "def refund")
+    project.write({"shop/tasks.py": new_job + reformatted})
+    assert project.found() == ["shop/tasks.py:8 LRT101"]
+    assert len(project.found("--no-baseline")) == 3
+    monkeypatch.chdir("shop")
+    assert project.found() == ["tasks.py:8 LRT101"]
+
+
+def test_a_second_copy_of_an_old_fault_is_shown(project):
+    project.write({"a.py": PYTHON})
+    project.lint("--write-baseline")
+    project.write({"a.py": PYTHON + PYTHON})
+    assert project.found() == ["a.py:17 LRT101"]
+    project.lint("--write-baseline")
+    assert entries(project) == [("a.py", "LRT101", 2)]
+
+
+def test_writing_keeps_what_the_run_did_not_look_at(project):
+    project.write({"a.py": PYTHON, "b.py": PYTHON, "c.py": UNRETRIED, "d.py": PYTHON})
+    project.lint("--write-baseline")
+    noted = project.read(FILE).replace('"count": 1', '"count": 1, "note": "später"')
+    project.write({FILE: noted, "a.py": PYTHON_FIXED, "b.py": PYTHON_FIXED, "d.py": PYTHON + "("})
+    project.lint("--write-baseline", "--select=LRT101", "a.py", "c.py", "d.py")
+    assert entries(project) == [("b.py", "LRT101", 1), ("c.py", "LRT102", 1), ("d.py", "LRT101", 1)]
+    assert project.read(FILE).count('"note": "später"') == 3
+
+
+def test_stale_entries_are_counted_and_dropped_only_on_request(project):
+    project.write({"a.py": PYTHON, "b.py": PYTHON, "c.py": PYTHON})
+    project.lint("--write-baseline")
+    project.write({"a.py": PYTHON_FIXED})
+    os.remove("b.py")
+    status, out, _ = project.lint()
+    assert status == 0
+    assert "The baseline has 2 stale entries" in out
+    assert "stale" not in project.lint("c.py").out
+    assert len(entries(project)) == 3
+    project.lint("--write-baseline")
+    assert entries(project) == [("c.py", "LRT101", 1)]
+
+
+def test_the_setting_moves_the_file(project):
+    project.write({".lint-retry.toml": 'baseline = "ci/known.json"', "a.py": PYTHON})
+    project.write({"inner/pyproject.toml": "", "inner/a.py": PYTHON})
+    project.lint("--write-baseline")
+    assert entries(project, "ci/known.json") == [("a.py", "LRT101", 1), ("inner/a.py", "LRT101", 1)]
+    assert project.found() == []
+
+
+def test_folders_without_a_marker_share_one_baseline(unmarked, monkeypatch):
+    unmarked.write({"a/x.py": PYTHON, "b/x.py": PYTHON})
+    unmarked.lint("--write-baseline")
+    assert entries(unmarked) == [("a/x.py", "LRT101", 1), ("b/x.py", "LRT101", 1)]
+    monkeypatch.chdir("a")
+    assert unmarked.found() == []
+
+
+def test_a_clean_project_gets_an_empty_baseline(project):
+    project.write({"a.py": PYTHON_FIXED, "inner/Gemfile": ""})
+    project.lint("--write-baseline")
+    assert json.loads(project.read(FILE)) == {"version": 1, "entries": []}
+    assert not os.path.exists(f"inner/{FILE}")
+
+
+def test_a_file_saved_on_windows(project):
+    project.write({"a.py": PYTHON})
+    project.lint("--write-baseline")
+    project.write({FILE: "\ufeff" + project.read(FILE).replace("\n", "\r\n")})
+    assert project.found() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('{"version": 2, "other": {}}', "has version 2, from a newer lint-retry"),
+        ("", "is damaged"),
+        ("<<<<<<< HEAD\n", "is damaged (Expecting value: line 1"),
+        ("[]", "is damaged"),
+        ('{"version": 1, "entries": [{"path": "a.py"}]}', "missing required field `code`"),
+        pytest.param("[" * 100_000, "is damaged", id="deep"),
+    ],
+)
+def test_a_bad_file_is_refused_and_left_alone(project, text, expected):
+    project.write({FILE: text, "a.py": PYTHON})
+    for arguments in ([], ["--write-baseline"]):
+        line = project.refusal(*arguments)
+        assert line.startswith(f"{FILE}: ")
+        assert expected in line
+    assert project.read(FILE) == text
+    assert project.found("--no-baseline") == ["a.py:8 LRT101"]

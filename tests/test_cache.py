@@ -1,0 +1,150 @@
+import os
+import random
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from job_samples import PYTHON, SPREAD, SPREAD_FINDINGS
+
+from lint_retry.engine import cache, index, loader
+
+RQ_JOB = PYTHON.replace("import dramatiq", "").replace("@dramatiq.actor", "")
+ENQUEUE = "from rq import Queue, Retry\nfrom work import charge\nQueue().enqueue(charge, 1{})\n"
+CHANGES = [
+    {"shop/queueing.py": SPREAD["shop/queueing.py"].replace("=3", "=0")},
+    {"shop/queueing.py": SPREAD["shop/queueing.py"]},
+    {"shop/queueing.py": None},
+    {"shop/queueing/__init__.py": SPREAD["shop/queueing.py"]},
+    {"app/models/runner.rb": "class Runner\nend\n"},
+    {"lib/more.rb": SPREAD["app/models/runner.rb"]},
+    {"lib/more.rb": None},
+    {"views.py": ENQUEUE.format("")},
+    {"views.py": ENQUEUE.format(", retry=Retry(max=3)")},
+    {".gitignore": "views.py"},
+    {".gitignore": None},
+    {".lint-retry.toml": '[python]\nrecords = ["log.exception"]\nretries = ["work.again"]'},
+    {"views.py": None},
+]
+
+
+@pytest.fixture
+def trusted_stamps(monkeypatch):
+    """As if every file were old enough for its stamp to be believed."""
+    monkeypatch.setattr(index, "_TICK_NS", 0)
+
+
+def entries(folder):
+    return sorted(folder.glob("*/?/*"))
+
+
+@pytest.mark.usefixtures("trusted_stamps")
+def test_the_cache_never_changes_a_result(project):
+    job = "def again(): pass\n" + RQ_JOB.replace('log.exception("failed")', "again()")
+    project.write(SPREAD | {"work.py": job})
+    last = project.json()
+    for change in CHANGES:
+        time.sleep(0.02)
+        for name, text in change.items():
+            os.remove(name) if text is None else project.write({name: text})
+        project.json("shop/__init__.py")
+        current = project.json()
+        assert current == project.json("--no-cache"), change
+        if change != {"views.py": None}:
+            assert current != last, change
+        last = current
+
+
+@pytest.mark.usefixtures("trusted_stamps")
+def test_an_edit_that_keeps_size_and_time_is_seen(project):
+    project.write({"a.py": PYTHON + "        False\n"})
+    assert project.found() == ["a.py:8 LRT101"]
+    before = os.stat("a.py")
+    time.sleep(0.02)
+    project.write({"a.py": PYTHON + "        raise\n"})
+    os.utime("a.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert project.found() == []
+
+
+def test_a_young_stamp_is_not_believed(project, monkeypatch):
+    project.write({"a.py": PYTHON + "        False\n"})
+    frozen, real = os.stat("a.py"), os.stat
+    monkeypatch.setattr(index.time, "time_ns", lambda: frozen.st_ctime_ns + 1000)
+    monkeypatch.setattr(
+        os,
+        "stat",
+        lambda path, **rest: frozen if str(path).endswith("a.py") else real(path, **rest),
+    )
+    assert project.found() == ["a.py:8 LRT101"]
+    project.write({"a.py": PYTHON + "        raise\n"})
+    assert project.found() == []
+
+
+def test_an_edit_parses_only_that_file(project, monkeypatch):
+    project.write(SPREAD)
+    project.lint()
+    parsed, parse = [], loader.parse
+    monkeypatch.setattr(loader, "parse", lambda source: parsed.append(source.path) or parse(source))
+    project.write({"shop/tasks.py": "\n" + SPREAD["shop/tasks.py"]})
+    assert project.found("shop/tasks.py") == ["shop/tasks.py:9 LRT101"]
+    assert parsed == ["shop/tasks.py"]
+
+
+def test_a_run_with_nothing_changed_loads_no_analysis(project):
+    project.write(SPREAD)
+    program = "import sys; from lint_retry.cli import main; main([]); print(*sys.modules)"
+    for heavy_is_loaded in (True, False):
+        modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+        for heavy in ("libcst", "tree_sitter", "lint_retry.catalog.index"):
+            assert (heavy in modules) == heavy_is_loaded
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[: len(data) // 2], bytes.upper, lambda _: b""]
+)
+def test_damaged_entries_are_made_again(project, cache_dir, damage):
+    project.write(SPREAD)
+    expected = project.lint()
+    assert entries(cache_dir)
+    for file in entries(cache_dir):
+        file.write_bytes(damage(file.read_bytes()))
+    assert project.lint() == expected
+
+
+def test_a_cache_that_cannot_be_written(project):
+    project.write(SPREAD | {"plain": ""})
+    assert project.lint("--cache-dir=plain/below") == project.lint("--no-cache")
+
+
+def test_where_the_cache_goes(project, cache_dir, monkeypatch, tmp_path):
+    project.write({"a.py": PYTHON})
+    project.lint("--no-cache")
+    project.lint(f"--cache-dir={tmp_path / 'chosen'}")
+    assert not list(cache_dir.iterdir())
+    assert entries(tmp_path / "chosen")
+    monkeypatch.delenv("LINT_RETRY_CACHE_DIR")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user"))
+    project.lint()
+    assert entries(tmp_path / "user/lint-retry")
+    assert sorted(os.listdir()) == [".lint-retry.toml", "a.py"]
+
+
+def test_the_cache_is_bounded(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 400_000)
+    folder = cache.cache_folder(str(tmp_path))
+    (tmp_path / "mine.txt").write_text("kept")
+    value = random.Random(0).randbytes(10_000)
+    for key in range(300):
+        cache.Cache(folder).save(key, value)
+    assert sum(file.stat().st_size for file in entries(tmp_path)) < 600_000
+    assert cache.Cache(folder).load(299, bytes) == value
+    assert (tmp_path / "mine.txt").read_text() == "kept"
+
+
+def test_parallel_runs(project):
+    project.write(SPREAD)
+    with ThreadPoolExecutor(3) as threads:
+        runs = list(threads.map(lambda _: project.spawn("lint-retry"), range(3)))
+    assert set(runs) == {project.lint("--no-cache")}
+    assert project.found() == SPREAD_FINDINGS
