@@ -7,6 +7,7 @@ import pytest
 from job_samples import PYTHON, PYTHON_FIXED, RUBY, RUBY_FIXED, with_comment
 from msgspec.structs import replace
 
+from lint_retry.cli import console
 from lint_retry.engine import checker, fixing
 from lint_retry.model.finding import Edit
 
@@ -82,6 +83,20 @@ def test_a_patch_from_a_subfolder_with_odd_names(project, monkeypatch):
     assert "##[" not in patch
     project.git("apply", input=patch.encode())
     assert [project.read(name) for name in names] == [PYTHON_FIXED] * 3
+
+
+def test_source_in_a_patch_commands_neither_a_runner_nor_a_terminal(project, monkeypatch):
+    context = "  ::Audit::Log.write('\x1b[2J')\n  end\n"
+    project.write({"a.rb": RUBY.replace("  end\n", context)})
+    with monkeypatch.context() as terminal:
+        terminal.setattr(console, "_is_terminal", lambda _: True)
+        assert "write('\\x1b[2J')" in project.lint("--diff").out
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    patch = project.lint("--diff").out
+    first, *_, last = patch.splitlines()
+    assert last == f"::{first.removeprefix('::stop-commands::')}::"
+    project.git("apply", input=patch.encode())
+    assert project.found() == []
 
 
 def test_mode_and_links_stay(project):

@@ -162,6 +162,8 @@ def test_list_jobs(project):
     assert jobs == [("job.rb", "Sidekiq"), ("tasks.py", "Dramatiq")]
     status, out, _ = project.lint("--list-jobs")
     assert (status, out.splitlines()[-1]) == (0, "Checked 2 files and 2 jobs.")
+    project.write({"tasks.py": PYTHON + "("})
+    assert project.lint("--list-jobs").out.endswith("1 job; 1 file could not be analysed.\n")
 
 
 def test_list_rules_explain_and_version(project):
@@ -194,11 +196,12 @@ def test_a_name_that_looks_like_a_flag(project):
     assert project.found("-x.py") == project.found("--", "-x.py") == ["-x.py:8 LRT101"]
 
 
-def test_a_closed_pipe_ends_quietly(project):
+@pytest.mark.parametrize(("argument", "status"), [(".", 1), ("--help", 0)])
+def test_a_closed_pipe_ends_quietly(project, argument, status):
     project.write({"tasks.py": PYTHON})
     reader, writer = os.pipe()
     os.close(reader)
-    command = [sys.executable, "-m", "lint_retry"]
+    command = [sys.executable, "-m", "lint_retry", argument]
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
-    assert (done.returncode, done.stderr) == (1, b"")
+    assert (done.returncode, done.stderr) == (status, b"")

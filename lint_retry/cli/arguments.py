@@ -5,6 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, N
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from lint_retry.cli.console import Console
 from lint_retry.config import UsageError
 from lint_retry.engine.files import language_of_file
 from lint_retry.engine.settings import Request
@@ -17,6 +18,10 @@ STDIN = "-"
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see --help)")
+
+    def _print_message(self, message: str, file: object = None) -> None:
+        # For --help and --version, which may meet a closed pipe too.
+        Console("full", None, is_quiet=False).report(message)
 
 
 def parse_arguments(arguments: Sequence[str]) -> Namespace:

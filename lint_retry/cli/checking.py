@@ -100,7 +100,7 @@ class Check:
         return self._report(left, list(fix_lines("Fixed", fixer.fixed())))
 
     def _diff(self, results: Results) -> int:
-        from lint_retry.cli.patch import displayed, patch
+        from lint_retry.cli.patch import displayed, for_github_log, patch
         from lint_retry.engine.fixing import Fixer
 
         summary = self._summarise(results)
@@ -115,7 +115,11 @@ class Check:
             patch(path, by_path[path].before.data, by_path[path].after.data)
             for path in sorted(by_path)
         )
-        self._console.report_bytes(displayed(data) if self._console.is_terminal else data)
+        if self._console.is_terminal:
+            data = displayed(data)
+        elif self._options.output_format == "github" and self._options.output_file is None:
+            data = for_github_log(data)
+        self._console.report_bytes(data)
         for warning in fixer.warnings:
             self._console.warn(warning)
         for line in (closing_line(summary), *fix_lines("Would fix", fixer.fixed())):

@@ -4,10 +4,12 @@ import os
 import re
 from difflib import diff_bytes, unified_diff
 
+from lint_retry.engine.packing import digest
 from lint_retry.output.escaping import inline
 
 # To git, only LF ends a line.
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
+_COMMAND = re.compile(rb"::|##\[")
 _NEEDS_QUOTING = re.compile(rb'[\x00-\x1f\x7f"\\]|(?<=#)#')
 
 
@@ -24,6 +26,14 @@ def displayed(data: bytes) -> bytes:
     """For a terminal, which would obey the control codes in it."""
     text = data.decode(errors="backslashreplace").replace("\r\n", "\n")
     return re.sub(r"[^\t\n]+", lambda match: inline(match[0]), text).encode()
+
+
+def for_github_log(data: bytes) -> bytes:
+    """Has the runner take none of its lines for a command. `git apply` skips the two added."""
+    if not _COMMAND.search(data):
+        return data
+    token = digest(data).encode()
+    return b"::stop-commands::%b\n%b::%b::\n" % (token, data, token)
 
 
 def _name(path: str) -> bytes:

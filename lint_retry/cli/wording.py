@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from lint_retry.engine.review import is_fixable
 from lint_retry.engine.summary import Summary
+from lint_retry.engine.tasks import UNREADABLE
 from lint_retry.model.finding import Finding
 
 CAUTION = "Fixes change behaviour: a job that is retried again must be safe to run twice."
@@ -16,11 +17,14 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 def closing_line(summary: Summary, *, with_findings: bool = True) -> str:
     line = f"Checked {counted(summary.files, 'file')} and {counted(len(summary.jobs), 'job')}"
-    if with_findings:
+    unanalysed = summary.unanalysed + len(summary.failures)
+    if not with_findings:
+        unanalysed += sum(each.code == UNREADABLE for each in summary.findings)
+    else:
         line += f": {counted(len(summary.findings), 'finding')}"
         if summary.hidden:
             line += f", {summary.hidden:,} hidden by the baseline"
-    if unanalysed := summary.unanalysed + len(summary.failures):
+    if unanalysed:
         line += f"; {counted(unanalysed, 'file')} could not be analysed"
     return line + "."
 
