@@ -7,6 +7,7 @@ from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Instance, Ref, Type, Value, members
 from lint_retry.catalog.patterns import last_name
+from lint_retry.model.tree import Attribute, spelling
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,17 @@ def error_class(value: Value | None, frame: Frame) -> ErrorClass | None:
 def error_classes(refs: Iterable[Ref]) -> list[ErrorClass]:
     """The classes named by some expressions, each of which may be a collection."""
     found = []
-    for ref in (each for written in refs for each in members(written)):
+    for ref in (each for written in refs for each in members(written, _is_class_attribute)):
+        resolved = None if _is_class_attribute(ref) else error_class(ref.value, ref.frame)
         # What cannot be resolved is still the same class wherever it is spelt the same.
-        name = ref.frame.source.text[ref.expression.start : ref.expression.end]
-        unresolved = ErrorClass(name, ordinary_error(ref.frame).lineage | {name}, is_certain=False)
-        found.append(error_class(ref.value, ref.frame) or unresolved)
+        name = ref.frame.ref(ref.expression).text
+        lineage = ordinary_error(ref.frame).lineage | {name}
+        found.append(resolved or ErrorClass(name, lineage, is_certain=False))
     return found
+
+
+def _is_class_attribute(ref: Ref) -> bool:
+    """`Order.DoesNotExist`: a metaclass makes it, so reading the model would tell us nothing."""
+    *_, owner, name = ["", *spelling(ref.expression).split(".")]
+    is_nested = all(each[:1].isupper() and not each.isupper() for each in (owner, name))
+    return is_nested and isinstance(ref.expression, Attribute) and not ref.frame.is_ruby

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from lint_retry.analysis.loader import Loader, Options
 from lint_retry.analysis.values.bindings import Bindings
 from lint_retry.analysis.values.python_imports import ModuleIndex
-from lint_retry.catalog.index import Catalog
+from lint_retry.catalog.index import Catalog, catalog_for
 from lint_retry.catalog.schema import Library
 from lint_retry.model.source import Language
 from lint_retry.model.tree import Class, Function, Tree
@@ -31,7 +31,7 @@ class Project:
 
     def catalog(self, language: Language) -> Catalog:
         if language not in self._catalogs:
-            self._catalogs[language] = Catalog(language, self._own.get(language, Library()))
+            self._catalogs[language] = catalog_for(language, self._own.get(language, Library()))
         return self._catalogs[language]
 
     def bindings(self, scope: Tree | Class | Function) -> Bindings:

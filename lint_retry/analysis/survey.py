@@ -11,24 +11,28 @@ from lint_retry.model.survey import Survey
 
 Links = dict[str, set[str]]
 
+MASK = "<mask>"
+"""What a definition is linked to if it opens a mask or a shield."""
+APPLIES = "@"
+"""Marks a link that matters only if the definition is used as a decorator."""
+
 _IMPORT = re.compile(r"\n[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))")
 _ALIAS = re.compile(r"\n(?:from .*|import .*|[ \t]+\w+) as \w+.*")
 _DEFINITION = re.compile(r"\n([ \t]*)(?:async[ \t]+)?(def|class)[ \t]+(?:self\.)?(\w+)")
 _TOP_DEFINITION = re.compile(r"\n()(?:async[ \t]+)?(def|class)[ \t]+(\w+)")
 _BASES = re.compile(r"class[ \t]+(\w+)(?:\[[^\]]*\])?[ \t]*\(([^:]*)")
-_GLOBAL = re.compile(
-    r"\n(\w+)[ \t]*(?::[^=\n]+)?=[ \t(\n]*((?:[\w.]*partial\(\s*)?[A-Za-z_][\w.]*)"
-)
-_RETURNED = re.compile(r"return[ \t(\n]+(?:[\w.]*partial\(\s*)?([\w.]+(?=\()|\w+\.[\w.]+)")
-_APPLIED = re.compile(r"(?:@|with[ \t]+)([\w.]+)|([\w.]+)\(")
+_PARTIAL = r"(?:[\w.]*partial\(\s*)?"
+_GLOBAL = re.compile(rf"\n(\w+)[ \t]*(?::[^=\n]+)?=[ \t(\n]*{_PARTIAL}([A-Za-z_][\w.]*)")
+_MADE_ON_SELF = re.compile(r"self\.(\w+) = ([\w.]+)\(")
+_RETURNED = re.compile(rf"return[ \t(\n]+{_PARTIAL}([\w.]+(?=\()|\w+\.[\w.]+)")
+_APPLIED = re.compile(r"@([\w.]+)|(?<![\w.])([\w.]+)\(")
+_ENTERED = re.compile(r"with[ \t(\n]+([\w.]+)|\n[ \t]*(?:await )?([\w.]+?)(?:\.acquire)?\(")
 _RUBY_CONSTANT = re.compile(
     r"(?:class|module)[ \t]+([A-Z:][\w:]*)|\n[ \t]*([A-Z]\w*)[ \t]*(?:\|\|)?=[^=~]"
 )
 _RUBY_PARENT = re.compile(r"(?:<|include|extend|prepend)[ \t(]+:*([A-Z][\w:]*)")
 _RUBY_YIELD = re.compile(r"\byield\b|&\w*\)")
-_FALCON = re.compile(
-    r"""^\s*gem\W+falcon(?:-rails)?["']|falcon/environment|Falcon::Environment""", re.M
-)
+_FALCON = re.compile(r"""\n\s*gem\W+falcon(?:-rails)?["']|falcon/environment|Falcon::Environment""")
 
 
 def survey(source: Source, catalog: Catalog) -> Survey:
@@ -57,9 +61,16 @@ def survey(source: Source, catalog: Catalog) -> Survey:
 def imported_modules(text: str) -> set[str]:
     return {
         module.strip().partition(".")[0].partition(" ")[0]
-        for match in _IMPORT.findall(f"\n{text}")
+        for match in _IMPORT.findall(text)
         for module in "".join(match).split(",")
     }
+
+
+def calls_among(wanted: set[tuple[str, str]], text: str, words: set[str]) -> set[str]:
+    """The names that a Python file may call, of some given with the library that each is from."""
+    present = [(library, name) for library, name in wanted if name in words]
+    libraries = imported_modules(text) | {""} if present else set()
+    return {name for library, name in present if library in libraries and f"{name}(" in text}
 
 
 def _definitions(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str, str]]:
@@ -70,8 +81,8 @@ def _definitions(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str
         yield keyword, name, text[match.end() : end.start() if end else len(text)]
 
 
-def _last(dotted: str) -> str:
-    return dotted.rpartition(".")[2]
+def _last(*dotted: str) -> str:
+    return "".join(dotted).rpartition(".")[2]
 
 
 def _python_links(text: str, words: set[str], known: Vocabulary) -> Links:
@@ -79,30 +90,41 @@ def _python_links(text: str, words: set[str], known: Vocabulary) -> Links:
     for name, bases in _BASES.findall(text):
         links[name].update(map(_last, re.findall(r"[\w.]+", bases)))
     for name, value in _GLOBAL.findall(text):
-        links[name].add(_last(value.rpartition("(")[2].strip()))
+        links[name].add(_last(value))
+    for name, value in _MADE_ON_SELF.findall(text):
+        links[name].add(_last(value))
     for line in _ALIAS.findall(text):
         for original, alias in re.findall(r"(\w+) as (\w+)", line):
             links[alias].add(original)
     for lock in words & known.locks:
-        for name in re.findall(rf"\n[ \t]*(?:\w+\.)?(\w+)[ \t]*[:=].*\b{lock}\b", text):
+        made = rf"{lock}\b(?!\.)" if lock[0].isupper() else rf"\.{lock}\("
+        for name in re.findall(rf"\n[ \t]*(?:\w+\.)?(\w+)[ \t]*[:=].*?\b{made}", text):
             links[name].add(lock)
-    is_rich = words & (known.locks | known.masks | {"contextmanager", "__enter__", "wraps"})
+    masks = calls_among(known.masks, text, words)
+    has_managers = bool(words & {"contextmanager", "asynccontextmanager", "__enter__", "__aenter__"})
+    is_rich = masks or has_managers or words & (known.locks | {"wraps"})
+    owner = ""
     for keyword, name, body in _definitions(text, _DEFINITION if is_rich else _TOP_DEFINITION):
+        owner = name if keyword == "class" else owner
+        if keyword == "def" and any(f"{mask}(" in body for mask in masks):
+            links[owner if name.startswith("__") else name].add(MASK)
+        if name.startswith("__"):
+            continue
         if keyword == "def":
             links[name].update(map(_last, _RETURNED.findall(body)))
-        is_wrapper = "def __enter__" in body if keyword == "class" else "def " in body
-        if is_wrapper or (keyword == "def" and "yield" in body):
-            links[name].update(_last("".join(each)) for each in _APPLIED.findall(body))
-        if not name.startswith("__"):
-            links[name].update(mask for mask in known.masks if is_rich and f"{mask}(" in body)
+        if "def __call__" in body if keyword == "class" else "def " in body:
+            links[name].update(APPLIES + _last(*each) for each in _APPLIED.findall(body))
+        if has_managers and ("enter__(" in body if keyword == "class" else "yield" in body):
+            links[name].update(_last(*each) for each in _ENTERED.findall(body))
     return links
 
 
 def _ruby_links(text: str, words: set[str], known: Vocabulary, opened: set[str]) -> Links:
     parents = {each for path in _RUBY_PARENT.findall(text) for each in (path, path.split(":")[-1])}
     links: Links = defaultdict(set, {name: set(parents) for name in opened if name})
-    carried = words & (known.acquires | known.scope_names)
+    carried = words & known.acquires
+    carried |= {name for library, name in known.scopes if {library, name} <= words | {"", "Kernel"}}
     for keyword, name, body in _definitions(text, _DEFINITION) if carried else ():
-        if keyword == "def" and _RUBY_YIELD.search(body):
-            links[name] |= carried & words_in(body)
+        if keyword == "def" and _RUBY_YIELD.search(body) and carried & words_in(body):
+            links[name].add(MASK)
     return links

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import msgspec
@@ -111,6 +111,15 @@ class Catalog:
         stems = set(_stems(self.libraries[0], with_exceptions=False))
         # A Ruby path starts at its constant.
         return tuple(sorted({s.partition(".")[0] if s[0].isupper() else s for s in stems}))
+
+
+def catalog_for(language: Language, own: Library) -> Catalog:
+    return _catalog_for(language, msgspec.msgpack.encode(own))
+
+
+@lru_cache(maxsize=8)
+def _catalog_for(language: Language, own: bytes) -> Catalog:
+    return Catalog(language, msgspec.msgpack.decode(own, type=Library))
 
 
 def _stems(library: Library, *, with_exceptions: bool = True) -> Iterator[str]:

@@ -34,7 +34,7 @@ _RUBY_CODECS = {
 
 def language_of(path: str) -> Language | None:
     name = basename(path)
-    return _BY_NAME.get(splitext(name)[1] or name)
+    return _BY_NAME.get(splitext(name)[1].lower() or name)
 
 
 def encoding_of(data: bytes, language: Language) -> str:

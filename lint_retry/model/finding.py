@@ -52,6 +52,8 @@ class Finding(Struct, frozen=True):
     """The enclosing definition and the flagged code, in a form that reformatting leaves alone."""
     notes: tuple[Note, ...] = ()
     fix: Fix | None = None
+    label: str = ""
+    """A few words to write under the span."""
 
 
 class JobListing(Struct, frozen=True):

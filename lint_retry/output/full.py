@@ -36,8 +36,9 @@ def _evidence(finding: Finding, run: Run, paint: Paint) -> Iterator[Line]:
 
 
 def _labels_by_file(finding: Finding) -> dict[str, list[Label]]:
-    """The finding's own label comes first. A note on the very same span gives it its words."""
-    labels = {finding.span: Label(finding.span, [], "^", SEVERITY_STYLES[finding.severity])}
+    """The finding's own label comes first."""
+    words = [inline(finding.label)] if finding.label else []
+    labels = {finding.span: Label(finding.span, words, "^", SEVERITY_STYLES[finding.severity])}
     # An excerpt is in the order of the file, so a chain needs numbers to keep its own.
     is_chain = sum(note.is_step for note in finding.notes) > 1
     step = 0

@@ -11,8 +11,7 @@ from lint_retry.rules.not_analysed import not_analysed
 
 
 def check_file(project: Project, path: str) -> FileReport:
-    world = World(project)
-    world.reads.add(path)
+    world = World(project, path)
     try:
         source = project.loader.source(path)
         about = topics(source, project)
@@ -24,7 +23,7 @@ def check_file(project: Project, path: str) -> FileReport:
         error_at = project.loader.tree(path).error_at
     except UnreadableError as error:
         return FileReport((not_analysed(path, error),), reads=tuple(sorted(world.reads)))
-    findings, jobs = _analyse(world, path, has_jobs=has_jobs, has_regions=about.regions)
+    findings, jobs = _analyse(world, has_jobs=has_jobs, has_regions=about.regions)
     if error_at is not None:
         fault = UnreadableError("the Ruby grammar finds a syntax error", source.position(error_at))
         findings.append(not_analysed(path, fault, is_partial=True))
@@ -34,14 +33,14 @@ def check_file(project: Project, path: str) -> FileReport:
 
 
 def _analyse(
-    world: World, path: str, *, has_jobs: bool, has_regions: bool
+    world: World, *, has_jobs: bool, has_regions: bool
 ) -> tuple[list[Finding], list[JobListing]]:
     # Most files never get this far, and a run on only those need not import the analyses.
     from lint_retry.analysis.subject import Subject
     from lint_retry.rules.precedence import run_rules
     from lint_retry.rules.support.reporting import span_of
 
-    module = world.module(path)
+    module = world.module(world.path)
     assert module
     file = Subject(module, has_jobs=has_jobs, has_regions=has_regions)
     jobs = [

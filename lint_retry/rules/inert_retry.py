@@ -135,6 +135,6 @@ def _unsent_requests(job: Job) -> Iterator[Finding]:
             job.frame.ref(statement),
             f"this retry request is never {keyword.rstrip('e')}ed, so {job.runner} does not see it",
             help=f"{keyword} it",
-            notes=[note(job.declaration.site, f"a job of {job.runner}'s")],
+            notes=[note(job.declaration.site, "the job is declared here")],
             fix=fix(f"{keyword} the request", [edit]),
         )

@@ -27,5 +27,7 @@ class Rule:
         anchor: str,
         notes: tuple[Note, ...] = (),
         fix: Fix | None = None,
+        label: str = "",
     ) -> Finding:
-        return Finding(self.code, self.name, self.severity, message, help, span, anchor, notes, fix)
+        kind = (self.code, self.name, self.severity)
+        return Finding(*kind, message, help, span, anchor, notes, fix, label)

@@ -59,7 +59,7 @@ from lint_retry.analysis.regions.scopes import Scopes
 from lint_retry.analysis.retries import signals
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.signals import Signal
-from lint_retry.analysis.retries.swallows import is_plain_swallow
+from lint_retry.analysis.retries.swallows import is_answered_later, is_plain_swallow
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.support.catch_evidence import report_catch, subject
@@ -95,20 +95,16 @@ def _named(catch: Catch, file: Subject) -> Signal | None:
     signal = signals.named_stop(catch)
     if signal is None or catch.can_exit("reraise", "raise") or signals.awaits_cancelled_task(catch):
         return None
-    is_job = catch.job is not None and not catch.place.is_cleanup
-    return signal if is_job or file.options.strict or signals.carries_on(catch) else None
+    ends_job = catch.job is not None and not catch.place.is_cleanup and not is_answered_later(catch)
+    return signal if ends_job or file.options.strict or signals.carries_on(catch) else None
 
 
 def _from_outside(catch: Catch, scopes: Scopes) -> Signal | None:
-    for signal in signals.from_outside(catch, scopes):
-        if not catch.receives(signal.error) or any(
-            each.name == signal.error.name
-            for each in catch.classes
-            if signal.entry.kind != "time-limit"
-        ):
-            continue
-        if catch.can_exit("reraise") or signals.awaits_cancelled_task(catch):
-            return None
-        # A handler that swallows every failure is the larger defect, and is reported as that.
-        return signal if signals.carries_on(catch) and not is_plain_swallow(catch) else None
-    return None
+    incoming = (each for each in signals.from_outside(catch, scopes) if catch.receives(each.error))
+    signal = next(incoming, None)
+    if signal is None or signals.named_stop(catch) or catch.can_exit("reraise"):
+        return None
+    if signals.awaits_cancelled_task(catch) or not signals.carries_on(catch):
+        return None
+    # A handler that swallows every failure is the larger defect, and is reported as that.
+    return None if is_plain_swallow(catch) else signal

@@ -55,7 +55,7 @@ from lint_retry.analysis.retries.amends import records_failure
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.effort import Effort, effort
 from lint_retry.analysis.retries.exits import Exit
-from lint_retry.analysis.retries.swallows import is_caught_further_out, lost_retry
+from lint_retry.analysis.retries.swallows import is_beside_the_work, is_caught_further_out, lost_retry
 from lint_retry.analysis.subject import Subject
 from lint_retry.languages import layout
 from lint_retry.model.finding import Finding, Fix
@@ -78,6 +78,8 @@ def check(file: Subject) -> Iterator[Finding]:
             continue
         if effort(catch.guarded, catch.guarded_frame) < Effort.LOOKUP:
             continue  # Nothing in there can lose a connection.
+        if catch.is_broad and is_beside_the_work(catch):
+            continue
         if is_caught_further_out(first.error, catch) or records_failure(
             catch.handler.body, catch.frame
         ):
@@ -88,9 +90,9 @@ def check(file: Subject) -> Iterator[Finding]:
             catch,
             f"{subject(catch)} turns {lost.label} into {raised}, which {job.runner} does not retry",
             help="let errors that may pass through unchanged, or raise a class that is retried",
-            notes=[policy_note(job, lost), note(first.site, f"{raised} is raised here")],
+            notes=[policy_note(job, lost), note(first.site, f"{raised} is raised instead")],
             fix=_list_the_class(first, catch, job),
-            outcome="converted here",
+            outcome="caught here",
         )
 
 

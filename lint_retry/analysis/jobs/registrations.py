@@ -81,7 +81,7 @@ def _index(source: Source, project: Project) -> dict[str, set[str]]:
 
 
 def _read(path: str, project: Project) -> _Registrar:
-    registrar = _Registrar(World(project), defaultdict(list))
+    registrar = _Registrar(World(project, path), defaultdict(list))
     if module := registrar.world.module(path):
         marks = set(project.loader.surveys[path].marks)
         for framework in _frameworks(module.source, project):

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lint_retry.analysis.retries.effort import words_of
+from lint_retry.analysis.values.attributes import self_of
 from lint_retry.analysis.values.kinds import External, Known, Ref, number
 from lint_retry.catalog import schema
-from lint_retry.model.tree import Attribute, Call, Name, Node, With, spelling, walk
+from lint_retry.model.tree import Attribute, Call, Name, Node, Operation, With, spelling, walk
 
 _GUESSED = schema.Lock(objects=(), name="lock")
 
@@ -69,11 +70,18 @@ def lock_of(ref: Ref) -> Lock | None:
     if kind.is_external and first:
         identity = first.value if isinstance(first.value, Known) else first.text
     else:
-        # Each key of a table, and each instance, has a lock of its own from the same line.
-        is_keyed = not isinstance(ref.node, Name | Attribute) and not ref.frame.is_ruby
-        identity = (step.site.node, step.site.frame.receiver, ref.text if is_keyed else "")
+        # Each key of a table has a lock of its own from the same line.
+        is_keyed = isinstance(ref.node, Operation)
+        identity = (step.site.node, _maker(step.site), ref.text if is_keyed else "")
     capacity = number(first.value) if kind.is_counting and first else 1
     return Lock(kind, identity, ref, step.site, capacity)
+
+
+def _maker(site: Ref) -> Hashable:
+    """What tells apart the locks that one line makes: the instance, or the call to a factory."""
+    frame = site.frame
+    stored = (each for assigned in frame.bindings.attributes.values() for each in assigned)
+    return self_of(frame) if any(each.contains(site.node) for each in stored) else frame
 
 
 def guessed_lock(ref: Ref) -> Lock | None:

@@ -50,8 +50,10 @@ class Reached(Generic[T]):
 class Search(Generic[T]):
     """Finds what `probe` sees at a point or below it. Equal findings are kept once a function."""
 
-    def __init__(self, probe: Callable[[Point], Iterable[T]]) -> None:
+    def __init__(self, probe: Callable[[Point], Iterable[T]], *, awaits: bool = True) -> None:
+        """`awaits` says whether to look inside the coroutines that are awaited."""
         self._probe = probe
+        self._awaits = awaits
         self._summaries: dict[Frame, list[Reached[T]]] = {}
         self._open: dict[Frame, int] = {}
         self._provisional: dict[Frame, int] = {}
@@ -60,7 +62,7 @@ class Search(Generic[T]):
 
     def at(self, point: Point) -> list[Reached[T]]:
         found = [Reached(each, point, None, point.scopes) for each in self._probe(point)]
-        if found or (inner := _entered(point)) is None:
+        if found or (point.is_awaited and not self._awaits) or (inner := _entered(point)) is None:
             return found
         return [
             Reached(

@@ -101,13 +101,16 @@ def defers_timeouts(scopes: Scopes) -> Mask | None:
     )
 
 
-def wait_search(world: World) -> Search[Wait]:
-    return world.remember("waits", lambda: Search(waits_at))
+def wait_search(world: World, *, awaits: bool = False) -> Search[Wait]:
+    return world.remember(("waits", awaits), lambda: Search(waits_at, awaits=awaits))
 
 
 def stalls_at(point: Point) -> Iterator[Stall]:
     if isinstance(point.node, Call) and any(map(_can_matter, point.scopes)):
-        reached = wait_search(point.frame.world).at(point) or _handed_off(point, point.node)
+        # A coroutine that blocks its loop is reported itself, unless its caller makes that worse.
+        awaits = any(isinstance(each, Mask | Shield) for each in point.scopes)
+        search = wait_search(point.frame.world, awaits=awaits)
+        reached = search.at(point) or _handed_off(point, point.node)
         yield from map(Stall, reached)
 
 

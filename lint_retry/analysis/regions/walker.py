@@ -71,7 +71,7 @@ class _Walker(PathWalker):
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.known = vocabulary(frame.catalog)
-        self.opens_by_call = topics(frame.source, frame.world.project).opens_by_call
+        self.topics = topics(frame.source, frame.world.project)
         self.assigned: set[Node | None] = set()
 
     def visit(self, node: Node, state: Scopes) -> State:
@@ -129,7 +129,7 @@ class _Walker(PathWalker):
         return self._enclosed(opened, [Await(call.start, call.end, guarded.expression)], state)
 
     def _scope_entry(self, call: Call) -> schema.Scope | None:
-        if not self.opens_by_call and called_name(call) not in self.known.scope_names:
+        if called_name(call) not in self.known.scope_names:
             return None
         return self.frame.catalog.scopes.get(calls.callee_path(call, self.frame))
 
@@ -183,10 +183,15 @@ class _Walker(PathWalker):
             return push(state, Hold(site, lock, is_explicit=True)) if is_held else state
         if (entry := self._scope_entry(call)) and (entry.reader or entry.is_switch):
             return push(state, *opened_by(entry, site, calls.arguments(call, frame)))
-        inner = shared_frame(calls.called_frame(call, frame)) if self.opens_by_call else None
+        inner = self._opener(call)
         if inner is None or inner.is_generator or inner.is_async != is_awaited:
             return state
         return push(state, *self._moved(_left_open(inner), call))
+
+    def _opener(self, call: Call) -> Frame | None:
+        """Resolving a call may parse another file, so only likely names are resolved."""
+        is_likely = called_name(call).rstrip("?!") in self.topics.openers
+        return shared_frame(calls.called_frame(call, self.frame)) if is_likely else None
 
     def _receiver_lock(self, call: Call) -> Lock | None:
         name, receiver = called_name(call), receiver_of(call)
@@ -216,7 +221,7 @@ class _Walker(PathWalker):
         return without(after, opened)
 
     def _with(self, node: With, state: Scopes) -> State:
-        manager, ref = node.manager, self.frame.ref(node.manager)
+        manager = node.manager
         before = (
             self._operands(manager, state)
             if isinstance(manager, Call)
@@ -226,16 +231,21 @@ class _Walker(PathWalker):
             return None
         if isinstance(manager, Call):
             self.note(manager, before, is_awaited=node.is_async)
-        lock = lock_of(ref) or (None if node.is_async else guessed_lock(ref))
-        opened = (
-            [Hold(ref, lock)] if lock else self._moved(self._opened_by_manager(manager), manager)
-        )
+        opened = self._opened_by_with(node)
         self.note(node, before)
         for hold in of_kind(Hold, tuple(opened)):
             self.note(manager, before, takes=hold.lock)
         if node.is_async:
             self.may_fail(node, before, is_suspension=True)
         return self._enclosed(opened, node.body, before)
+
+    def _opened_by_with(self, node: With) -> Sequence[Scope]:
+        manager, ref = node.manager, self.frame.ref(node.manager)
+        likely = (self.topics.managers, self.topics.openers, self.known.scope_names)
+        if isinstance(manager, Call) and not any(called_name(manager) in each for each in likely):
+            return ()
+        lock = lock_of(ref) or (None if node.is_async else guessed_lock(ref))
+        return [Hold(ref, lock)] if lock else self._moved(self._opened_by_manager(manager), manager)
 
     def _opened_by_manager(self, manager: Node) -> Sequence[Scope]:
         frame, value = self.frame, self.frame.value(manager)
@@ -259,7 +269,7 @@ class _Walker(PathWalker):
             opened = [Hold(site, lock)]
         elif entry := self._scope_entry(call):
             opened = opened_by(entry, site, calls.arguments(call, frame))
-        elif self.opens_by_call and (inner := shared_frame(calls.called_frame(call, frame))):
+        elif inner := self._opener(call):
             opened = self._moved(_common(regions(inner).at_yields), call)
         is_spawn = name in self.known.spawns and frame.catalog.spawns.get(
             calls.callee_path(call, frame)

@@ -13,6 +13,7 @@ from lint_retry.model.tree import (
     Attribute,
     Call,
     Constant,
+    Function,
     Jump,
     Keyword,
     Name,
@@ -110,28 +111,22 @@ def has_fallback(catch: Catch) -> bool:
     results += body[-1:] if frame.is_ruby and _is_value_used(catch) else ()
     produced = {node for node in _active(results) if isinstance(node, Call)}
     assigned = _assigned(body)
+    replaces_result = not assigned or bool(assigned & _assigned(catch.guarded))
     guarded = [node for node in _active(catch.guarded) if isinstance(node, Call)]
     for call in (node for node in _active(body) if isinstance(node, Call)):
         found = call_effort(call, frame, is_result_used=call in produced)
         if found < Effort.LOOKUP or any(mentions_error(each, frame) for each in call.arguments):
             continue
-        if call in produced:
-            if not assigned or assigned & _assigned(catch.guarded):
-                return True
-        elif not _STORING.intersection(words_of(called_name(call))) or _same_name(call, guarded):
-            if _same_name(call, guarded) or _variables(call) & {
-                v for g in guarded for v in _variables(g)
-            }:
-                return True
+        if replaces_result if call in produced else any(_is_alike(call, each) for each in guarded):
+            return True
     return False
 
 
 def _is_value_used(catch: Catch) -> bool:
     """Whether the value of a Ruby `begin` or method goes to anything but the worker."""
     return any(
-        (place.is_result_used and not isinstance(parent.node, Call))
-        or (place.is_result_used and place.node in getattr(parent.node, "arguments", ()))
-        for place, parent in catch.place.steps()
+        place.is_result_used and not isinstance(place.node, Function)
+        for place, _ in catch.place.steps()
     )
 
 
@@ -140,9 +135,14 @@ def _assigned(block: Sequence[Node]) -> set[str]:
     return {spelling(each) for target in targets for each in (target, *target.children())} - {""}
 
 
-def _same_name(call: Call, others: list[Call]) -> bool:
-    verb = words_of(called_name(call))[:1]
-    return any(words_of(called_name(each))[:1] == verb for each in others)
+def _is_alike(call: Call, other: Call) -> bool:
+    """Whether a call does the same thing as another, or does something with the same things."""
+    words = words_of(called_name(call))
+    is_same_verb = words[:1] == words_of(called_name(other))[:1]
+    is_same_data = bool(_variables(call) & _variables(other))
+    # Resetting a flag is no other way to do the work.
+    is_storing = bool(_STORING.intersection(words))
+    return (is_same_verb and is_same_data) if is_storing else (is_same_verb or is_same_data)
 
 
 def _variables(call: Call) -> set[str]:

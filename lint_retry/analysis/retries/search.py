@@ -120,11 +120,9 @@ class _Search:
         for index, handler in enumerate(node.handlers):
             earlier = [frame.ref(each) for each in node.handlers[:index]]
             yield Catch("handler", handler, *around, earlier, wrapped.applied_at)
-        jumps = [
-            each.site.node
-            for each in exits(node.final, frame)
-            if each.site and not each.keeps_failure
-        ]
+        has_jump = any(isinstance(each, Jump) for each in walk(node.final))
+        ways_out = exits(node.final, frame) if has_jump else ()
+        jumps = [each.site.node for each in ways_out if each.site and not each.keeps_failure]
         if jump := min(jumps, key=lambda each: each.start, default=None):
             everything: list[Node] = (
                 [Name(jump.start, jump.start, "Exception")] if frame.is_ruby else []

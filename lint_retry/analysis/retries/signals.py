@@ -7,9 +7,12 @@ from lint_retry.analysis.errors import ErrorClass, error_class, library_error
 from lint_retry.analysis.regions.scopes import Reactor, Scopes, Shield, Timeout, of_kind
 from lint_retry.analysis.retries.catches import Catch, classes_caught
 from lint_retry.analysis.retries.effort import Effort, effort, is_reporting
+from lint_retry.analysis.retries.amends import records_failure
+from lint_retry.analysis.retries.swallows import is_answered_later
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Ref, truth
+from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
 from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import (
@@ -80,7 +83,7 @@ def _raised_by(node: Node, frame: Frame, catch: Catch, depth: int) -> Iterator[S
     if not isinstance(node, Call) or is_reporting(node):
         return
     name = called_name(node)
-    if any(name == last_name(each) for signal in catalog.all_signals for each in signal.raised_by):
+    if name in vocabulary(catalog).signal_raisers:
         entry = catalog.signal_raisers.get(calls.callee_path(node, frame))
         flag = entry and calls.arguments(node, frame).keywords.get(entry.unless_false or "")
         if entry and (not flag or truth(flag.value)):
@@ -151,16 +154,17 @@ def _suspends(node: Node) -> bool:
 
 def carries_on(catch: Catch) -> bool:
     """Whether there is more work to do after the handler."""
-    place = catch.place
+    place, loop = catch.place, catch.place.loop
     if place.is_cleanup or effort(catch.guarded, catch.guarded_frame) < Effort.CHORE:
         return False
-    if place.loop and (
-        catch.can_exit("fall", "continue", "retry") or place.loop.frame is not catch.frame
-    ):
+    is_in_callers_loop = loop is not None and loop.frame is not catch.frame
+    if catch.can_exit("retry") or (loop and catch.can_exit("fall", "continue")):
         return True
-    return catch.can_exit("retry") or (
-        catch.can_exit("fall") and place.effort_after() is Effort.WORK
-    )
+    if is_in_callers_loop and catch.can_exit("return"):
+        return True
+    # What follows a failure that has been recorded is the finishing up.
+    is_finishing = is_answered_later(catch) or records_failure(catch.handler.body, catch.frame)
+    return catch.can_exit("fall") and place.effort_after() is Effort.WORK and not is_finishing
 
 
 def awaits_cancelled_task(catch: Catch) -> bool:

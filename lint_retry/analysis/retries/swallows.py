@@ -42,6 +42,8 @@ def lost_retry(catch: Catch) -> ErrorClass | None:
     job = catch.job
     if job is None or not job.policy.is_retried:
         return None
+    if catch.form == "discard_on" and any(each in job.policy.listed for each in catch.classes):
+        return None  # To discard the very class that a base retries is to override it.
     for listed in job.policy.listed:
         if catch.receives(listed):
             return listed
@@ -96,7 +98,7 @@ def _excuses(catch: Catch) -> Iterator[Excuse]:
         yield Excuse.ONE_ITEM
     if _guards_side_step(catch):
         yield Excuse.SIDE_STEP
-    if _is_answered_later(catch):
+    if is_answered_later(catch):
         yield Excuse.SOME_PATHS
     if records_failure(catch.handler.body, catch.frame):
         yield Excuse.RECORDED
@@ -128,21 +130,38 @@ def _guards_side_step(catch: Catch) -> bool:
     before, after = place.effort_before(), place.effort_after()
     if isinstance(place.node, Try) and not place.is_in_wrapper:
         inside = max(inside, effort(place.node.orelse, place.frame))
-    if inside is Effort.NONE:
-        return max(before, after) > inside
+    if _is_in_minor_helper(catch, inside):
+        return True
+    if inside <= Effort.CHORE:
+        return max(before, after) >= Effort.CHORE
     if not catch.can_exit("fall"):
         skipped, after = after, place.effort_after(returning=True)
         if skipped is Effort.WORK and after is not Effort.WORK:
             return False
     if Effort.WORK in (before, after):
         return True
-    return inside is not Effort.WORK and (after >= inside or before > inside)
+    return inside is not Effort.WORK and after >= inside
 
 
-def _is_answered_later(catch: Catch) -> bool:
-    """Whether later code sees that the work failed, and raises, retries or records it."""
+def _is_in_minor_helper(catch: Catch, inside: Effort) -> bool:
+    """A helper that is named for a chore, or shared code that gives up on a mere look-up."""
     assert catch.job
-    place, framework = catch.place, catch.job.framework
+    if catch.place.frame.source is not catch.job.home.frame.source and catch.is_in_body:
+        return inside is not Effort.WORK
+    named = (effort([each.node], each.frame) for each in catch.place.calls())
+    is_chore = catch.is_in_body and min(named, default=Effort.WORK) <= Effort.CHORE
+    return is_chore and effort(catch.job.body, catch.job.frame) > Effort.CHORE
+
+
+def is_beside_the_work(catch: Catch) -> bool:
+    """Whether a catch is in a helper, and the job has other work."""
+    calls = (parent for child, parent in catch.place.steps() if child.frame is not parent.frame)
+    return any(Effort.WORK in (each.effort_before(), each.effort_after()) for each in calls)
+
+
+def is_answered_later(catch: Catch) -> bool:
+    """Whether later code sees that the work failed, and raises, retries or records it."""
+    place, framework = catch.place, catch.job.framework if catch.job else None
     clues = _written([*catch.handler.body, *catch.guarded])
     tests: list[Node] = []
     for child, parent in place.steps():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import abc
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -41,7 +41,7 @@ class Arguments:
     is_open: bool = False
     """A splat that could not be read may pass anything else."""
 
-    def __iter__(self) -> Iterator[Ref]:
+    def __iter__(self) -> abc.Iterator[Ref]:
         yield from self.positional
         yield from self.keywords.values()
 
@@ -188,12 +188,12 @@ def truth(value: Value | None) -> bool | None:
     return bool(value.value) if isinstance(value, Known) else None
 
 
-def members(ref: Ref) -> list[Ref]:
+def members(ref: Ref, is_single: abc.Callable[[Ref], bool] = lambda _: False) -> list[Ref]:
     """The items of a collection, however nested, or else the thing itself."""
     found, pending, seen = [], [ref], set()
     while pending:
         each = pending.pop()
-        if not isinstance(value := each.value, Items):
+        if is_single(each) or not isinstance(value := each.value, Items):
             found.append(each)
         elif value not in seen:
             seen.add(value)

@@ -83,19 +83,20 @@ def _defined(name: str, frame: "Frame") -> Value | None:
 
 
 def _files_for(name: str, frame: "Frame") -> list[str]:
-    project, here = frame.world.project, frame.source.path
+    project, here = frame.world.project, (frame.world.path, frame.source.path)
     *outer, last = name.split("::")
     paths = [
         path
         for path in project.ruby_definers(last)
         if all(each in project.loader.surveys[path].defines for each in outer)
-        and (path == here or not is_test_file(path))
+        and (path in here or not is_test_file(path))
     ]
     if len(paths) > _MOST_FILES:
         # A namespace is opened by every file in it. Its methods are in the file of its name.
         own = f"{last.lower()}.rb"
-        paths = [p for p in paths if p == here or basename(p).replace("_", "") == own]
-    return paths
+        paths = [p for p in paths if p in here or basename(p).replace("_", "") == own]
+    # Where several files define one method, the checked file's is the one to judge.
+    return sorted(paths, key=lambda path: path != frame.world.path)
 
 
 def _constants_of(module: "Frame") -> dict[str, list["Frame"]]:

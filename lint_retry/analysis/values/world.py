@@ -20,9 +20,10 @@ T = TypeVar("T")
 class World:
     """Each checked file has its own, so its findings cannot depend on what was checked before."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, path: str) -> None:
         self.project = project
-        self.reads: set[str] = set()
+        self.path = path
+        self.reads = {path}
         self.returning: list[Function] = []
         """The functions whose results are being evaluated."""
         self.calls_followed = 0

@@ -1,5 +1,6 @@
 """Writing edits to Python. A function returns no edits where it cannot write complete ones."""
 
+import sys
 from collections.abc import Sequence
 
 from lint_retry.languages import layout
@@ -56,19 +57,26 @@ def let_through(source: Source, handler: Handler, classes: Sequence[str]) -> lis
     return [layout.insert(source, handler.start, f"{keyword} {caught}:\n{inner}raise\n{indent}")]
 
 
-def add_import(source: Source, module_body: Sequence[Node], statement: str) -> list[Edit]:
-    """Adds an import after those that open the file, or else before its first code."""
-    last = None
+def add_import(source: Source, module_body: Sequence[Node], package: str, line: str) -> list[Edit]:
+    """Adds an import to those that open the file, beside any from the same package."""
+    header: list[tuple[Node, str]] = []
     for node in module_body:
-        is_import = isinstance(node, Assign) and isinstance(node.value, Import)
-        if not is_import and not (isinstance(node, Constant) and node is module_body[0]):
+        if isinstance(node, Assign) and isinstance(node.value, Import):
+            header.append((node, node.value.module.partition(".")[0]))
+        elif isinstance(node, Constant) and not header:
+            header.append((node, "__doc__"))
+        else:
             break
-        last = node
-    if last:
-        return [layout.insert(source, source.line_end(last.end), f"\n{statement}")]
+    before = [node for node, name in header if name == package]
+    if package in sys.stdlib_module_names:
+        before = before or [node for node, name in header if name in ("__doc__", "__future__")]
+    else:
+        before = before or [node for node, _ in header]
+    if before:
+        return [layout.insert(source, source.line_end(before[-1].end), f"\n{line}")]
     first = module_body[0]
     start = min(each.start for each in (first, *getattr(first, "decorators", ())))
-    return [layout.insert(source, source.line_start(start), f"{statement}\n")]
+    return [layout.insert(source, source.line_start(start), f"{line}\n")]
 
 
 def _dedent(source: Source, outer: Node, block: Sequence[Node], after: int) -> list[Edit]:

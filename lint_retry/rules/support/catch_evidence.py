@@ -6,6 +6,7 @@ from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.swallows import Excuse
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.model.finding import Finding, Fix, Note
+from lint_retry.model.tree import Call
 from lint_retry.rules.support.reporting import call_steps, note, report
 
 _FORMS = {
@@ -43,14 +44,14 @@ def subject(catch: Catch) -> str:
 
 
 def policy_note(job: Job, error: ErrorClass | None) -> Note:
-    evidence = job.policy.evidence or job.declaration.site
+    policy = job.policy
+    evidence = policy.evidence or job.declaration.site
     if error is None:
-        return note(job.declaration.site, f"a job of {job.runner}'s, with no automatic retry")
-    if error in job.policy.listed and job.policy.mode is Mode.LISTED:
+        is_off = policy.mode is Mode.OFF
+        return note(evidence, "retries are switched off" if is_off else "a job with no automatic retry")
+    if policy.mode is Mode.LISTED:
         return note(evidence, f"{error.label} should be retried")
-    return note(
-        evidence, f"{job.runner} {job.policy}" + ("" if job.policy.evidence else " by default")
-    )
+    return note(evidence, "errors are retried" + ("" if policy.evidence else " by default"))
 
 
 def report_catch(
@@ -67,16 +68,13 @@ def report_catch(
     at = position(catch)
     if at is None:
         return []
-    steps = [
-        each
-        for each in catch.place.calls()
-        if each != at and catch.job and each.node is not catch.job.frame.node
-    ]
+    steps = [each for each in catch.place.calls() if each != at and isinstance(each.node, Call)]
     notes = [*notes, *call_steps(steps)]
     if at != catch.ref:
         notes.append(note(catch.ref, outcome, is_step=True))
     if excuse:
         message = f"{message} (strict: {excuse.value})"
+    label = outcome if at == catch.ref else ""
     is_outside = catch.job is not None and (at in catch.job.wrappers or at == catch.job.home)
     within = catch.job.name if catch.job and is_outside else ""
-    return [report(code, at, message, help=help, notes=notes, fix=fix, within=within)]
+    return [report(code, at, message, help=help, notes=notes, fix=fix, label=label, within=within)]

@@ -19,7 +19,7 @@ def written(path: str, frame: Frame) -> tuple[str, list[Edit]]:
         for node in top
         if isinstance(node, Assign) and isinstance(node.value, Import)
     }
-    owner, _, name = path.rpartition(".")
+    package, (owner, _, name) = path.partition(".")[0], path.rpartition(".")
     for variable, target in imports.items():
         is_shadowed = any(
             variable in each.bindings.names for each in frame.enclosing() if each.function
@@ -27,10 +27,10 @@ def written(path: str, frame: Frame) -> tuple[str, list[Edit]]:
         if variable != "*" and not is_shadowed and target in (path, owner):
             return (variable if target == path else f"{variable}.{name}"), []
     if owner in _SHORT_MODULES and is_free(owner, frame):
-        return path, edits.add_import(frame.source, top, f"import {owner}")
-    alias = name if is_free(name, frame) else path.partition(".")[0].title() + name
+        return path, edits.add_import(frame.source, top, package, f"import {owner}")
+    alias = name if is_free(name, frame) else package.title() + name
     statement = f"from {owner} import {name}" + ("" if alias == name else f" as {alias}")
-    return alias, edits.add_import(frame.source, top, statement)
+    return alias, edits.add_import(frame.source, top, package, statement)
 
 
 def is_free(name: str, frame: Frame) -> bool:

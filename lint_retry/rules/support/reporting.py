@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from lint_retry.analysis.values.kinds import Ref
+from lint_retry.catalog.patterns import last_name
 from lint_retry.model.finding import Applicability, Edit, Finding, Fix, Note
 from lint_retry.model.source import Span
 from lint_retry.model.tree import Call, Class, Function, Handler, Loop, Node, With, spelling
@@ -35,7 +36,7 @@ def note(ref: Ref, message: str, *, is_step: bool = False) -> Note:
 
 
 def call_steps(calls: Iterable[Ref]) -> list[Note]:
-    return [note(each, f"calls `{spelling(each.node) or 'this'}`", is_step=True) for each in calls]
+    return [note(each, f"calls `{last_name(spelling(each.node))}`", is_step=True) for each in calls]
 
 
 def fix(message: str, edits: Sequence[Edit], *, is_automatic: bool = False) -> Fix | None:
@@ -52,12 +53,13 @@ def report(
     help: str,
     notes: Iterable[Note] = (),
     fix: Fix | None = None,
+    label: str = "",
     within: str = "",
 ) -> Finding:
     """`within` names the definition that a finding belongs to, when it lies outside its body."""
     anchor = f"{within or at.frame.qualified_name}: {_gist(at.node)}"
     unique = tuple(dict.fromkeys(notes))
-    return rule(code).finding(span_of(at), message, help=help, anchor=anchor, notes=unique, fix=fix)
+    return rule(code).finding(span_of(at), message, help=help, anchor=anchor, notes=unique, fix=fix, label=label)
 
 
 def _gist(node: Node) -> str:
