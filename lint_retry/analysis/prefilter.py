@@ -129,4 +129,6 @@ def _ruby_topics(source: Source, project: Project, names: _ProjectWords) -> Topi
 def _inherits_job(source: Source, project: Project, names: _ProjectWords) -> bool:
     classes = words_in(" ".join(_CLASS.findall(source.text)))
     links = project.loader.surveys[source.path].links
-    return any(names.job_classes.intersection(parents) for name, parents in links if name in classes)
+    return any(
+        names.job_classes.intersection(parents) for name, parents in links if name in classes
+    )

@@ -101,7 +101,9 @@ def _python_links(text: str, words: set[str], known: Vocabulary) -> Links:
         for name in re.findall(rf"\n[ \t]*(?:\w+\.)?(\w+)[ \t]*[:=].*?\b{made}", text):
             links[name].add(lock)
     masks = calls_among(known.masks, text, words)
-    has_managers = bool(words & {"contextmanager", "asynccontextmanager", "__enter__", "__aenter__"})
+    has_managers = bool(
+        words & {"contextmanager", "asynccontextmanager", "__enter__", "__aenter__"}
+    )
     is_rich = masks or has_managers or words & (known.locks | {"wraps"})
     owner = ""
     for keyword, name, body in _definitions(text, _DEFINITION if is_rich else _TOP_DEFINITION):

@@ -52,7 +52,11 @@ class Vocabulary:
         self.spawns = last_names(p for each in catalog.all_spawns for p in each.calls)
         self.spawn_methods = {name for e in catalog.all_spawns for name in (*e.start, *e.wait)}
         self.scopes = self._calls(scopes)
-        self.masks = self._calls(e for e in scopes if e.kind == "mask" or e.shield_keyword or e.is_switch or e in self._own_scopes)
+        self.masks = self._calls(
+            e
+            for e in scopes
+            if e.kind == "mask" or e.shield_keyword or e.is_switch or e in self._own_scopes
+        )
         self.scope_names = {name for _, name in self.scopes}
         self.patches = last_names(p for each in scopes if each.kind == "patch" for p in each.calls)
 

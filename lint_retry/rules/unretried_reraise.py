@@ -55,7 +55,11 @@ from lint_retry.analysis.retries.amends import records_failure
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.effort import Effort, effort
 from lint_retry.analysis.retries.exits import Exit
-from lint_retry.analysis.retries.swallows import is_beside_the_work, is_caught_further_out, lost_retry
+from lint_retry.analysis.retries.swallows import (
+    is_beside_the_work,
+    is_caught_further_out,
+    lost_retry,
+)
 from lint_retry.analysis.subject import Subject
 from lint_retry.languages import layout
 from lint_retry.model.finding import Finding, Fix
@@ -67,7 +71,12 @@ from lint_retry.rules.support.reporting import fix, note
 def check(file: Subject) -> Iterator[Finding]:
     for catch in file.catches:
         job, lost = catch.job, lost_retry(catch)
-        if job is None or lost is None or job.policy.matches_cause or catch.place.is_cleanup:
+        if (
+            job is None
+            or lost is None
+            or job.policy.sees_through_wrapping
+            or catch.place.is_cleanup
+        ):
             continue
         if not all(_is_never_retried(each, job) for each in catch.exits):
             continue

@@ -59,7 +59,7 @@ def _with_retry_on(declaration: Declaration, fallback: Policy) -> Policy:
     discarded = error_classes(each for ref in discards for each in classes_of(ref))
     # A discard that hides a `retry_on` is a finding, and not part of the policy.
     policy.excluded = [each for each in discarded if not any(map(each.catches, policy.listed))]
-    policy.matches_cause = True
+    policy.sees_through_wrapping = True
     return policy
 
 

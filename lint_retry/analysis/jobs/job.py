@@ -31,7 +31,8 @@ class Policy:
     """The option that decides it."""
     listed: list[ErrorClass] = field(default_factory=list)
     excluded: list[ErrorClass] = field(default_factory=list)
-    matches_cause: bool = False
+    sees_through_wrapping: bool = False
+    """It may retry an error that a handler has converted, by its cause or by a predicate."""
 
     @property
     def is_retried(self) -> bool:

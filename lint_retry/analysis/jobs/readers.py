@@ -1,5 +1,6 @@
 """Policies that need logic. A framework's catalog entry names its reader."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from lint_retry.analysis.errors import error_classes
@@ -76,15 +77,20 @@ def _tenacity(declaration: Declaration) -> Policy:
     option = declaration.options.get("retry")
     if option is None:
         return declared_policy(declaration)
-    tests = [ref.value for ref in members(option)]
-    kinds = {test.name if isinstance(test, External) else "" for test in tests}
-    classes = [ref for test in tests if isinstance(test, External) for ref in test.arguments]
-    if kinds == {"retry_if_not_exception_type"}:
-        return Policy(Mode.ALL, option, excluded=error_classes(classes))
-    if not kinds <= {"retry_if_exception_type", "retry_if_exception_cause_type"}:
+    classes: dict[str, list[Ref]] = defaultdict(list)
+    for test in (ref.value for ref in members(option)):
+        known = test if isinstance(test, External) else External("")
+        classes[known.name] += known.arguments
+    if list(classes) == ["retry_if_not_exception_type"]:
+        return Policy(Mode.ALL, option, excluded=error_classes(*classes.values()))
+    by_type = [
+        name for name in classes if name.startswith("retry_if_exception_") and "type" in name
+    ]
+    if not by_type or not all(name.startswith("retry_if_exception") for name in classes):
         return Policy(Mode.OPAQUE, option)
-    policy = listing(classes, option) if classes else Policy(Mode.ALL, option)
-    policy.matches_cause = "retry_if_exception_cause_type" in kinds
+    listed = [ref for name in by_type for ref in classes[name]]
+    policy = listing(listed, option) if listed else Policy(Mode.ALL, option)
+    policy.sees_through_wrapping = list(classes) != ["retry_if_exception_type"]
     return policy
 
 

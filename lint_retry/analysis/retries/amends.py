@@ -3,7 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.effort import Effort, call_effort, is_reporting, words_of
+from lint_retry.analysis.retries.effort import (
+    Effort,
+    call_effort,
+    is_reporting,
+    statements_of,
+    words_of,
+)
 from lint_retry.analysis.retries.exits import is_described, mentions_error
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
@@ -11,6 +17,7 @@ from lint_retry.analysis.values.kinds import Callable
 from lint_retry.model.tree import (
     Assign,
     Attribute,
+    Await,
     Call,
     Constant,
     Function,
@@ -110,10 +117,14 @@ def has_fallback(catch: Catch) -> bool:
     results = [node.value for node in walk(body) if isinstance(node, Assign | Jump) and node.value]
     results += body[-1:] if frame.is_ruby and _is_value_used(catch) else ()
     produced = {node for node in _active(results) if isinstance(node, Call)}
+    statements = {*body, *(each for node in walk(body) for each in statements_of(node))}
+    statements |= {each.value for each in statements if isinstance(each, Await)}
     assigned = _assigned(body)
     replaces_result = not assigned or bool(assigned & _assigned(catch.guarded))
     guarded = [node for node in _active(catch.guarded) if isinstance(node, Call)]
     for call in (node for node in _active(body) if isinstance(node, Call)):
+        if call not in produced and call not in statements:
+            continue
         found = call_effort(call, frame, is_result_used=call in produced)
         if found < Effort.LOOKUP or any(mentions_error(each, frame) for each in call.arguments):
             continue

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 from lint_retry.analysis.errors import ErrorClass, error_class, library_error
 from lint_retry.analysis.regions.scopes import Reactor, Scopes, Shield, Timeout, of_kind
+from lint_retry.analysis.retries.amends import records_failure
 from lint_retry.analysis.retries.catches import Catch, classes_caught
 from lint_retry.analysis.retries.effort import Effort, effort, is_reporting
-from lint_retry.analysis.retries.amends import records_failure
 from lint_retry.analysis.retries.swallows import is_answered_later
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Ref, truth
 from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
-from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import (
     Await,
     Call,

@@ -48,7 +48,9 @@ def policy_note(job: Job, error: ErrorClass | None) -> Note:
     evidence = policy.evidence or job.declaration.site
     if error is None:
         is_off = policy.mode is Mode.OFF
-        return note(evidence, "retries are switched off" if is_off else "a job with no automatic retry")
+        return note(
+            evidence, "retries are switched off" if is_off else "a job with no automatic retry"
+        )
     if policy.mode is Mode.LISTED:
         return note(evidence, f"{error.label} should be retried")
     return note(evidence, "errors are retried" + ("" if policy.evidence else " by default"))

@@ -59,7 +59,9 @@ def report(
     """`within` names the definition that a finding belongs to, when it lies outside its body."""
     anchor = f"{within or at.frame.qualified_name}: {_gist(at.node)}"
     unique = tuple(dict.fromkeys(notes))
-    return rule(code).finding(span_of(at), message, help=help, anchor=anchor, notes=unique, fix=fix, label=label)
+    return rule(code).finding(
+        span_of(at), message, help=help, anchor=anchor, notes=unique, fix=fix, label=label
+    )
 
 
 def _gist(node: Node) -> str:
