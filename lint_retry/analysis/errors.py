@@ -7,7 +7,7 @@ from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Instance, Ref, Type, Value, members
 from lint_retry.catalog.patterns import last_name
-from lint_retry.model.tree import Attribute, spelling
+from lint_retry.model.tree import Attribute, Handler, Try, spelling
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,17 @@ def error_classes(refs: Iterable[Ref]) -> list[ErrorClass]:
         lineage = ordinary_error(ref.frame).lineage | {name}
         found.append(resolved or ErrorClass(name, lineage, is_certain=False))
     return found
+
+
+def classes_caught(handler: Handler, frame: Frame) -> list[ErrorClass]:
+    if handler.classes:
+        return error_classes(map(frame.ref, handler.classes))
+    return [ordinary_error(frame) if frame.is_ruby else any_error(frame)]
+
+
+def catches_every_error(node: Try, frame: Frame) -> bool:
+    caught = (each for handler in node.handlers for each in classes_caught(handler, frame))
+    return any(each.catches(ordinary_error(frame)) for each in caught)
 
 
 def _is_class_attribute(ref: Ref) -> bool:

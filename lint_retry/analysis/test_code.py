@@ -18,7 +18,7 @@ def is_test_file(path: str) -> bool:
 
 
 def in_production(test: Node) -> bool | None:
-    """How a condition comes out in production, if it is a constant or asks about the environment."""
+    """How a condition comes out in production, if it is constant or tests the environment."""
     match test:
         case Constant():
             return bool(test.value)

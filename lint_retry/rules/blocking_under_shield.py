@@ -76,7 +76,7 @@ def check(file: Subject) -> Iterator[Finding]:
             yield report(
                 "LRT202",
                 point.ref,
-                "nothing limits this await inside a shield (strict: what it waits for is not known)",
+                "nothing limits this await inside a shield (strict: it cannot be resolved)",
                 help=_DEADLINE_HELP,
                 notes=[note(shields[-1].site, "the shield starts here")],
                 fix=_add_deadline(shields[-1]),

@@ -1,6 +1,6 @@
 """Checking one file."""
 
-from lint_retry.analysis.jobs.registrations import registrars_for
+from lint_retry.analysis.jobs.registrars import possibly_registered
 from lint_retry.analysis.prefilter import topics
 from lint_retry.analysis.project import Project
 from lint_retry.analysis.values.world import World
@@ -15,7 +15,7 @@ def check_file(project: Project, path: str) -> FileReport:
     try:
         source = project.loader.source(path)
         about = topics(source, project)
-        has_jobs = about.jobs or bool(registrars_for(source, world))
+        has_jobs = about.jobs or bool(possibly_registered(source, world))
         if not (has_jobs or about.regions):
             return FileReport(warning=_syntax_warning(source), reads=tuple(sorted(world.reads)))
         if source.language is Language.PYTHON:

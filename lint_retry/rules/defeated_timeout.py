@@ -122,6 +122,6 @@ def _opened_under_masks(file: Subject) -> Iterator[Finding]:
                     "LRT204",
                     timeout.site,
                     "this timeout never fires, because the mask around it defers every interrupt",
-                    help="lift the mask inside it: `Thread.handle_interrupt(Object => :immediate) { ... }`",
+                    help="lift the mask inside it with `handle_interrupt(Object => :immediate)`",
                     notes=[note(mask.site, "interrupts are deferred from here")],
                 )

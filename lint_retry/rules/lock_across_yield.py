@@ -84,7 +84,7 @@ def check(file: Subject) -> Iterator[Finding]:
                     "LRT302",
                     point.ref,
                     f"the {hold.lock.kind.name} is held {consequence}",
-                    help="copy what you need under the lock, and release it before giving up control",
+                    help="copy what you need under the lock, and release it first",
                     notes=[hold_note(hold), *notes],
                     fix=_copy_first(hold, point) or move_out_of_lock(hold, point),
                 )
@@ -111,9 +111,7 @@ def _suspension(point: Point, hold: Hold) -> tuple[str, list[Note]] | None:
         )
     if waited := gives_way(point, hold):
         harm = "is let in at the same time" if kind.is_reentrant else "deadlocks the process"
-        text = (
-            f"while other greenlets run, and gevent has not patched it, so one that wants it {harm}"
-        )
+        text = f"unpatched while other greenlets run, so one that wants it {harm}"
         return text, chain_notes(waited, "other greenlets run here")
     return None
 

@@ -68,7 +68,8 @@ def check(file: Subject) -> Iterator[Finding]:
         yield from report_catch(
             "LRT102",
             catch,
-            f"{subject(catch)} ends the job as a success, so {job.runner} never records the failure",
+            f"{subject(catch)} ends the job as a success, "
+            f"so {job.runner} never records the failure",
             help=_remedy(catch, job),
             notes=[policy_note(job, None)],
             fix=raise_again(catch, None, is_sure=reason is None),

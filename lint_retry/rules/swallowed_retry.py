@@ -93,7 +93,8 @@ def check(file: Subject) -> Iterator[Finding]:
         yield from report_catch(
             "LRT101",
             catch,
-            f"{subject(catch)} ends the {_unit(catch)} as a success, so {catch.job.runner} never retries it",
+            f"{subject(catch)} ends the {_unit(catch)} as a success, "
+            f"so {catch.job.runner} never retries it",
             help=_REMEDIES.get(catch.form, "raise the error again"),
             notes=[policy_note(catch.job, lost)],
             fix=raise_again(catch, lost, is_sure=reason is None),

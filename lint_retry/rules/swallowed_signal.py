@@ -1,4 +1,4 @@
-"""A control-flow exception (retry, skip, time limit, shutdown or cancellation) is caught and dropped.
+"""A control-flow exception (retry, skip, time limit, shutdown, cancel) is caught and dropped.
 
 ## Why it matters
 

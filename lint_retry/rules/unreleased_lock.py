@@ -70,7 +70,7 @@ def check(file: Subject) -> Iterator[Finding]:
             yield report(
                 "LRT305",
                 hold.site,
-                f"{cause} can skip the release of this {hold.lock.kind.name}, which then stays held",
+                f"{cause} can skip the release of this {hold.lock.kind.name}, so it stays held",
                 help="use `synchronize`, or unlock in `ensure`"
                 if frame.is_ruby
                 else "use `with`, or release in `finally`",

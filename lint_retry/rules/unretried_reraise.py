@@ -45,15 +45,15 @@ ancestry cannot be read.
 
 ## Fix
 
-The edit is only suggested, since the new class may also stand for errors that should not be retried.
+The edit is only suggested, since the new class may also stand for permanent errors.
 """
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.effort import Effort
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.amends import records_failure
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.effort import Effort, effort
 from lint_retry.analysis.retries.exits import Exit
 from lint_retry.analysis.retries.swallows import (
     is_beside_the_work,
@@ -85,7 +85,7 @@ def check(file: Subject) -> Iterator[Finding]:
         )
         if first is None or first.error is None or first.site is None:
             continue
-        if effort(catch.guarded, catch.guarded_frame) < Effort.LOOKUP:
+        if catch.guarded.effort < Effort.LOOKUP:
             continue  # Nothing in there can lose a connection.
         if catch.is_broad and is_beside_the_work(catch):
             continue

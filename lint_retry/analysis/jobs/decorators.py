@@ -73,7 +73,9 @@ def _uses(frame: Frame, target: Value | None) -> bool:
     return any(name.id in outer and frame.value(name) == target for name in names)
 
 
-def library_declaration(value: External, site: Ref) -> Declaration | None:
+def library_declaration(value: Value | None, site: Ref) -> Declaration | None:
+    if not isinstance(value, External):
+        return None
     catalog = site.frame.catalog
     is_called = value.path.endswith("()")
     framework = catalog.decorators.get(value.path.removesuffix("()"))

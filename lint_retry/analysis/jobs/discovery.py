@@ -8,7 +8,7 @@ from lint_retry.analysis.jobs.job import Declaration, Job
 from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.jobs.readers import read_policy
-from lint_retry.analysis.jobs.registrations import registered
+from lint_retry.analysis.jobs.registrars import registered
 from lint_retry.analysis.values import attributes, calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
@@ -57,13 +57,14 @@ def is_job(function: Callable) -> bool:
 def _decorated_by_call(module: Frame) -> Iterator[tuple[Callable, Declaration]]:
     """`job = app.task(function)`."""
     names = vocabulary(module.catalog).decorators
-    for call in walk(module.node.body) if names else ():
-        if isinstance(call, Call) and call.arguments and last_name(spelling(call)) in names:
-            decorator, target = module.value(call.callee), module.value(call.arguments[0])
-            if isinstance(decorator, External) and isinstance(target, Callable):
-                if declaration := library_declaration(decorator, module.ref(call)):
-                    declaration.options |= calls.arguments(call, module).keywords
-                    yield target, declaration
+    for call in walk(module.node.body):
+        if not (isinstance(call, Call) and call.arguments and last_name(spelling(call)) in names):
+            continue
+        decorator, target = module.value(call.callee), module.value(call.arguments[0])
+        declaration = library_declaration(decorator, module.ref(call))
+        if declaration and isinstance(target, Callable):
+            declaration.options |= calls.arguments(call, module).keywords
+            yield target, declaration
 
 
 def _function_jobs(frame: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
@@ -73,7 +74,7 @@ def _function_jobs(frame: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     candidates: dict[str, list[tuple[Declaration, list[Ref]]]] = defaultdict(list)
     for declaration in elsewhere:
         candidates[declaration.framework.name].append((declaration, decorators))
-    is_sent = set(candidates)
+    is_sent = {each.framework.name for each in elsewhere if not each.is_by_name}
     for index, decorator in enumerate(decorators):
         for declaration in declared_by(decorator, function):
             framework = declaration.framework
@@ -81,6 +82,8 @@ def _function_jobs(frame: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
             if framework.name not in is_sent or declaration.first_option(framework.switches):
                 candidates[framework.name].append((declaration, decorators[index + 1 :]))
     for same_framework in candidates.values():
+        if all(declaration.is_by_name for declaration, _ in same_framework):
+            continue
         jobs = [
             Job(
                 frame.qualified_name,

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
-from lint_retry.analysis.retries.effort import words_of
+from lint_retry.analysis.effort import words_of
 from lint_retry.analysis.values.attributes import self_of
 from lint_retry.analysis.values.kinds import External, Known, Ref, number
 from lint_retry.catalog import schema

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.effort import Effort, call_effort
 from lint_retry.analysis.regions.scopes import TERMINATION, TIMEOUTS, Mask
-from lint_retry.analysis.retries.effort import Effort, call_effort
 from lint_retry.analysis.values.kinds import (
     Arguments,
     Callable,
@@ -95,13 +95,13 @@ def _leaves_ctrl_c_to_parent(site: Ref, signals: frozenset[str]) -> bool:
 
 def _only_records(handler: Callable) -> bool:
     frame = handler.scope.child(handler.node)
-    for node in walk(handler.node.body):
-        if isinstance(node, Raise):
-            return False
-        if isinstance(node, Call) and called_name(node) not in ("set", "add"):
-            if call_effort(node, frame, is_result_used=False) is not Effort.NONE:
-                return False
-    return True
+    nodes = list(walk(handler.node.body))
+    return not any(isinstance(each, Raise) for each in nodes) and all(
+        called_name(each) in ("set", "add")
+        or call_effort(each, frame, is_result_used=False) is Effort.NONE
+        for each in nodes
+        if isinstance(each, Call)
+    )
 
 
 def _handle_interrupt(site: Ref, passed: Arguments) -> Iterator[Mask]:

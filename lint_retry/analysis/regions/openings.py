@@ -4,6 +4,7 @@ from math import inf
 
 from lint_retry.analysis.errors import error_class, library_error
 from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.jobs.options import nodes_in
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.prefilter import is_served_by_falcon
 from lint_retry.analysis.regions.bounds import seconds
@@ -18,13 +19,12 @@ from lint_retry.analysis.regions.scopes import (
     Shield,
     Timeout,
 )
-from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, Ref, truth
+from lint_retry.analysis.values.kinds import Arguments, Ref, path_of, truth
 from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
-from lint_retry.model.tree import Call, Class, Constant, called_name, walk
+from lint_retry.model.tree import Call, Class, Constant, called_name
 
 
 def opened_by(entry: schema.Scope, site: Ref, passed: Arguments) -> list[Scope]:
@@ -99,18 +99,16 @@ def time_limit(job: Job) -> Timeout | None:
 
 def gevent_patch(frame: Frame) -> Ref | None:
     """The call by which a file monkey-patches the process."""
-    module = frame.module
 
     def find() -> Ref | None:
         names = {each for each in vocabulary(frame.catalog).patches if each in frame.source.text}
-        for scope in module.descendants() if names else ():
-            for node in walk(scope.node.body):
-                if isinstance(node, Call) and called_name(node) in names:
-                    if frame.catalog.scopes.get(calls.callee_path(node, scope)):
-                        return scope.ref(node)
+        for ref in nodes_in(frame.module) if names else ():
+            is_named = isinstance(ref.node, Call) and called_name(ref.node) in names
+            if is_named and frame.catalog.scopes.get(path_of(ref.value).removesuffix("()")):
+                return ref
         return None
 
-    return frame.world.remember(("patch", module), find)
+    return frame.world.remember(("patch", frame.module), find)
 
 
 def _handles_requests(frame: Frame) -> bool:
@@ -131,7 +129,7 @@ def _handles_requests(frame: Frame) -> bool:
         )
         if is_named and name.endswith("_action"):
             return True
-        if name in ("private", "protected", "public"):
-            if is_named or (not call.arguments and call.start < function.start):
-                is_public = name == "public"
+        applies = is_named or (not call.arguments and call.start < function.start)
+        if applies and name in ("private", "protected", "public"):
+            is_public = name == "public"
     return is_public

@@ -1,13 +1,12 @@
 """Following every path through a function, and noting the scopes at each point of interest."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
-from lint_retry.analysis.errors import any_error, ordinary_error
+from lint_retry.analysis.effort import words_of
+from lint_retry.analysis.errors import any_error, catches_every_error, classes_caught
 from lint_retry.analysis.regions.locks import Lock
 from lint_retry.analysis.regions.scopes import Hold, Scope, Scopes, of_kind
-from lint_retry.analysis.retries.catches import classes_caught
-from lint_retry.analysis.retries.effort import words_of
 from lint_retry.analysis.test_code import in_production
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, truth
@@ -186,51 +185,38 @@ class PathWalker:
         return self.block(node.orelse, before if after is None else after)
 
     def _try(self, node: Try, state: Scopes) -> State:
-        regions = self.regions
         self.note(node, state)
-        first_escape, first_return, first_jump = (
-            len(regions.escapes),
-            len(regions.at_returns),
-            len(self.jumps),
-        )
+        # What leaves from inside is kept apart, since it passes through the `finally` first.
+        regions, outer = self.regions, (self.regions.escapes, self.regions.at_returns, self.jumps)
+        regions.escapes, regions.at_returns, self.jumps = [], [], []
         normal = self.block(node.body, state)
-        raised = regions.escapes[first_escape:]
-        entry = joined([state, *(tuple(each.holds) for each in raised)])
-        if raised:
-            self._catch(node, raised)
+        entry = joined([state, *(tuple(each.holds) for each in regions.escapes)])
+        if regions.escapes:
+            self._catch(node, regions.escapes)
         ends = [self.block(node.orelse, normal)]
         self.cleanup_depth += 1
-        ends += [self.block(handler.body, entry) for handler in node.handlers]
-        result = joined(ends)
-        if node.final:
-            returns, jumps = regions.at_returns[first_return:], self.jumps[first_jump:]
-            before = joined([result, entry, *returns, *jumps]) or ()
-            after = self._finally(node.final, before)
-            ended, begun = (
-                set(before) - set(after or ()),
-                [each for each in after or () if each not in before],
-            )
-
-            def leave(each: Scopes) -> Scopes:
-                return (*(without(each, ended) or ()), *begun)
-
-            regions.at_returns[first_return : first_return + len(returns)] = map(leave, returns)
-            self.jumps[first_jump : first_jump + len(jumps)] = map(leave, jumps)
-            for escape in regions.escapes[first_escape:]:
-                escape.holds = [each for each in escape.holds if each not in ended]
-            result = None if result is None or after is None else leave(result)
+        result = joined([*ends, *(self.block(each.body, entry) for each in node.handlers)])
+        escapes, returns, jumps = regions.escapes, regions.at_returns, self.jumps
+        regions.escapes, regions.at_returns, self.jumps = outer
+        leave = self._finally(node.final, joined([result, entry, *returns, *jumps]) or ())
         self.cleanup_depth -= 1
-        return result
+        regions.at_returns += map(leave, returns)
+        self.jumps += map(leave, jumps)
+        regions.escapes += [replace(e, holds=of_kind(Hold, leave(tuple(e.holds)))) for e in escapes]
+        return None if result is None else leave(result)
 
-    def _finally(self, nodes: Sequence[Node], state: Scopes) -> State:
+    def _finally(self, nodes: Sequence[Node], before: Scopes) -> Callable[[Scopes], Scopes]:
+        """Walks a `finally` once, and returns what it does to any path that runs through it."""
         # Whatever condition guards a release here was written to match the acquire.
-        self._conditional.update(of_kind(Hold, state))
-        return self.block(nodes, state)
+        self._conditional.update(of_kind(Hold, before) if nodes else ())
+        after = self.block(nodes, before) or ()
+        ended, begun = set(before) - set(after), [each for each in after if each not in before]
+        return lambda state: (*(without(state, ended) or ()), *begun)
 
     def _catch(self, node: Try, raised: list[Escape]) -> None:
         caught = [each for handler in node.handlers for each in classes_caught(handler, self.frame)]
         for escape in raised:
-            escape.by_error &= not any(each.catches(ordinary_error(self.frame)) for each in caught)
+            escape.by_error &= not catches_every_error(node, self.frame)
             escape.by_cancellation &= not any(
                 each.catches(any_error(self.frame)) or "Cancel" in each.name for each in caught
             )

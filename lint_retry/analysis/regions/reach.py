@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from lint_retry.analysis.effort import is_reporting, words_of
 from lint_retry.analysis.jobs.decorators import declared_by
 from lint_retry.analysis.regions.contexts import shared_frame
 from lint_retry.analysis.regions.paths import Point
 from lint_retry.analysis.regions.scopes import Scopes
 from lint_retry.analysis.regions.walker import regions
-from lint_retry.analysis.retries.effort import is_reporting, words_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
@@ -57,7 +57,7 @@ class Search(Generic[T]):
         self._summaries: dict[Frame, list[Reached[T]]] = {}
         self._open: dict[Frame, int] = {}
         self._provisional: dict[Frame, int] = {}
-        """Summaries made inside a cycle, with the depth of the caller that they did not wait for."""
+        """Summaries made inside a cycle, with the depth of the caller that they left out."""
         self._shallowest_cut = 2**31
 
     def at(self, point: Point) -> list[Reached[T]]:

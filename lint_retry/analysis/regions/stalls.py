@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf
 
+from lint_retry.analysis.effort import words_of
 from lint_retry.analysis.regions.contexts import shared_frame
 from lint_retry.analysis.regions.paths import Point
 from lint_retry.analysis.regions.reach import Reached, Search
@@ -21,7 +22,6 @@ from lint_retry.analysis.regions.scopes import (
 )
 from lint_retry.analysis.regions.spawns import spawn_of, target_call
 from lint_retry.analysis.regions.waits import Wait, library_wait, waits_at
-from lint_retry.analysis.retries.effort import words_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External, Step, truth
 from lint_retry.analysis.values.world import World
@@ -87,7 +87,7 @@ class Stall:
         return reaches and not defers_timeouts(scopes)
 
     def longest(self) -> float | None:
-        """How long it can last, given the timeouts that work. None for a bound of unknown length."""
+        """How long it can last, given the timeouts that work. None for an unknown bound."""
         timeouts = [
             each for each in of_kind(Timeout, self.reached.scopes) if self.is_interrupted_by(each)
         ]

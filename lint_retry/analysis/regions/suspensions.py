@@ -2,14 +2,13 @@
 
 from collections.abc import Hashable, Iterator
 
+from lint_retry.analysis.effort import words_of
 from lint_retry.analysis.regions.contention import is_still_held
 from lint_retry.analysis.regions.openings import gevent_patch
 from lint_retry.analysis.regions.paths import Point
 from lint_retry.analysis.regions.reach import Reached, Search
 from lint_retry.analysis.regions.scopes import Hold
 from lint_retry.analysis.regions.stalls import wait_search
-from lint_retry.analysis.retries.effort import words_of
-from lint_retry.analysis.retries.exits import is_described
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import path_of, truth
@@ -38,7 +37,7 @@ def _switch(point: Point) -> Iterator[str]:
     node, frame = point.node, point.frame
     if (
         isinstance(node, Call)
-        and is_described(node, frame, frame.catalog.switches)
+        and calls.is_described(node, frame, frame.catalog.switches)
         and not _is_drained(point)
     ):
         yield spelling(node)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lint_retry.analysis.effort import Effort, call_effort
 from lint_retry.analysis.prefilter import topics
 from lint_retry.analysis.regions.contexts import shared_frame
 from lint_retry.analysis.regions.locks import Lock, guessed_lock, lock_of
@@ -18,7 +19,6 @@ from lint_retry.analysis.regions.scopes import (
     of_kind,
     push,
 )
-from lint_retry.analysis.retries.effort import Effort, call_effort, is_reporting
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Generator, truth
@@ -42,6 +42,19 @@ from lint_retry.model.tree import (
     spelling,
 )
 
+_CONTAINER_METHODS = {
+    "get",
+    "pop",
+    "popleft",
+    "add",
+    "discard",
+    "set",
+    "update",
+    "notify",
+    "notify_all",
+}
+_STORED_BLOCKS = {"lambda", "proc", "Proc.new", "trap", "Signal.trap", "at_exit"}
+
 
 def regions(frame: Frame, start: Scopes = ()) -> Regions:
     summaries: dict[tuple[Frame, Scopes], Regions] = frame.world.remember("regions", dict)
@@ -60,11 +73,8 @@ def _left_open(frame: Frame | None) -> Scopes:
 
 
 def _common(states: list[Scopes]) -> Scopes:
-    return (
-        tuple(each for each in states[0] if all(each in other for other in states))
-        if states
-        else ()
-    )
+    first, *others = states or [()]
+    return tuple(each for each in first if all(each in other for other in others))
 
 
 class _Walker(PathWalker):
@@ -97,7 +107,7 @@ class _Walker(PathWalker):
         return state if is_definition(node) else super().visit(node, state)
 
     def _assign(self, node: Assign, state: Scopes) -> State:
-        """`scope.shield = True` and `scope.deadline = ...` are not followed: they end the shield."""
+        """After `scope.shield = ...` or `scope.deadline = ...`, nothing is known of a shield."""
         target = node.targets[0] if node.targets else None
         if isinstance(target, Attribute) and target.name in ("shield", "deadline"):
             state = tuple(each for each in state if not isinstance(each, Shield))
@@ -144,31 +154,12 @@ class _Walker(PathWalker):
         return self._effects(call, before)
 
     def _is_harmless(self, call: Call) -> bool:
-        effort = call_effort(call, self.frame, is_result_used=True)
-        is_container_method = called_name(call) in (
-            "get",
-            "pop",
-            "popleft",
-            "add",
-            "discard",
-            "set",
-            "update",
-            "notify",
-            "notify_all",
-        )
-        is_on_variable = (
-            is_container_method
-            and not call.block
-            and self.frame.value(receiver_of(call)) is not None
-        )
-        return (
-            effort < Effort.LOOKUP
-            or is_reporting(call)
-            or (is_on_variable and not self._is_library(call))
-        )
-
-    def _is_library(self, call: Call) -> bool:
-        return self.frame.catalog.blocking(calls.callee_path(call, self.frame)) is not None
+        if call_effort(call, self.frame, is_result_used=True) < Effort.LOOKUP:
+            return True
+        if called_name(call) not in _CONTAINER_METHODS:
+            return False
+        is_known = self.frame.value(receiver_of(call)) is not None
+        return is_known and not self.frame.catalog.blocking(calls.callee_path(call, self.frame))
 
     def _effects(self, call: Call, state: Scopes, *, is_awaited: bool = False) -> Scopes:
         frame, site, name = self.frame, self.frame.ref(call), called_name(call)
@@ -274,14 +265,7 @@ class _Walker(PathWalker):
         is_spawn = name in self.known.spawns and frame.catalog.spawns.get(
             calls.callee_path(call, frame)
         )
-        if is_spawn or spelling(call) in (
-            "lambda",
-            "proc",
-            "Proc.new",
-            "trap",
-            "Signal.trap",
-            "at_exit",
-        ):
+        if is_spawn or spelling(call) in _STORED_BLOCKS:
             # The block runs somewhere else. A task stays under the masks of its thread.
             outer, self.spawned_in = self.spawned_in, block
             self._enclosed(opened, block.body, tuple(of_kind(Mask, state)) if opened else ())

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.effort import (
+from lint_retry.analysis.effort import (
     Effort,
     call_effort,
     is_reporting,
     statements_of,
     words_of,
 )
-from lint_retry.analysis.retries.exits import is_described, mentions_error
+from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.error_uses import mentions_error
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -83,7 +82,7 @@ def _is_on_a_record(target: Node, frame: Frame) -> bool:
 
 
 def _call_records(call: Call, frame: Frame, depth: int) -> bool:
-    if is_described(call, frame, frame.catalog.records):
+    if calls.is_described(call, frame, frame.catalog.records):
         return True
     words = set(words_of(called_name(call)))
     if is_reporting(call) or called_name(call)[:1].isupper():
@@ -95,11 +94,7 @@ def _call_records(call: Call, frame: Frame, depth: int) -> bool:
     if _runs_command(call) and _speaks_of_failure(call.callee, frame):
         return True
     if depth < _DEEPEST_HELPER and call_effort(call, frame, is_result_used=False) is Effort.WORK:
-        inner = (
-            calls.called_frame(call, frame)
-            if isinstance(calls.callee(call, frame), Callable)
-            else None
-        )
+        inner = calls.function_frame(call, frame)
         if inner and (depth == 0 or is_about_failure):
             return records_failure(inner.node.body, inner, depth + 1)
     return False
@@ -120,8 +115,8 @@ def has_fallback(catch: Catch) -> bool:
     statements = {*body, *(each for node in walk(body) for each in statements_of(node))}
     statements |= {each.value for each in statements if isinstance(each, Await)}
     assigned = _assigned(body)
-    replaces_result = not assigned or bool(assigned & _assigned(catch.guarded))
-    guarded = [node for node in _active(catch.guarded) if isinstance(node, Call)]
+    replaces_result = not assigned or bool(assigned & _assigned(catch.guarded.nodes))
+    guarded = [node for node in _active(catch.guarded.nodes) if isinstance(node, Call)]
     for call in (node for node in _active(body) if isinstance(node, Call)):
         if call not in produced and call not in statements:
             continue

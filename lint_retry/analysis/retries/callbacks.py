@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.active_job import classes_of, declarations
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.retries.catches import Catch, Form
+from lint_retry.analysis.retries.catches import Catch, Guarded
 from lint_retry.analysis.retries.places import Place
+from lint_retry.analysis.retries.wrappers import block_calls, in_wrapper
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Callable, Known, Ref
-from lint_retry.model.tree import Call, Function, Handler, called_name
+from lint_retry.model.tree import Call, Function, Handler, Keyword, Node, called_name
 
 
 def _declared(job: Job, *names: str) -> list[Ref]:
@@ -30,30 +31,24 @@ def _code(declaration: Ref, named: Ref | None, job: Job) -> tuple[Function, Fram
     return (inner.function, inner) if inner and inner.function else None
 
 
-def around_callbacks(job: Job) -> Iterator[tuple[Function, Frame]]:
+def callback_catches(job: Job, root: Place) -> Iterator[Catch]:
+    guarded = Guarded(job.body, job.frame)
     for ref in _declared(job, "around_perform"):
         if code := _code(ref, next(iter(classes_of(ref)), None), job):
-            yield code
-
-
-def rescue_callbacks(job: Job, root: Place) -> Iterator[Catch]:
-    """The last declaration that matches an error is the one that gets it."""
+            yield from in_wrapper(*code, block_calls(code[0]), root, guarded, job)
+    # The last declaration that matches an error is the one that gets it.
     later: list[Ref] = []
     for ref in reversed(_declared(job, "retry_on", "discard_on", "rescue_from")):
         call = ref.node
         assert isinstance(call, Call)
-        classes = [each.node for each in classes_of(ref) if each.frame is ref.frame]
-        classes += [each for each in call.arguments if getattr(each, "operator", "") == "*"]
+        classes: list[Node] = [each for each in call.arguments if not isinstance(each, Keyword)]
         code = _code(ref, calls.arguments(call, ref.frame).keywords.get("with"), job)
-        header_end = call.arguments[-1].end if call.arguments else call.end
+        header_end = call.block.start if call.block else call.end
         handler = Handler(
             call.start, call.end, header_end, classes, None, code[0].body if code else []
         )
-        name = called_name(call)
-        if classes and (name == "discard_on" or (name == "rescue_from" and code)):
-            form: Form = "discard_on" if name == "discard_on" else "rescue_from"
-            frame = code[1] if code else ref.frame
-            catch = Catch(form, handler, frame, root, job.body, job.frame, job, list(later))
-            catch.declared_in = ref.frame
-            yield catch
-        later.append(ref.frame.ref(handler))
+        if classes and called_name(call) == "discard_on":
+            yield Catch("discard_on", handler, ref.frame, root, guarded, job, later, ref.frame)
+        elif classes and called_name(call) == "rescue_from" and code:
+            yield Catch("rescue_from", handler, code[1], root, guarded, job, later, ref.frame)
+        later = [*later, ref.frame.ref(handler)]

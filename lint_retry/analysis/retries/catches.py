@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from lint_retry.analysis.errors import ErrorClass, any_error, error_classes, ordinary_error
+from lint_retry.analysis.effort import Effort, effort
+from lint_retry.analysis.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.exits import Exits, exits
 from lint_retry.analysis.retries.places import Place
@@ -16,10 +17,18 @@ from lint_retry.model.tree import Handler, Node
 Form = Literal["handler", "suppress", "finally", "exit", "rescue_from", "discard_on"]
 
 
-def classes_caught(handler: Handler, frame: Frame) -> list[ErrorClass]:
-    if handler.classes:
-        return error_classes(map(frame.ref, handler.classes))
-    return [ordinary_error(frame) if frame.is_ruby else any_error(frame)]
+@dataclass(frozen=True)
+class Guarded:
+    """The code whose errors are caught."""
+
+    nodes: Sequence[Node]
+    frame: Frame
+    applied_at: Ref | None = None
+    """The decorator or context manager by which it takes on a handler from elsewhere."""
+
+    @property
+    def effort(self) -> Effort:
+        return effort(self.nodes, self.frame)
 
 
 @dataclass(eq=False)
@@ -32,13 +41,10 @@ class Catch:
     """The frame of the handler's code."""
     place: Place
     """The statement that has the handler."""
-    guarded: Sequence[Node]
-    guarded_frame: Frame
+    guarded: Guarded
     job: Job | None
     earlier: list[Ref] = field(default_factory=list)
     """The handlers that are tried first."""
-    applied_at: Ref | None = None
-    """The decorator or `with` by which the job takes this on."""
     declared_in: Frame | None = None
     """For a callback, the class body that names its classes."""
 

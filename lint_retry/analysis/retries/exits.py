@@ -1,17 +1,17 @@
 """The ways in which a block can end."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 from typing import Literal
 
-from lint_retry.analysis.errors import ErrorClass, error_class, library_error
-from lint_retry.analysis.retries.effort import is_reporting
+from lint_retry.analysis.effort import is_reporting
+from lint_retry.analysis.errors import ErrorClass, catches_every_error, error_class, library_error
+from lint_retry.analysis.retries.error_uses import mentions_error
 from lint_retry.analysis.test_code import in_production
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, Caught, External, Known, Ref, path_of, truth
-from lint_retry.catalog.patterns import last_name, matches
+from lint_retry.analysis.values.kinds import Caught, External, Known, Ref, path_of, truth
+from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import (
     Assign,
@@ -19,7 +19,6 @@ from lint_retry.model.tree import (
     Call,
     Jump,
     Loop,
-    Name,
     Node,
     Operation,
     Raise,
@@ -27,7 +26,6 @@ from lint_retry.model.tree import (
     called_name,
     is_definition,
     spelling,
-    walk,
 )
 
 _ENDS_PROCESS = {"sys.exit", "exit", "exit!", "abort", "os._exit", "os.abort", "os.kill", "quit"}
@@ -57,37 +55,11 @@ def exits(block: Iterable[Node], frame: Frame, framework: Framework | None = Non
     return _Flow(frame, framework or Framework(name="")).block(block)
 
 
-def mentions_error(node: Node, frame: Frame) -> bool:
-    """Whether an expression uses a caught exception, or a variable computed from one."""
-    for name in (each for each in walk([node]) if isinstance(each, Name)):
-        if name.id not in frame.bindings.names and name.id not in frame.passed:
-            continue
-        passed = frame.passed.get(name.id)
-        if isinstance(passed, Ref) and mentions_error(passed.node, passed.frame):
-            return True
-        for binding in frame.bindings.reaching(name.id, name.start)[0][:1]:
-            origin = binding.node
-            if isinstance(origin, Assign) and origin.value:
-                key = ("derives from error", origin, frame)
-                if frame.world.remember(key, partial(mentions_error, origin.value, frame)):
-                    return True
-            elif origin and (isinstance(origin, Call) or isinstance(frame.value(origin), Caught)):
-                return not isinstance(origin, Call) or called_name(origin) == "rescue_from"
-    return False
-
-
 def is_retry_call(call: Call, frame: Frame, framework: Framework) -> bool:
     name = called_name(call)
     if name in framework.enqueue_methods or matches(f"?.{name}", framework.retry_calls):
         return True
-    return is_described(call, frame, (*framework.retry_calls, *frame.catalog.retries))
-
-
-def is_described(call: Call, frame: Frame, patterns: tuple[str, ...]) -> bool:
-    """Whether a call is one that the catalog or the configuration names."""
-    if not matches(called_name(call), tuple(map(last_name, patterns))):
-        return False
-    return any(matches(name, patterns) for name in calls.names_of(call, frame))
+    return calls.is_described(call, frame, (*framework.retry_calls, *frame.catalog.retries))
 
 
 class _Flow:
@@ -163,29 +135,21 @@ class _Flow:
         return Exit(node.kind, site=self.frame.ref(node))
 
     def _try(self, node: Try) -> Exits:
-        body = self._then(node.body, self.block(node.orelse))
-        if any(
-            not handler.classes or "Exception" in spelling(handler.classes[0])
-            for handler in node.handlers
-        ):
-            body = frozenset(each for each in body if each.kind not in ("raise", "reraise"))
-        # A bare `raise` in here is about the inner error, which may never happen.
-        handled = (each for handler in node.handlers for each in self.block(handler.body))
-        outcome = body | {
-            replace(each, kind="raise") if each.kind == "reraise" else each for each in handled
-        }
-        return self._then(node.final, outcome - {each for each in outcome if each.kind == "retry"})
+        outcome = set(self._then(node.body, self.block(node.orelse)))
+        if catches_every_error(node, self.frame):
+            outcome = {each for each in outcome if each.kind not in ("raise", "reraise")}
+        for each in (each for handler in node.handlers for each in self.block(handler.body)):
+            # A `raise` in here is about an inner error, and says nothing of the one being handled.
+            if each.kind not in ("retry", "reraise"):
+                outcome.add(each)
+        return self._then(node.final, frozenset(outcome) or frozenset([Exit("raise")]))
 
     def _call(self, call: Call) -> Exits:
-        frame = self.frame
         if call.block:
-            inside = self.block(call.block.body)
-            return _left(inside) | _FALLS | self._plain_call(call) - _FALLS
-        return (
-            self._plain_call(call)
-            if spelling(call) not in _ENDS_PROCESS
-            else frozenset([Exit("raise", site=frame.ref(call))])
-        )
+            return _left(self.block(call.block.body)) | self._plain_call(call) | _FALLS
+        if spelling(call) in _ENDS_PROCESS:
+            return frozenset([Exit("raise", site=self.frame.ref(call))])
+        return self._plain_call(call)
 
     def _plain_call(self, call: Call) -> Exits:
         frame = self.frame
@@ -194,22 +158,16 @@ class _Flow:
         if called_name(call) == "reraise":
             return frozenset([Exit("reraise")])
         is_handed_error = any(mentions_error(each, frame) for each in call.arguments)
-        is_last = call in walk(frame.node.body[-1:]) if self.is_helper else True
-        if not (is_handed_error or is_last) or (
-            is_reporting(call) and not isinstance(call.callee, Name)
-        ):
-            return _FALLS
-        inner = (
-            calls.called_frame(call, frame)
-            if isinstance(calls.callee(call, frame), Callable)
-            else None
-        )
+        is_closing = not self.is_helper or frame.node.body[-1].contains(call)
+        is_logging = is_reporting(call) and not calls.may_be_local(call, frame)
+        is_followed = is_handed_error or (is_closing and not is_logging)
+        inner = calls.function_frame(call, frame) if is_followed else None
         if inner is None or inner.is_generator:
             return _FALLS
         outcome = self._helper(inner, is_handed_error)
-        # A helper that knows nothing of this error may still raise one of its own; that is no answer.
         if is_handed_error or FALL not in outcome:
             return outcome
+        # An error that a helper sometimes raises, knowing nothing of this one, is no answer to it.
         return frozenset(each for each in outcome if each.kind != "raise")
 
     def _helper(self, inner: Frame, is_handed_error: bool) -> Exits:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lint_retry.analysis.retries.effort import Effort, call_effort, effort, statements_of
+from lint_retry.analysis.effort import Effort, call_effort, effort, statements_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.model.tree import (
@@ -20,6 +20,8 @@ from lint_retry.model.tree import (
     With,
     blocks_of,
     called_name,
+    is_definition,
+    spelling,
 )
 
 _ITERATORS = (
@@ -46,7 +48,7 @@ class Place:
     frame: Frame
     parent: "Place | None"
     is_in_wrapper: bool = False
-    """In a decorator or context manager around the job's code, whose own calls are not the job's."""
+    """In a decorator or context manager, whose own calls are no part of the job's work."""
 
     @property
     def ref(self) -> Ref:
@@ -69,13 +71,7 @@ class Place:
     @property
     def loop(self) -> "Place | None":
         for child, parent in self.steps():
-            node = parent.node
-            is_body = (
-                child.node in node.body
-                if isinstance(node, Loop)
-                else child.node is getattr(node, "block", 0)
-            )
-            if is_body and is_loop(node):
+            if is_loop(parent.node) and child.node is not parent.node.children()[0]:
                 return parent
         return None
 
@@ -108,11 +104,13 @@ class Place:
                 yield from ((node, parent) for node in block[index + 1 :])
                 if isinstance(parent.node, Try) and child.node in parent.node.body:
                     yield from ((node, parent) for node in parent.node.orelse)
-                returning = (
-                    ends_abruptly(block[index:]) and getattr(block[-1], "kind", "") != "continue"
-                )
+                returning = ends_abruptly(block) and not _is_continue(block[-1])
             if isinstance(parent.node, Function) and parent.node.kind != "block":
                 returning = False
+
+    @property
+    def has_other_work(self) -> bool:
+        return self.effort_before() is Effort.WORK or self.effort_after() is Effort.WORK
 
     def effort_before(self) -> Effort:
         return _greatest(self.before(), skip_guards=True)
@@ -125,6 +123,24 @@ class Place:
             if isinstance(parent.node, Call) and child.frame is parent.frame and not returning
         )
         return max([_greatest(self.after(returning=returning)), *consumers])
+
+
+def places_in(root: Place, nodes: Sequence[Node]) -> Iterator[Place]:
+    """Every place in some code that runs in the thread of `root`."""
+    frame, is_in_wrapper = root.frame, root.is_in_wrapper
+    stack = [Place(node, frame, root, is_in_wrapper) for node in reversed(nodes)]
+    while stack:
+        yield (place := stack.pop())
+        node = place.node
+        is_spawn = (
+            isinstance(node, Call) and node.block and spelling(node) in ("Thread.new", "fork")
+        )
+        if not is_definition(node) and not is_spawn:
+            stack += [Place(each, frame, place, is_in_wrapper) for each in node.children()[::-1]]
+
+
+def _is_continue(node: Node) -> bool:
+    return isinstance(node, Jump) and node.kind == "continue"
 
 
 def _block_of(child: Node, parent: Node) -> tuple[Sequence[Node], int]:

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lint_retry.analysis.errors import ErrorClass, error_class, library_error
+from lint_retry.analysis.effort import Effort, is_reporting
+from lint_retry.analysis.errors import ErrorClass, classes_caught, error_class, library_error
 from lint_retry.analysis.regions.scopes import Reactor, Scopes, Shield, Timeout, of_kind
 from lint_retry.analysis.retries.amends import records_failure
-from lint_retry.analysis.retries.catches import Catch, classes_caught
-from lint_retry.analysis.retries.effort import Effort, effort, is_reporting
+from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.swallows import is_answered_later
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, Ref, truth
+from lint_retry.analysis.values.kinds import Ref, truth
 from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
 from lint_retry.model.tree import (
@@ -51,7 +51,7 @@ def _entry(error: ErrorClass | None, frame: Frame) -> schema.Signal | None:
 
 def raised_inside(catch: Catch) -> Iterator[Signal]:
     """Requests that the guarded code visibly raises."""
-    return _raised(catch.guarded, catch.guarded_frame, catch, 0)
+    return _raised(catch.guarded.nodes, catch.guarded.frame, catch, 0)
 
 
 def _raised(nodes: Sequence[Node], frame: Frame, catch: Catch, depth: int) -> Iterator[Signal]:
@@ -88,11 +88,7 @@ def _raised_by(node: Node, frame: Frame, catch: Catch, depth: int) -> Iterator[S
         if entry and (not flag or truth(flag.value)):
             yield Signal(library_error(entry.classes[0], frame), entry, frame.ref(node))
     elif depth < _DEEPEST_HELPER and _may_signal(node, frame, catch):
-        inner = (
-            calls.called_frame(node, frame)
-            if isinstance(calls.callee(node, frame), Callable)
-            else None
-        )
+        inner = calls.function_frame(node, frame)
         for signal in _raised(inner.node.body, inner, catch, depth + 1) if inner else ():
             yield Signal(signal.error, signal.entry, frame.ref(node))
 
@@ -140,7 +136,7 @@ def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
         (library_error(each, frame), None)
         for each in (catch.job.framework.interrupts if catch.job else ())
     ]
-    can_suspend = frame.is_ruby or any(_suspends(each) for each in walk(catch.guarded))
+    can_suspend = frame.is_ruby or any(_suspends(each) for each in walk(catch.guarded.nodes))
     for error, origin in found:
         entry = _entry(error, frame) or _OVERRUN
         if error and (entry.kind != "cancel" or (can_suspend and not of_kind(Shield, scopes))):
@@ -154,7 +150,7 @@ def _suspends(node: Node) -> bool:
 def carries_on(catch: Catch) -> bool:
     """Whether there is more work to do after the handler."""
     place, loop = catch.place, catch.place.loop
-    if place.is_cleanup or effort(catch.guarded, catch.guarded_frame) < Effort.CHORE:
+    if place.is_cleanup or catch.guarded.effort < Effort.CHORE:
         return False
     is_in_callers_loop = loop is not None and loop.frame is not catch.frame
     if catch.can_exit("retry") or (loop and catch.can_exit("fall", "continue")):
@@ -168,8 +164,8 @@ def carries_on(catch: Catch) -> bool:
 
 def awaits_cancelled_task(catch: Catch) -> bool:
     """`task.cancel()`, then `await task`: the cancellation that is caught is the task's own."""
-    frame = catch.guarded_frame
-    awaited = [each.value for each in walk(catch.guarded) if isinstance(each, Await)]
+    frame = catch.guarded.frame
+    awaited = [each.value for each in walk(catch.guarded.nodes) if isinstance(each, Await)]
     cancels = any(
         isinstance(each, Call) and "cancel" in called_name(each).lower()
         for each in walk(frame.node.body, into_definitions=True)

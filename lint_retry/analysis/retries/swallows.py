@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum
 
-from lint_retry.analysis.errors import ErrorClass, ordinary_error
+from lint_retry.analysis.effort import Effort, effort
+from lint_retry.analysis.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.analysis.jobs.job import Mode
 from lint_retry.analysis.retries.amends import has_fallback, records_failure
-from lint_retry.analysis.retries.catches import Catch, classes_caught
-from lint_retry.analysis.retries.effort import Effort, effort
+from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.exits import exits
 from lint_retry.analysis.retries.places import Place
 from lint_retry.model.tree import (
@@ -126,14 +126,16 @@ def _is_attempt_loop(loop: Place, catch: Catch) -> bool:
 
 
 def _guards_side_step(catch: Catch) -> bool:
-    place, inside = catch.place, effort(catch.guarded, catch.guarded_frame)
+    place, inside = catch.place, catch.guarded.effort
     before, after = place.effort_before(), place.effort_after()
     if isinstance(place.node, Try) and not place.is_in_wrapper:
         inside = max(inside, effort(place.node.orelse, place.frame))
     if _is_in_minor_helper(catch, inside):
         return True
-    if inside <= Effort.CHORE:
-        return max(before, after) >= Effort.CHORE
+    if inside is Effort.NONE:
+        return max(before, after) > inside
+    if inside is Effort.CHORE:
+        return after >= Effort.LOOKUP or before in (Effort.CHORE, Effort.WORK)
     if not catch.can_exit("fall"):
         skipped, after = after, place.effort_after(returning=True)
         if skipped is Effort.WORK and after is not Effort.WORK:
@@ -156,13 +158,13 @@ def _is_in_minor_helper(catch: Catch, inside: Effort) -> bool:
 def is_beside_the_work(catch: Catch) -> bool:
     """Whether a catch is in a helper, and the job has other work."""
     calls = (parent for child, parent in catch.place.steps() if child.frame is not parent.frame)
-    return any(Effort.WORK in (each.effort_before(), each.effort_after()) for each in calls)
+    return any(each.has_other_work for each in calls)
 
 
 def is_answered_later(catch: Catch) -> bool:
     """Whether later code sees that the work failed, and raises, retries or records it."""
     place, framework = catch.place, catch.job.framework if catch.job else None
-    clues = _written([*catch.handler.body, *catch.guarded])
+    clues = _written([*catch.handler.body, *catch.guarded.nodes])
     tests: list[Node] = []
     for child, parent in place.steps():
         if isinstance(parent.node, Assign):

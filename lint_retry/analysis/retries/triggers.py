@@ -8,7 +8,7 @@ from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.regions.paths import Point
 from lint_retry.analysis.regions.reach import Search
-from lint_retry.analysis.retries.exits import is_described
+from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, External, Ref
@@ -97,14 +97,15 @@ def _wrapper_might_retry(decorator: Ref, job: Job) -> bool:
 
 
 def _helper_retries(job: Job) -> bool:
+    patterns = (*job.framework.retry_calls, *job.frame.catalog.retries)
+
     def probe(point: Point) -> Iterator[bool]:
         node, frame = point.node, point.frame
-        patterns = (*job.framework.retry_calls, *frame.catalog.retries)
-        if isinstance(node, Call):
-            if is_described(node, frame, patterns) or _is_request(
-                node, frame, job.framework.retry_raised
-            ):
-                yield True
+        if isinstance(node, Call) and (
+            calls.is_described(node, frame, patterns)
+            or _is_request(node, frame, job.framework.retry_raised)
+        ):
+            yield True
 
     return bool(Search(probe).within(job.frame))
 

@@ -21,6 +21,7 @@ from lint_retry.analysis.values.kinds import (
     named_parts,
     number,
 )
+from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.model.tree import (
     Attribute,
     Call,
@@ -30,6 +31,7 @@ from lint_retry.model.tree import (
     Name,
     called_name,
     receiver_of,
+    spelling,
 )
 
 if TYPE_CHECKING:
@@ -97,7 +99,14 @@ def callee_path(call: Call, frame: "Frame") -> str:
     return f"?.{called_name(call)}" if value is None else ""
 
 
-def names_of(call: Call, frame: "Frame") -> list[str]:
+def is_described(call: Call, frame: "Frame", patterns: tuple[str, ...]) -> bool:
+    """Whether a call is one that the catalog or the configuration names."""
+    if not matches(called_name(call), tuple(map(last_name, patterns))):
+        return False
+    return any(matches(name, patterns) for name in _names_of(call, frame))
+
+
+def _names_of(call: Call, frame: "Frame") -> list[str]:
     """Every path by which a catalog entry might name what is called, in the project or not."""
     function = callee(call, frame)
     if not isinstance(function, Callable):
@@ -134,6 +143,21 @@ def called_frame(call: Call, frame: "Frame") -> "Frame | None":
         return activation(function, arguments(call, frame), frame)
 
     return frame.world.remember(("frame", call, frame), find)
+
+
+def function_frame(call: Call, frame: "Frame") -> "Frame | None":
+    """Like `called_frame`, but not for a constructor."""
+    return None if isinstance(callee(call, frame), Type) else called_frame(call, frame)
+
+
+def may_be_local(call: Call, frame: "Frame") -> bool:
+    """Whether a call may be to a function of this file, without loading another to find out."""
+    receiver = spelling(receiver_of(call))
+    if receiver in ("self", "cls") or (frame.is_ruby and not receiver):
+        return True
+    owner = receiver.partition(".")[0] or called_name(call)
+    bindings = (each for scope in frame.enclosing() for each in scope.bindings.names.get(owner, ()))
+    return any(isinstance(each.node, Function | Class) for each in bindings)
 
 
 def _merged(first: Arguments, second: Arguments) -> Arguments:

@@ -22,9 +22,9 @@ _FORMS = {
 def position(catch: Catch) -> Ref | None:
     """The handler if it is in the job's file; otherwise the job's line that leads to it."""
     if catch.job is None:
-        return catch.applied_at or catch.ref
+        return catch.guarded.applied_at or catch.ref
     home = catch.job.home
-    direct = catch.applied_at or catch.ref
+    direct = catch.guarded.applied_at or catch.ref
     for ref in (direct, *catch.place.calls()):
         if ref.frame.source is home.frame.source and ref.node is not catch.job.frame.node:
             return ref
@@ -40,7 +40,11 @@ def subject(catch: Catch) -> str:
         return _FORMS[catch.form]
     if at and catch.job and at == catch.job.home:
         return "an inherited callback"
-    return "a handler in this wrapper" if at == catch.applied_at else "a handler below this call"
+    return (
+        "a handler in this wrapper"
+        if at == catch.guarded.applied_at
+        else "a handler below this call"
+    )
 
 
 def policy_note(job: Job, error: ErrorClass | None) -> Note:

@@ -47,21 +47,21 @@ _TRACKERS = _words(
     " alerts alerting pagerduty"
 )
 _LOGGING = _words(
-    "print pprint puts p pp warn warning debug info error exception critical fatal log trace"
-    " capture report notice"
+    "print pprint puts p pp warn warning debug info error exception critical fatal log trace notice"
 )
 _IN_MEMORY = _words(
     "len str repr int float bool list dict set tuple frozenset sorted reversed range enumerate zip"
-    " map filter min max sum any all abs round isinstance issubclass hasattr getattr type id iter"
+    " map min max sum any all abs round isinstance issubclass hasattr getattr type id iter"
     " next vars super format join split strip lstrip rstrip lower upper replace startswith endswith"
-    " encode decode append extend items keys values setdefault copy deepcopy loads dumps now today"
+    " encode decode items keys values copy deepcopy loads dumps now today"
     " time monotonic perf_counter utcnow timedelta datetime date isoformat strftime strptime uuid4"
     " to_s to_i to_f to_a to_h to_sym to_json inspect each each_with_index each_with_object select"
-    " reject flat_map flatten compact uniq sort sort_by group_by size length first last dig merge"
-    " scan match gsub sub downcase upcase freeze dup class new message backtrace full_message <<"
-    " present? blank? nil? empty? any? include? is_a? respond_to? current ago from_now Array"
-    " Integer String parse presence tap then times _ gettext require lambda proc"
+    " reject flat_map flatten compact uniq sort_by group_by size length first last dig merge"
+    " scan match gsub sub downcase upcase dup class message backtrace full_message"
+    " present? blank? nil? empty? any? include? is_a? respond_to? current ago from_now"
+    " parse presence tap then times _ gettext require lambda proc"
 )
+_MUTATORS = _words("append extend setdefault sort << new freeze")
 _CHORES = _words(
     "lock unlock acquire release synchronize close aclose cleanup rollback disconnect dispose"
     " unlink rmtree reset clear cancel sleep increment incr decrement observe timing heartbeat"
@@ -85,9 +85,9 @@ def is_reporting(call: Call) -> bool:
     name, owner = words_of(called_name(call)), set(words_of(spelling(receiver_of(call))))
     if owner & _TRACKERS or _TRACKERS.intersection(name[:1]):
         return True
-    is_log_method = bool(name) and name[0] in _LOGGING and name[0] != "report"
-    is_error_report = bool({"report", "notify", "track"} & set(name)) and bool(
-        {"error", "exception", "exc"} & {*name, *owner}
+    is_log_method = bool(_LOGGING.intersection(name[:1]))
+    is_error_report = bool({"report", "notify", "track", "capture"} & set(name)) and bool(
+        {"error", "errors", "exception", "exc", "message"} & {*name, *owner}
     )
     is_logger = bool(owner & _LOGGERS) and not {"create", "save"} & set(name)
     return is_log_method or is_error_report or is_logger
@@ -99,10 +99,13 @@ def call_effort(call: Call, frame: Frame, *, is_result_used: bool) -> Effort:
     if is_reporting(call):
         is_tracker = _TRACKERS.intersection(words_of(spelling(call)))
         return Effort.CHORE if is_tracker else Effort.NONE
-    is_builtin = isinstance(call.callee, Name) or not is_result_used or name != "filter"
-    if (name in _IN_MEMORY and is_builtin) or name[:1].isupper() or call.block:
+    if name[:1].isupper() or call.block:
         is_stub_method = name[:1].isupper() and "stub" in spelling(receiver_of(call)).lower()
         return Effort.WORK if is_stub_method else Effort.NONE
+    # `text.encode()` computes a value; `video.encode()`, as a statement, does something.
+    is_computing = is_result_used or isinstance(call.callee, Name) or name.startswith("to_")
+    if name in _MUTATORS or (name in _IN_MEMORY and is_computing):
+        return Effort.NONE
     if _CHORES.intersection(words[:1] + words[-1:]):
         return Effort.CHORE
     if not is_result_used or (name.endswith("!") and not _LOOKUPS.intersection(words[:1])):

@@ -1,0 +1,109 @@
+"""Finding the other files that register a file's functions as jobs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+from lint_retry.analysis.jobs.job import Declaration
+from lint_retry.analysis.jobs.registrations import Registered, registrations_in
+from lint_retry.analysis.project import Project
+from lint_retry.analysis.values.attributes import attribute, self_of
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Known, Ref, Value
+from lint_retry.analysis.values.python_imports import imported
+from lint_retry.analysis.values.world import World
+from lint_retry.analysis.vocabulary import registration_marks, words_in
+from lint_retry.catalog.patterns import last_name
+from lint_retry.catalog.schema import Framework
+from lint_retry.model.source import Language, Source
+from lint_retry.model.tree import Assign, Constant, Import, spelling
+
+_DEFINED = re.compile(r"(?:def|class)[ \t]+(?:[\w:]+::|self\.)?(\w+)")
+_ANY_NAME = ""
+_FEW = 20
+
+
+@dataclass
+class _Registrar:
+    """What one file registers, by the last name of each function. Shared by all checked files."""
+
+    world: World
+    by_name: dict[str, list[Registered]]
+
+
+def possibly_registered(source: Source, world: World) -> list[Registered]:
+    """Registrations of names that this file defines. They may still mean another file's."""
+    project, found = world.project, []
+    index = project.remember(("registrars", source.language), lambda: _index(source, project))
+    defined = sorted(set(_DEFINED.findall(source.text))) if index else []
+    paths = {path for name in (*defined, _ANY_NAME) for path in index.get(name, ())}
+    if len(paths) > _FEW and source.language is Language.PYTHON:
+        # Every DAG has an `extract`. Another file's is reached through its module or a package.
+        near = (index.get(word, ()) for word in (_ANY_NAME, *words_in(source.path)))
+        paths &= {source.path}.union(*near)
+    for path in sorted(paths):
+        registrar = project.remember(("registrar", path), partial(_read, path, project))
+        world.reads |= registrar.world.reads
+        found += [each for name in defined for each in registrar.by_name.get(name, ())]
+    return found
+
+
+def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
+    world = module.world
+    for foreign_target, foreign in possibly_registered(module.source, world):
+        options = {name: world.adopt(ref) for name, ref in foreign.options.items()}
+        declaration = replace(foreign, site=world.adopt(foreign.site), options=options)
+        target = world.adopt(foreign_target)
+        name = str(target.value.value) if isinstance(target.value, Known) else None
+        if name is None:
+            yield target.value, declaration
+        elif module.is_ruby:
+            yield attribute(self_of(target.frame), name, target.frame), declaration
+        elif "." in name:
+            package, _, member = name.rpartition(".")
+            yield imported(Import(0, 0, package, member), target.frame), declaration
+        elif functions := module.bindings.names.get(name):
+            yield module.value(functions[-1].node), replace(declaration, is_by_name=True)
+
+
+def _frameworks(source: Source, project: Project) -> list[Framework]:
+    frameworks = project.catalog(source.language).frameworks
+    return [each for each in frameworks if not each.modules or project.marked(*each.modules)]
+
+
+def _index(source: Source, project: Project) -> dict[str, set[str]]:
+    """For each word, the files that may register it. A worker's settings may list any name."""
+    index = defaultdict(set)
+    for framework in _frameworks(source, project):
+        settings = set(project.marked(*framework.listed_in)) & set(
+            project.marked(*framework.modules)
+        )
+        for path in project.marked(*registration_marks(framework)):
+            for word in (_ANY_NAME,) if path in settings else project.loader.surveys[path].mentions:
+                index[word].add(path)
+    return index
+
+
+def _read(path: str, project: Project) -> _Registrar:
+    registrar = _Registrar(World(project, path), defaultdict(list))
+    module, marks = registrar.world.module(path), project.loader.surveys[path].marks
+    for framework in _frameworks(module.source, project) if module else ():
+        if module and registration_marks(framework).intersection(marks):
+            for target, declaration in registrations_in(module, framework):
+                registrar.by_name[_name(target)].append((target, declaration))
+    return registrar
+
+
+def _name(target: Ref) -> str:
+    """The name under which the code is defined, as far as this file shows it."""
+    node = target.expression
+    if isinstance(node, Constant):
+        return last_name(str(node.value))
+    name = last_name(spelling(node).removesuffix(".new"))
+    for scope in target.frame.enclosing():
+        for binding in scope.bindings.names.get(name, ()):
+            if isinstance(binding.node, Assign) and isinstance(binding.node.value, Import):
+                return binding.node.value.member or name
+    return name
