@@ -51,9 +51,10 @@ def charge(order_id):
 ## Limits
 
 The handler must be broad, or name a class that the policy lists (or a base of one), or name a lost
-connection or a timeout. These are reported only under `--strict`:
+connection or a timeout. One that stores the error for a later `raise` is correct. These are
+reported only under `--strict`:
 
-- a handler that raises, retries or enqueues the job again on some path, now or later;
+- a handler that raises, retries or enqueues the job again on only some paths;
 - one that isolates an item of a loop, or guards clean-up;
 - one that does the work another way, or saves the failure on a record;
 - one around a side step, when the job's real work lies outside it. Work is told from look-ups,

@@ -57,9 +57,10 @@ from collections.abc import Iterator
 
 from lint_retry.analysis.regions.scopes import Scopes
 from lint_retry.analysis.retries import signals
+from lint_retry.analysis.retries.aftermath import is_raised_later
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.signals import Signal
-from lint_retry.analysis.retries.swallows import is_answered_later, is_plain_swallow
+from lint_retry.analysis.retries.swallows import is_plain_swallow
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.support.catch_evidence import report_catch, subject
@@ -95,7 +96,7 @@ def _named(catch: Catch, file: Subject) -> Signal | None:
     signal = signals.named_stop(catch)
     if signal is None or catch.can_exit("reraise", "raise") or signals.awaits_cancelled_task(catch):
         return None
-    ends_job = catch.job is not None and not catch.place.is_cleanup and not is_answered_later(catch)
+    ends_job = catch.job is not None and not catch.place.is_cleanup and not is_raised_later(catch)
     return signal if ends_job or file.options.strict or signals.carries_on(catch) else None
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from lint_retry.analysis.effort import is_reporting
 from lint_retry.analysis.errors import ErrorClass, catches_every_error, error_class, library_error
 from lint_retry.analysis.retries.error_uses import mentions_error
+from lint_retry.analysis.retries.places import is_loop
 from lint_retry.analysis.test_code import in_production
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
@@ -49,6 +50,8 @@ class Exit:
 FALL = Exit("fall")
 Exits = frozenset[Exit]
 _FALLS = frozenset([FALL])
+_REQUESTS = frozenset([Exit("request")])
+"""A call that asks for another run settles its path, whatever follows."""
 
 
 def exits(block: Iterable[Node], frame: Frame, framework: Framework | None = None) -> Exits:
@@ -70,13 +73,15 @@ class _Flow:
 
     def block(self, nodes: Iterable[Node]) -> Exits:
         found: set[Exit] = set()
-        for node in nodes:
+        remaining = iter(nodes)
+        for node in remaining:
             outcome = self.node(node)
-            if outcome is not _FALLS:
-                found |= outcome - _FALLS
-                if FALL not in outcome:
-                    return frozenset(found)
-        return frozenset(found | _FALLS) if found else _FALLS
+            found |= outcome - _FALLS
+            if outcome == _REQUESTS:
+                found.update(each for each in self.block(remaining) if each.kind == "reraise")
+            if FALL not in outcome:
+                return frozenset(found)
+        return frozenset(found | _FALLS)
 
     def _then(self, first: Iterable[Node], rest: Exits) -> Exits:
         outcome = self.block(first)
@@ -105,7 +110,7 @@ class _Flow:
             case Call():
                 return self._then([node.callee, *node.arguments], self._call(node))
             case Assign() if matches(f"{spelling(node.targets[0])}=", self.framework.retry_calls):
-                return frozenset([FALL, Exit("request")])
+                return _REQUESTS
         return _FALLS if is_definition(node) else self.block(node.children())
 
     def _raised(self, node: Raise) -> Exit:
@@ -146,7 +151,11 @@ class _Flow:
 
     def _call(self, call: Call) -> Exits:
         if call.block:
-            return _left(self.block(call.block.body)) | self._plain_call(call) | _FALLS
+            inside = self.block(call.block.body)
+            is_sure = (
+                FALL not in inside and not is_loop(call) and all(e.keeps_failure for e in inside)
+            )
+            return inside if is_sure else _left(inside) | self._plain_call(call)
         if spelling(call) in _ENDS_PROCESS:
             return frozenset([Exit("raise", site=self.frame.ref(call))])
         return self._plain_call(call)
@@ -154,7 +163,7 @@ class _Flow:
     def _plain_call(self, call: Call) -> Exits:
         frame = self.frame
         if is_retry_call(call, frame, self.framework):
-            return frozenset([FALL, Exit("request")])
+            return _REQUESTS
         if called_name(call) == "reraise":
             return frozenset([Exit("reraise")])
         is_handed_error = any(mentions_error(each, frame) for each in call.arguments)

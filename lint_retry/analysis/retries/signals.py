@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from lint_retry.analysis.effort import Effort, is_reporting
 from lint_retry.analysis.errors import ErrorClass, classes_caught, error_class, library_error
 from lint_retry.analysis.regions.scopes import Reactor, Scopes, Shield, Timeout, of_kind
+from lint_retry.analysis.retries.aftermath import is_raised_later
 from lint_retry.analysis.retries.amends import records_failure
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.swallows import is_answered_later
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, truth
@@ -158,7 +158,7 @@ def carries_on(catch: Catch) -> bool:
     if is_in_callers_loop and catch.can_exit("return"):
         return True
     # What follows a failure that has been recorded is the finishing up.
-    is_finishing = is_answered_later(catch) or records_failure(catch.handler.body, catch.frame)
+    is_finishing = is_raised_later(catch) or records_failure(catch.handler.body, catch.frame)
     return catch.can_exit("fall") and place.effort_after() is Effort.WORK and not is_finishing
 
 

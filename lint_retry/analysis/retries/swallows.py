@@ -1,28 +1,22 @@
 """Whether a catch ends a failure that mattered."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import Enum
 
 from lint_retry.analysis.effort import Effort, effort
 from lint_retry.analysis.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.analysis.jobs.job import Mode
+from lint_retry.analysis.retries.aftermath import is_raised_later, is_recorded_later
 from lint_retry.analysis.retries.amends import has_fallback, records_failure
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.exits import exits
 from lint_retry.analysis.retries.places import Place
 from lint_retry.model.tree import (
-    Assign,
-    Branch,
     Call,
     Jump,
     Loop,
-    Node,
-    Raise,
     Try,
     called_name,
-    receiver_of,
-    spelling,
-    walk,
 )
 
 
@@ -59,11 +53,8 @@ def lost_retry(catch: Catch) -> ErrorClass | None:
 
 
 def can_swallow(catch: Catch) -> bool:
-    if catch.can_exit("request") and not any(
-        isinstance(each, Branch) for each in walk(catch.handler.body)
-    ):
-        return False
-    return catch.can_exit("fall", "return", "break", "continue")
+    ends_quietly = catch.can_exit("fall", "return", "break", "continue")
+    return ends_quietly and not is_raised_later(catch)
 
 
 def excuse(catch: Catch) -> Excuse | None:
@@ -98,9 +89,7 @@ def _excuses(catch: Catch) -> Iterator[Excuse]:
         yield Excuse.ONE_ITEM
     if _guards_side_step(catch):
         yield Excuse.SIDE_STEP
-    if is_answered_later(catch):
-        yield Excuse.SOME_PATHS
-    if records_failure(catch.handler.body, catch.frame):
+    if records_failure(catch.handler.body, catch.frame) or is_recorded_later(catch):
         yield Excuse.RECORDED
     if has_fallback(catch):
         yield Excuse.FALLBACK
@@ -159,44 +148,3 @@ def is_beside_the_work(catch: Catch) -> bool:
     """Whether a catch is in a helper, and the job has other work."""
     calls = (parent for child, parent in catch.place.steps() if child.frame is not parent.frame)
     return any(each.has_other_work for each in calls)
-
-
-def is_answered_later(catch: Catch) -> bool:
-    """Whether later code sees that the work failed, and raises, retries or records it."""
-    place, framework = catch.place, catch.job.framework if catch.job else None
-    clues = _written([*catch.handler.body, *catch.guarded.nodes])
-    tests: list[Node] = []
-    for child, parent in place.steps():
-        if isinstance(parent.node, Assign):
-            clues |= _written([parent.node])
-        elif isinstance(parent.node, Branch) and child.node is parent.node.test:
-            tests.append(parent.node.test)
-    later = [*place.after(returning=not catch.can_exit("fall", "continue", "break"))]
-    for child, parent in ((place, place), *place.steps()):
-        if isinstance(parent.node, Try) and child.node not in parent.node.final:
-            later += [(node, parent) for node in parent.node.final]
-        elif isinstance(parent.node, Loop):
-            later += [(node, parent) for node in parent.node.orelse]
-        elif isinstance(parent.node, Branch) and parent.node.test in tests:
-            later.append((parent.node, parent))
-    for node, holder in later:
-        is_related = isinstance(node, Raise) or getattr(node, "test", None) in tests
-        if is_related or clues & {spelling(each) for each in walk([node])}:
-            if any(each.keeps_failure for each in exits([node], holder.frame, framework)):
-                return True
-            if records_failure([node], holder.frame):
-                return True
-        clues |= _written([node]) if clues & {spelling(each) for each in walk([node])} else set()
-    return False
-
-
-def _written(block: Sequence[Node]) -> set[str]:
-    names: set[str] = set()
-    for node in walk(block):
-        if isinstance(node, Assign):
-            names.update(
-                spelling(each) for t in node.targets for each in getattr(t, "operands", [t])
-            )
-        elif isinstance(node, Call) and called_name(node) in ("append", "add", "push", "<<"):
-            names.add(spelling(receiver_of(node)))
-    return names - {""}
