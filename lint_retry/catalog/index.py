@@ -40,6 +40,7 @@ class Catalog:
         self.transparent = tuple(each for library in libraries for each in library.transparent)
         self.retries = tuple(each for library in libraries for each in library.retries)
         self.records = tuple(each for library in libraries for each in library.records)
+        self.finders = tuple(each for library in libraries for each in library.finders)
         self.switches = tuple(each for library in libraries for each in library.switches)
         self.all_signals = [each for library in libraries for each in library.signals]
         self.all_blocking = [each for library in libraries for each in library.blocking]

@@ -294,6 +294,8 @@ class Library(Entry, frozen=True, kw_only=True):
     """Functions that retry the running job, whatever its framework."""
     records: Patterns = ()
     """Functions that save a failure where somebody will see it."""
+    finders: Patterns = ()
+    """Inherited class methods that return an instance of the class that they are called on."""
     switches: Patterns = ()
     """Calls that suspend the running fiber or greenlet."""
     frameworks: tuple[Framework, ...] = ()

@@ -51,6 +51,12 @@ def encoding_of(data: bytes, language: Language) -> str:
 def decode(data: bytes, language: Language) -> str:
     encoding = encoding_of(data, language)
     data = LINE_END[language].sub(b"\n", data) if b"\r" in data else data
+    if (
+        language is Language.RUBY
+        and (rest := data.partition(b"\n__END__\n")[2])
+        and not rest.isascii()
+    ):
+        data = data.removesuffix(rest)  # Ruby stops reading there, and what follows may be binary.
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except LookupError:

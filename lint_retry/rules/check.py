@@ -43,11 +43,12 @@ def _analyse(
     module = world.module(world.path)
     assert module
     file = Subject(module, has_jobs=has_jobs, has_regions=has_regions)
-    jobs = [
-        JobListing(job.name, job.framework.name, str(job.policy), span_of(job.home))
+    # A class is one job, however many of its methods the worker calls.
+    jobs = {
+        JobListing(job.name, job.framework.name, str(job.policy), span_of(job.home)): None
         for job in file.jobs
-    ]
-    return run_rules(file), jobs
+    }
+    return run_rules(file), list(jobs)
 
 
 def _syntax_warning(source: Source) -> str | None:

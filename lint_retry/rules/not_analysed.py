@@ -27,10 +27,12 @@ from lint_retry.rules.registry import rule
 
 def not_analysed(path: str, error: UnreadableError, *, is_partial: bool = False) -> Finding:
     start = error.position
-    remedy = "split the file" if isinstance(error, PastLimitError) else "correct the file"
+    remedy = "split it" if isinstance(error, PastLimitError) else "correct it"
+    if is_partial:
+        remedy = "if `ruby -c` accepts it, the grammar is at fault: write this line another way"
     return rule("LRT001").finding(
         Span(path, start, Position(start.row, start.column + 1)),
         f"this file was {'only partly' if is_partial else 'not'} analysed: {error.cause}",
-        help=f"{remedy}, or leave it out with `exclude`",
+        help=f"{remedy}, or leave the file out with `exclude`",
         anchor="file",
     )

@@ -9,9 +9,9 @@ from lint_retry.analysis.jobs.options import marked_nodes
 from lint_retry.analysis.jobs.policies import declared_policy, listing
 from lint_retry.analysis.test_code import in_production
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.attributes import class_calls, project_bodies
+from lint_retry.analysis.values.attributes import attribute, class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref, Type, truth
+from lint_retry.analysis.values.kinds import Callable, Ref, Type, truth
 from lint_retry.model.tree import Assign, Branch, Call, called_name, spelling, walk
 
 _RETRYING_ADAPTER = re.compile(r"sidekiq|delayed_?job|shoryuken|faktory|\bque(?:adapter)?\b", re.I)
@@ -42,8 +42,12 @@ def active_job_policy(declaration: Declaration) -> Policy:
 
 
 def conventional_policy(declaration: Declaration) -> Policy:
-    """A job whose base class cannot be read. Plain Resque, known by `@queue`, does not retry."""
-    is_resque = "@queue" in declaration.options
+    """A job whose base class says nothing. Plain Resque, which calls the class, does not retry."""
+    owner, frame = declaration.owner, declaration.site.frame
+    entry = attribute(owner, "perform", frame)
+    is_static = isinstance(entry, Callable) and entry.node.is_static
+    has_resque = frame.world.project.marked(*declaration.framework.reader_words)
+    is_resque = is_static and (has_resque or "@queue" in declaration.options)
     policy = Policy(Mode.EXPLICIT) if is_resque else declared_policy(declaration)
     return _with_retry_on(declaration, policy)
 

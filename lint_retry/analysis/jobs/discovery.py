@@ -151,8 +151,9 @@ def _class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
             continue
         if frame := calls.activation(method, Arguments(is_open=True), body):
             wrappers = [method.scope.ref(each) for each in method.node.decorators]
-            title = body.qualified_name + ("" if name == framework.methods[0] else f"#{name}")
-            yield Job(title, declaration, policy, frame, method.node.body, home, wrappers)
+            yield Job(
+                body.qualified_name, declaration, policy, frame, method.node.body, home, wrappers
+            )
 
 
 def _attempt_jobs(frame: Frame) -> Iterator[Job]:

@@ -97,8 +97,8 @@ class Job:
     @property
     def runner(self) -> str:
         """The framework, as the subject of a sentence."""
-        is_named = self.declaration.is_certain and not self.framework.class_names
-        return self.framework.name if is_named or self.declaration.options else "the queue"
+        is_guess = not self.declaration.is_certain and not self.declaration.options
+        return "its queue" if is_guess or self.framework.class_names else self.framework.name
 
     @cached_property
     def runs_once_per_item(self) -> bool:

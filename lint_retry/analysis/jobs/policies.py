@@ -2,7 +2,7 @@
 
 from lint_retry.analysis.errors import error_classes, ordinary_error
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
-from lint_retry.analysis.values.kinds import Callable, Items, Known, Ref, number, truth
+from lint_retry.analysis.values.kinds import Callable, Items, Known, Ref, Table, number, truth
 
 
 def is_given(option: Ref | None) -> bool:
@@ -31,7 +31,9 @@ def declared_policy(declaration: Declaration) -> Policy:
         return Policy(Mode.ALL, switch or limit, excluded=excluded)
     if isinstance(only.value, Callable):
         return Policy(Mode.OPAQUE, only)
-    policy = listing([only], only)
+    # resque-retry also takes a table of classes and their delays.
+    keys = [key for key, _ in only.value.pairs] if isinstance(only.value, Table) else [only]
+    policy = listing([each for each in keys if isinstance(each, Ref)], only)
     policy.excluded = excluded
     return policy
 

@@ -20,6 +20,7 @@ from lint_retry.analysis.values.kinds import (
     Value,
     named_parts,
     number,
+    path_of,
 )
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.model.tree import (
@@ -233,6 +234,8 @@ def _method_result(call: Call, frame: "Frame") -> Value | None:
     if call.block and call.block.body and name in ("map", "new") and not isinstance(owner, Type):
         is_list = name == "map" or (isinstance(receiver, Name) and receiver.id == "Array")
         return Items([frame.ref(call.block.body[-1])], is_open=True) if is_list else None
+    if isinstance(owner, Type) and matches(path_of(callee(call, frame)), frame.catalog.finders):
+        return attributes.any_instance(owner)
     if call.block and receiver is None and name in ("lambda", "proc"):
         return Callable(call.block, frame)
     if isinstance(owner, Instance) and not call.arguments:

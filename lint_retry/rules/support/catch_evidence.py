@@ -40,11 +40,8 @@ def subject(catch: Catch) -> str:
         return _FORMS[catch.form]
     if at and catch.job and at == catch.job.home:
         return "an inherited callback"
-    return (
-        "a handler in this wrapper"
-        if at == catch.guarded.applied_at
-        else "a handler below this call"
-    )
+    is_wrapper = at == catch.guarded.applied_at
+    return "this wrapper" if is_wrapper else f"a handler in `{catch.frame.qualified_name}`"
 
 
 def policy_note(job: Job, error: ErrorClass | None) -> Note:
@@ -57,6 +54,8 @@ def policy_note(job: Job, error: ErrorClass | None) -> Note:
         )
     if policy.mode is Mode.LISTED:
         return note(evidence, f"{error.label} should be retried")
+    if "queue_adapter" in evidence.text:
+        return note(evidence, "this adapter retries errors")
     return note(evidence, "errors are retried" + ("" if policy.evidence else " by default"))
 
 
