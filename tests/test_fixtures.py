@@ -5,7 +5,7 @@ import re
 
 import pytest
 from flake8.main.cli import main as flake8_main
-from marked_code import TWIN, assert_parses, marked_fixtures, marks
+from marked_code import FIXTURES, TWIN, Fixture, assert_parses, marked_fixtures, marks
 
 from lint_retry import check_paths
 from lint_retry.engine.splicing import splice
@@ -84,3 +84,14 @@ def test_findings_are_worded_like_a_compilers(fixture):
             assert not re.search(r"[`{}]|\bline \d", prose), f"markup or a line number: {phrase}"
         assert finding.span.start.row == finding.span.end.row
         assert finding.span.start < finding.span.end
+
+
+def test_the_findings_of_the_demo(project):
+    project.write(Fixture(FIXTURES / "demo").files())
+    assert project.found() == [
+        "shop/prices.py:14 LRT301",
+        "shop/tasks.py:16 LRT101",
+        "shop/tasks.py:20 LRT105",
+        "storefront/app/controllers/products_controller.rb:3 LRT201",
+        "storefront/app/jobs/ship_order_job.rb:6 LRT101",
+    ]
