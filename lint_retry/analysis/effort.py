@@ -10,6 +10,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.ruby_constants import constant_path
 from lint_retry.model.tree import (
     Await,
     Call,
@@ -23,6 +24,7 @@ from lint_retry.model.tree import (
     called_name,
     is_definition,
     receiver_of,
+    runs_coroutine,
     spelling,
 )
 
@@ -62,10 +64,13 @@ _IN_MEMORY = _words(
     " parse presence tap then times _ gettext require lambda proc"
 )
 _MUTATORS = _words("append extend setdefault sort << new freeze")
-_CHORES = _words(
-    "lock unlock acquire release synchronize close aclose cleanup rollback disconnect dispose"
-    " unlink rmtree reset clear cancel sleep increment incr decrement observe timing heartbeat"
-    " broadcast progress invalidate touch activate deactivate teardown"
+_CLEANUP = _words(
+    "unlock release close aclose cleanup rollback disconnect dispose unlink rmtree deactivate"
+    " teardown"
+)
+_CHORES = _CLEANUP | _words(
+    "lock acquire synchronize reset clear cancel sleep increment incr decrement observe timing"
+    " heartbeat broadcast progress invalidate touch activate"
 )
 _LOOKUPS = _words(
     "get find fetch load read lookup query filter exclude where exists count is has can should"
@@ -93,13 +98,17 @@ def is_reporting(call: Call) -> bool:
     return is_log_method or is_error_report or is_logger
 
 
+def is_cleanup(call: Call) -> bool:
+    return not _CLEANUP.isdisjoint(words_of(called_name(call)))
+
+
 def call_effort(call: Call, frame: Frame, *, is_result_used: bool) -> Effort:
     name = called_name(call)
     words = words_of(name)
     if is_reporting(call):
         is_tracker = _TRACKERS.intersection(words_of(spelling(call)))
         return Effort.CHORE if is_tracker else Effort.NONE
-    if name[:1].isupper() or call.block:
+    if name[:1].isupper() or call.block or runs_coroutine(call):
         is_stub_method = name[:1].isupper() and "stub" in spelling(receiver_of(call)).lower()
         return Effort.WORK if is_stub_method else Effort.NONE
     # `text.encode()` computes a value; `video.encode()`, as a statement, does something.
@@ -112,7 +121,9 @@ def call_effort(call: Call, frame: Frame, *, is_result_used: bool) -> Effort:
         return Effort.WORK
     if frame.is_ruby and not call.arguments and not _LOOKUPS.intersection(words[:1]):
         # `order.customer` reads an attribute.
-        return Effort.NONE if receiver_of(call) else Effort.LOOKUP
+        receiver = receiver_of(call)
+        is_on_object = receiver is not None and constant_path(receiver) is None
+        return Effort.NONE if is_on_object else Effort.LOOKUP
     is_lookup = name.endswith("?") or _LOOKUPS.intersection(words[:1])
     return Effort.LOOKUP if is_lookup else Effort.WORK
 
@@ -149,4 +160,6 @@ def statements_of(node: Node) -> set[Node]:
     """The children whose values are dropped or handed to the caller, and not used here."""
     if isinstance(node, Jump):
         return set(node.children())
+    if isinstance(node, Call) and runs_coroutine(node):
+        return set(node.arguments)
     return {each for block in blocks_of(node) for each in block}

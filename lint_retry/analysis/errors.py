@@ -1,11 +1,11 @@
 """Exception classes, and which of them catch which."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import External, Instance, Ref, Type, Value, members
+from lint_retry.analysis.values.kinds import External, Instance, Ref, Step, Type, Value, members
 from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import Attribute, Handler, Try, spelling
 
@@ -50,6 +50,8 @@ def _derived(name: str, bases: list[ErrorClass]) -> ErrorClass:
 
 def error_class(value: Value | None, frame: Frame) -> ErrorClass | None:
     """The class of an exception, or of an exception class."""
+    if isinstance(value, External) and value.path.startswith("Class.new()"):
+        return _made_class(value.steps[0])
     if isinstance(value, External):
         return library_error(value.path.removesuffix("()").removesuffix(".new"), frame)
     owner = value.type if isinstance(value, Instance) else value
@@ -57,9 +59,30 @@ def error_class(value: Value | None, frame: Frame) -> ErrorClass | None:
         return None
     chain = ancestors(owner)
     own = [f"{each.bodies[0].source.path}@{each.name}" for each in chain if isinstance(each, Type)]
-    bases = [library_error(each.path, frame) for each in chain if isinstance(each, External)]
+    own += _configured_names(chain, frame) if frame.catalog.has_own_entries else ()
+    libraries = (error_class(each, frame) for each in chain if isinstance(each, External))
+    bases = [each for each in libraries if each]
     unknown = ErrorClass("", ordinary_error(frame).lineage, is_certain=False)
     return _derived(own[0], [*(bases or [unknown]), ErrorClass("", frozenset(own))])
+
+
+def _configured_names(chain: list[Type | External], frame: Frame) -> Iterator[str]:
+    """The names by which the configuration may refer to the project's classes."""
+    for each in (each for each in chain if isinstance(each, Type)):
+        modules = frame.world.project.modules.dotted_names(each.bodies[0].source.path)
+        yield from [each.name] if frame.is_ruby else (f"{m}.{each.name}" for m in modules)
+
+
+def _made_class(step: Step) -> ErrorClass:
+    """Ruby's `Busy = Class.new(StandardError)`."""
+    frame, bound = step.site.frame, step.site.frame.bindings.names.items()
+    is_made_here = (
+        name for name, (first, *_) in bound if first.node and first.node.contains(step.site.node)
+    )
+    name = f"{frame.source.path}@{frame.qualified_name}::{next(is_made_here, 'Class')}".replace(
+        "@::", "@"
+    )
+    return _derived(name, error_classes(step.arguments.positional) or [ordinary_error(frame)])
 
 
 def error_classes(refs: Iterable[Ref]) -> list[ErrorClass]:

@@ -16,7 +16,7 @@ from lint_retry.catalog.patterns import matches
 from lint_retry.model.source import Language, Source
 
 _DECORATOR = re.compile(r"\n[ \t]*@[ \t]*([\w.]+)")
-_WITH = re.compile(r"\n[ \t]*with[ \t]*(\([^:]*|(?:.*\\\n)*.*)")
+_WITH = re.compile(r"\n[ \t]*with[ \t]*(\((?:[^:#]|#.*)*|(?:.*\\\n)*.*)")
 _CLASS = re.compile(r"class[ \t]+[\w:]+")
 _DEFINED = re.compile(r"(?:def|class)[ \t]+(?:self\.)?(\w+)")
 _ASYNC_DEF = re.compile(r"async[ \t]+def\b")
@@ -87,7 +87,6 @@ def _python_topics(source: Source, project: Project, names: _ProjectWords) -> To
         or (defined & known.methods and _inherits_job(source, project, names))
         or names.decorators & words_in(" ".join(_DECORATOR.findall(text)))
         or words & known.attempts
-        or any(f".{name}(" in text for name in words & known.decorators)
     )
     entered = words_in(" ".join(_WITH.findall(text)))
     managers = words & (names.locks | names.masks)
@@ -118,7 +117,7 @@ def _ruby_topics(source: Source, project: Project, names: _ProjectWords) -> Topi
     openers = words & names.masks
     has_regions = (
         openers
-        or any(f".{name}" in text for name in words & known.acquires)
+        or any(f".{name}" in text or words & known.locks for name in words & known.acquires)
         or any({library, name} <= words | {"", "Kernel"} for library, name in known.scopes)
         or (is_served_by_falcon(project) and _REQUEST_HANDLER.search(text))
     )

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from lint_retry.analysis.jobs.discovery import find_jobs
 from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.regions.managers import opened_for_whole
 from lint_retry.analysis.regions.openings import starting_scopes, time_limit
 from lint_retry.analysis.regions.paths import Point, Regions
 from lint_retry.analysis.regions.scopes import Reactor, Scopes, Timeout
@@ -40,7 +41,7 @@ class Subject:
             jobs[job.frame.node].append(job)
         found = {}
         for frame in self.module.descendants():
-            start = starting_scopes(frame, jobs[frame.node])
+            start = (*starting_scopes(frame, jobs[frame.node]), *opened_for_whole(frame))
             if (start or self._has_regions) and not (
                 isinstance(frame.node, Class) and not frame.is_ruby
             ):

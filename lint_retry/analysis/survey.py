@@ -4,8 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lint_retry.analysis.vocabulary import FALCON_MARK, Vocabulary, vocabulary, words_in
+from lint_retry.analysis.vocabulary import (
+    APPLICATION_MARK,
+    FALCON_MARK,
+    Vocabulary,
+    vocabulary,
+    words_in,
+)
 from lint_retry.catalog.index import Catalog
+from lint_retry.languages.prose import code_of
 from lint_retry.model.source import MAX_SIZE, Language, Source
 from lint_retry.model.survey import Survey
 
@@ -26,7 +33,7 @@ _GLOBAL = re.compile(rf"\n(\w+)[ \t]*(?::[^=\n]+)?=[ \t(\n]*{_PARTIAL}([A-Za-z_]
 _MADE_ON_SELF = re.compile(r"self\.(\w+) = ([\w.]+)\(")
 _RETURNED = re.compile(rf"return[ \t(\n]+{_PARTIAL}([\w.]+(?=\()|\w+\.[\w.]+)")
 _APPLIED = re.compile(r"@([\w.]+)|(?<![\w.])([\w.]+)\(")
-_ENTERED = re.compile(r"with[ \t(\n]+([\w.]+)|\n[ \t]*(?:await )?([\w.]+?)(?:\.acquire)?\(")
+_ENTERED = re.compile(r"with[ \t(\n]+([\w.]+)|[\n:][ \t]*(?:await )?([\w.]+?)(?:\.acquire)?\(")
 _RUBY_CONSTANT = re.compile(
     r"(?:class|module)[ \t]+([A-Z:][\w:]*)|\n[ \t]*([A-Z]\w*)[ \t]*(?:\|\|)?=[^=~]"
 )
@@ -38,12 +45,13 @@ _FALCON = re.compile(r"""\n\s*gem\W+falcon(?:-rails)?["']|falcon/environment|Fal
 def survey(source: Source, catalog: Catalog) -> Survey:
     if len(source.text) > MAX_SIZE:
         return Survey()
-    known, text = vocabulary(catalog), f"\n{source.text}"
+    known, text = vocabulary(catalog), f"\n{code_of(source)}"
     words = words_in(text)
     marks = words & known.marks
     defines: set[str] = set()
     if source.language is Language.PYTHON:
         marks |= imported_modules(text) & known.modules if words & known.modules else set()
+        marks |= {APPLICATION_MARK} if _applies_by_call(text, words, known) else set()
         links = _python_links(text, words, known)
     else:
         marks |= {FALCON_MARK} if words & {"falcon", "Falcon"} and _FALCON.search(text) else set()
@@ -53,7 +61,7 @@ def survey(source: Source, catalog: Catalog) -> Survey:
     return Survey(
         tuple(sorted(defines)),
         tuple(sorted(marks)),
-        tuple(sorted(words)) if marks & known.registrations else (),
+        tuple(sorted(words)) if marks & {*known.registrations, APPLICATION_MARK} else (),
         tuple((name, tuple(sorted(links[name]))) for name in sorted(links) if links[name]),
     )
 
@@ -70,14 +78,25 @@ def calls_among(wanted: set[tuple[str, str]], text: str, words: set[str]) -> set
     """The names that a Python file may call, of some given with the library that each is from."""
     present = [(library, name) for library, name in wanted if name in words]
     libraries = imported_modules(text) | {""} if present else set()
-    return {name for library, name in present if library in libraries and f"{name}(" in text}
+    return {name for library, name in present if library in libraries}
 
 
-def _definitions(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[str, str, str]]:
+def _applies_by_call(text: str, words: set[str], known: Vocabulary) -> bool:
+    for name in words & known.decorators:
+        for match in re.finditer(rf"{name}\((?:\s*[\w.]+\s*[,)]|.*\)\([\w.])", text):
+            before = text[text.rfind("\n", 0, match.start()) : match.start()]
+            if not re.search(r"@|\bdef |\bself\.$|\w$", before):
+                return True
+    return bool(words & known.attempts)
+
+
+def _definitions(
+    text: str, pattern: re.Pattern[str], ending: str = r"[\w@]"
+) -> Iterator[tuple[str, str, str]]:
     """The keyword, name and text of each definition, judged by indentation."""
     for match in pattern.finditer(text):
         indent, keyword, name = match.groups()
-        end = re.compile(rf"\n[ \t]{{0,{len(indent)}}}[\w@]").search(text, match.end())
+        end = re.compile(rf"\n[ \t]{{0,{len(indent)}}}{ending}").search(text, match.end())
         yield keyword, name, text[match.end() : end.start() if end else len(text)]
 
 
@@ -126,7 +145,7 @@ def _ruby_links(text: str, words: set[str], known: Vocabulary, opened: set[str])
     links: Links = defaultdict(set, {name: set(parents) for name in opened if name})
     carried = words & known.acquires
     carried |= {name for library, name in known.scopes if {library, name} <= words | {"", "Kernel"}}
-    for keyword, name, body in _definitions(text, _DEFINITION) if carried else ():
+    for keyword, name, body in _definitions(text, _DEFINITION, r"(?:end|def)\b") if carried else ():
         if keyword == "def" and _RUBY_YIELD.search(body) and carried & words_in(body):
             links[name].add(MASK)
     return links

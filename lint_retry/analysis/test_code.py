@@ -35,6 +35,8 @@ def in_production(test: Node) -> bool | None:
             if outcome is None or "env" not in spelling(subject).lower():
                 return None
             return outcome == (test.operator == "==")
+        case Operation(operator="in", operands=[Constant(value="pytest" | "test"), _]):
+            return False
         case Operation(operator="index", operands=[_, Constant(value=str(name))]):
             return False if _NOT_PRODUCTION.search(name) else None
     name = spelling(test)

@@ -9,6 +9,7 @@ from lint_retry.catalog.patterns import expand, last_name
 from lint_retry.catalog.schema import Framework, Scope
 
 FALCON_MARK = "falcon"
+APPLICATION_MARK = "<applies a decorator by a call>"
 
 _SEPARATORS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 

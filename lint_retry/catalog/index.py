@@ -40,6 +40,7 @@ class Catalog:
         self.transparent = tuple(each for library in libraries for each in library.transparent)
         self.retries = tuple(each for library in libraries for each in library.retries)
         self.records = tuple(each for library in libraries for each in library.records)
+        self.false_records = tuple(each for library in libraries for each in library.false_records)
         self.finders = tuple(each for library in libraries for each in library.finders)
         self.switches = tuple(each for library in libraries for each in library.switches)
         self.all_signals = [each for library in libraries for each in library.signals]
@@ -63,7 +64,7 @@ class Catalog:
         )
 
     def canonical(self, path: str) -> str:
-        return self._aliases.get(path) or path
+        return self._aliases.get(path) or path.removeprefix("builtins.")
 
     def blocking(self, path: str) -> Blocking | None:
         entry = self._blocking.get(path)
@@ -125,7 +126,7 @@ def _catalog_for(language: Language, own: bytes) -> Catalog:
 
 def _stems(library: Library, *, with_exceptions: bool = True) -> Iterator[str]:
     """What a library's patterns name, up to their first call."""
-    patterns = [*library.aliases, *library.suppressors, *library.switches]
+    patterns = [*library.aliases, *library.suppressors, *library.switches, *library.transparent]
     patterns += [each for spellings in library.aliases.values() for each in spellings]
     patterns += library.exceptions if with_exceptions else ()
     for framework in library.frameworks:

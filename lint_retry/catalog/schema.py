@@ -143,6 +143,8 @@ class Spawn(Entry, frozen=True, kw_only=True):
     """Methods of the result that start it. Without any, the call does."""
     wait: Names = ()
     """Methods of the result that wait for it. `await` stands for awaiting it."""
+    waited_by: Patterns = ()
+    """Functions that wait for a collection of results."""
     unless_given: Names = ()
     """It shares no memory if its maker was given one of these strings."""
     unless_words: Names = ()
@@ -180,8 +182,9 @@ class Registration(Entry, frozen=True, kw_only=True):
     """A call that makes a job of a function defined elsewhere."""
 
     calls: Patterns
-    function: Parameter
-    """The function, its dotted name, or a class or instance that has one of the `methods`."""
+    function: Parameter | None = None
+    """The function, its dotted name, or a class or instance that has one of the `methods`. Without
+    it, the call builds an instance of a job's class, and its keywords are options."""
     marker: str | None = None
     """A word that the calling file must hold, when the call's own name is too common."""
 
@@ -294,6 +297,8 @@ class Library(Entry, frozen=True, kw_only=True):
     """Functions that retry the running job, whatever its framework."""
     records: Patterns = ()
     """Functions that save a failure where somebody will see it."""
+    false_records: Patterns = ()
+    """Calls that seem to save a failure, but that the job's success then overwrites."""
     finders: Patterns = ()
     """Inherited class methods that return an instance of the class that they are called on."""
     switches: Patterns = ()

@@ -34,8 +34,9 @@ async def restock(url):
 
 - Zero timeouts, file operations and taking a lock are not reported.
 - Under gevent, the reach is the file that patches, and what it calls or spawns.
-- Tests, and code that runs once before a loop has other work (start-up hooks and cached
-  factories), are reported only under `--strict`.
+- These are reported only under `--strict`: tests; start-up hooks and what only they await; a
+  script's one coroutine, with no other task to hold up; and a call that fills a cache or a lazy
+  attribute.
 
 ## Fix
 
@@ -44,6 +45,7 @@ The edit is only suggested: check that the client may be used from another threa
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.regions.quiet import has_loop_to_itself, is_cached
 from lint_retry.analysis.regions.scopes import Reactor, of_kind
 from lint_retry.analysis.regions.stalls import Stall
 from lint_retry.analysis.subject import Subject
@@ -63,7 +65,10 @@ def check(file: Subject) -> Iterator[Finding]:
         # A coroutine further down is on the loop itself, and is reported there.
         if stall.reached.is_in_coroutine or (reactors[-1].has_scheduler and stall.wait.yields):
             continue
-        if stall.runs_once and not file.options.strict:
+        costs_nothing = has_loop_to_itself(stall.point.frame) or any(
+            map(is_cached, stall.reached.chain())
+        )
+        if costs_nothing and not file.options.strict:
             continue
         reactor = reactors[-1]
         yield report(

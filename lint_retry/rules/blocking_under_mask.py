@@ -79,6 +79,7 @@ from lint_retry.rules.support.stall_evidence import (
 )
 
 _SHORTEST_SLEEP = 1
+_HARM = {"SIGTERM": "the process cannot shut down", "SIGINT": "Ctrl-C does nothing"}
 
 
 def check(file: Subject) -> Iterator[Finding]:
@@ -92,7 +93,7 @@ def check(file: Subject) -> Iterator[Finding]:
             "LRT201",
             stall.point.ref,
             f"{the_wait(stall)} {duration(stall)} while {signal} is {mask.description}, "
-            "so the process cannot shut down until it ends",
+            f"so {_HARM[signal]} until it ends",
             help=bound_help(stall),
             notes=[
                 note(mask.site, f"{signal} is {mask.description} from here"),

@@ -79,7 +79,9 @@ def _on_generator(job: Job) -> Finding | None:
 def _foreign_option(job: Job) -> Finding | None:
     for name, meant in job.framework.foreign.items():
         option = own_option(job, name)
-        if option is None or not job.declaration.is_certain or job.declaration.owner:
+        # A Python base class may read options of its own.
+        has_base = job.declaration.owner is not None and not job.frame.is_ruby
+        if option is None or not job.declaration.is_certain or has_base:
             continue
         start, edits = option.node.start, list[Edit]()
         if isinstance(option.node, Keyword) and meant not in job.declaration.options:

@@ -41,19 +41,20 @@ lock that never leaves its function, and one that is only tried, are not reporte
 
 ## Fix
 
-The edit is only suggested: an asyncio lock does not keep threads out, and every other use of the
-lock must change with it.
+The edit is only suggested: an asyncio lock does not keep threads out.
 """
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.jobs.options import nodes_in
 from lint_retry.analysis.regions.contention import holds_at, suspends
 from lint_retry.analysis.regions.scopes import Hold
 from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.values.kinds import path_of
 from lint_retry.languages import layout
 from lint_retry.model.finding import Finding, Fix
-from lint_retry.model.tree import Call
-from lint_retry.rules.support.hold_evidence import hold_note, with_statement
+from lint_retry.model.tree import Attribute, Call, Name, With, spelling
+from lint_retry.rules.support.hold_evidence import hold_note, move_out_of_lock
 from lint_retry.rules.support.names import written
 from lint_retry.rules.support.reporting import fix, report
 
@@ -69,7 +70,7 @@ def check(file: Subject) -> Iterator[Finding]:
                 f"a {hold.lock.kind.name} is held across this await, so {_consequence(hold)}",
                 help="release the lock before awaiting, or use an async lock with `async with`",
                 notes=[hold_note(hold)],
-                fix=_use_async_lock(hold),
+                fix=_use_async_lock(hold) or move_out_of_lock(hold, point),
             )
 
 
@@ -83,17 +84,27 @@ def _consequence(hold: Hold) -> str:
 
 
 def _use_async_lock(hold: Hold) -> Fix | None:
-    statement, made, frame = with_statement(hold), hold.lock.made_at, hold.site.frame
-    is_direct = statement is not None and hold.lock.ref.node is statement.manager
-    if not (statement and is_direct and made and made.frame.source is frame.source):
+    """Only where every use of a `threading` lock is a `with` in one of this file's coroutines."""
+    lock, frame = hold.lock, hold.site.frame
+    made, name = lock.made_at, spelling(lock.ref.node)
+    if not (made and isinstance(made.node, Call) and made.frame.source is frame.source):
         return None
-    if not isinstance(made.node, Call) or not hold.lock.kind.objects[0].startswith("threading."):
+    refs = list(nodes_in(frame.module))
+    uses = [
+        each
+        for each in refs
+        if isinstance(each.node, Name | Attribute) and spelling(each.node) == name
+    ]
+    statements = [
+        each.node
+        for each in refs
+        if isinstance(each.node, With)
+        and spelling(each.node.manager) == name
+        and each.frame.is_async
+    ]
+    if len(uses) != len(statements) + 1 or not path_of(lock.ref.value).startswith("threading."):
         return None
-    name, imports = written(
-        "asyncio.Semaphore" if hold.lock.kind.is_counting else "asyncio.Lock", frame
-    )
-    constructor = layout.replace(frame.source, made.node.start, made.node.callee.end, name)
-    return fix(
-        "use an asyncio lock",
-        [*imports, constructor, layout.insert(frame.source, statement.start, "async ")],
-    )
+    kind, imports = written("asyncio.Semaphore" if lock.kind.is_counting else "asyncio.Lock", frame)
+    edits = [layout.insert(frame.source, each.start, "async ") for each in statements]
+    edits.append(layout.replace(frame.source, made.node.start, made.node.callee.end, kind))
+    return fix("use an asyncio lock", [*imports, *edits])

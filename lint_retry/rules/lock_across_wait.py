@@ -70,6 +70,8 @@ def check(file: Subject) -> Iterator[Finding]:
                 child = reached.what
                 if child.kind == "job" and not lock.kind.is_external:
                     continue  # Another process has a lock of its own.
+                if child.kind == "thread" and lock.kind.blocks == "task":
+                    continue  # Only a task can take this kind.
                 taken = acquisition(lock, child.points())
                 if taken is None and not (child.frame is None and file.options.strict):
                     continue

@@ -63,12 +63,13 @@ reported only under `--strict`:
 ## Fix
 
 `--fix` raises the error again. The job will then run more than once, so it must be safe to repeat.
+The edit is only suggested where it would skip clean-up, or change a helper that other code uses.
 """
 
 from collections.abc import Iterator
 
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.swallows import can_swallow, excuse, lost_retry
+from lint_retry.analysis.retries.swallows import can_swallow, excuse, is_in_attempt_loop, lost_retry
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject
@@ -96,11 +97,17 @@ def check(file: Subject) -> Iterator[Finding]:
             catch,
             f"{subject(catch)} ends the {_unit(catch)} as a success, "
             f"so {catch.job.runner} never retries it",
-            help=_REMEDIES.get(catch.form, "raise the error again"),
+            help=_remedy(catch),
             notes=[policy_note(catch.job, lost)],
             fix=raise_again(catch, lost, is_sure=reason is None),
             excuse=reason,
         )
+
+
+def _remedy(catch: Catch) -> str:
+    if is_in_attempt_loop(catch):
+        return "raise the error when the last attempt has failed"
+    return _REMEDIES.get(catch.form, "raise the error again")
 
 
 def _unit(catch: Catch) -> str:

@@ -97,7 +97,9 @@ def _named(catch: Catch, file: Subject) -> Signal | None:
     if signal is None or catch.can_exit("reraise", "raise") or signals.awaits_cancelled_task(catch):
         return None
     ends_job = catch.job is not None and not catch.place.is_cleanup and not is_raised_later(catch)
-    return signal if ends_job or file.options.strict or signals.carries_on(catch) else None
+    # A handler that sometimes leaves is telling a stop from a cancellation of its own making.
+    ignores = signals.carries_on(catch) and not catch.can_exit("return", "break")
+    return signal if ends_job or ignores or file.options.strict else None
 
 
 def _from_outside(catch: Catch, scopes: Scopes) -> Signal | None:

@@ -47,7 +47,7 @@ async def top_up(quota, billing):
 ## Limits
 
 A function that takes a lock and never releases it is taken to hand it on. Logging, and work on
-values in memory, are taken not to fail.
+values in memory, are taken not to fail. Tests are reported only under `--strict`.
 
 ## Fix
 
@@ -58,12 +58,15 @@ from collections.abc import Iterator
 
 from lint_retry.analysis.regions.contention import leaks
 from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.test_code import is_test_file
 from lint_retry.model.finding import Finding
 from lint_retry.rules.support.release_fixes import always_release
 from lint_retry.rules.support.reporting import note, report
 
 
 def check(file: Subject) -> Iterator[Finding]:
+    if is_test_file(file.module.source.path) and not file.options.strict:
+        return
     for frame, paths in file.regions.items():
         for hold, escape, releases in leaks(paths):
             cause = "an error" if escape.by_error else "a cancellation"

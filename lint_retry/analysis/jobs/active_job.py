@@ -11,7 +11,7 @@ from lint_retry.analysis.test_code import in_production
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, Ref, Type, truth
+from lint_retry.analysis.values.kinds import Callable, Ref, Type, number, truth
 from lint_retry.model.tree import Assign, Branch, Call, called_name, spelling, walk
 
 _RETRYING_ADAPTER = re.compile(r"sidekiq|delayed_?job|shoryuken|faktory|\bque(?:adapter)?\b", re.I)
@@ -54,7 +54,7 @@ def conventional_policy(declaration: Declaration) -> Policy:
 
 def _with_retry_on(declaration: Declaration, fallback: Policy) -> Policy:
     assert declaration.owner
-    retries = list(declarations(declaration.owner, "retry_on"))
+    retries = [each for each in declarations(declaration.owner, "retry_on") if not _is_once(each)]
     policy = fallback
     if retries:
         policy = listing([each for ref in retries for each in classes_of(ref)], retries[-1])
@@ -65,6 +65,12 @@ def _with_retry_on(declaration: Declaration, fallback: Policy) -> Policy:
     policy.excluded = [each for each in discarded if not any(map(each.catches, policy.listed))]
     policy.sees_through_wrapping = True
     return policy
+
+
+def _is_once(retry_on: Ref) -> bool:
+    assert isinstance(retry_on.node, Call)
+    attempts = calls.arguments(retry_on.node, retry_on.frame).keywords.get("attempts")
+    return attempts is not None and number(attempts.value) == 1
 
 
 def _adapter_policy(declaration: Declaration) -> Policy:

@@ -44,6 +44,7 @@ def _applied(decorator: Ref, passed: Arguments, depth: int) -> Iterator[Declarat
     while isinstance(value, Partial) and not isinstance(value.function, Callable):
         keywords = value.arguments.keywords | passed.keywords
         value, passed = value.function, Arguments(passed.positional, keywords, passed.is_open)
+    value = _as_library(value, decorator)
     if isinstance(value, External):
         if declaration := library_declaration(value, decorator):
             declaration.options = declaration.options | passed.keywords
@@ -51,6 +52,15 @@ def _applied(decorator: Ref, passed: Arguments, depth: int) -> Iterator[Declarat
             yield declaration
     elif depth < _DEEPEST_WRAPPER and (inner := wrapping_frame(value, passed, frame)):
         yield from _inside(inner, passed.positional[0].value, depth + 1)
+
+
+def _as_library(value: Value | None, site: Ref) -> Value | None:
+    """An instance of the project's subclass of a library's decorator class, as the library's."""
+    if not isinstance(value, Instance):
+        return value
+    bases = (each for each in ancestors(value.type) if isinstance(each, External))
+    base = next((each for each in bases if site.frame.catalog.decorators.get(each.path)), None)
+    return calls.apply(base, value.made_with or Arguments(), site) if base else value
 
 
 def _inside(wrapper: Frame, target: Value | None, depth: int) -> Iterator[Declaration]:

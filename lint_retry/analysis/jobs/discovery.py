@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lint_retry.analysis.jobs.decorators import declared_by, library_declaration, options_of
+from lint_retry.analysis.jobs.decorators import declared_by, options_of
 from lint_retry.analysis.jobs.job import Declaration, Job
 from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.jobs.policies import is_given
@@ -22,12 +22,12 @@ from lint_retry.analysis.values.kinds import (
 from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
-from lint_retry.model.tree import Call, Class, Function, Loop, Node, With, spelling, walk
+from lint_retry.model.tree import Class, Function, Loop, Node, With, spelling, walk
 
 
 def find_jobs(module: Frame) -> list[Job]:
     elsewhere: dict[Node, list[Declaration]] = defaultdict(list)
-    for target, declaration in (*registered(module), *_decorated_by_call(module)):
+    for target, declaration in registered(module):
         target = target.type if isinstance(target, Instance) else target
         if isinstance(target, Callable):
             elsewhere[target.node].append(declaration)
@@ -54,19 +54,6 @@ def is_job(function: Callable) -> bool:
     return framework is not None and node.name in map(last_name, framework.methods)
 
 
-def _decorated_by_call(module: Frame) -> Iterator[tuple[Callable, Declaration]]:
-    """`job = app.task(function)`."""
-    names = vocabulary(module.catalog).decorators
-    for call in walk(module.node.body):
-        if not (isinstance(call, Call) and call.arguments and last_name(spelling(call)) in names):
-            continue
-        decorator, target = module.value(call.callee), module.value(call.arguments[0])
-        declaration = library_declaration(decorator, module.ref(call))
-        if declaration and isinstance(target, Callable):
-            declaration.options |= calls.arguments(call, module).keywords
-            yield target, declaration
-
-
 def _function_jobs(frame: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     function, scope = frame.function, frame.parent
     assert function and scope
@@ -74,7 +61,7 @@ def _function_jobs(frame: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     candidates: dict[str, list[tuple[Declaration, list[Ref]]]] = defaultdict(list)
     for declaration in elsewhere:
         candidates[declaration.framework.name].append((declaration, decorators))
-    is_sent = {each.framework.name for each in elsewhere if not each.is_by_name}
+    is_sent = {each.framework.name for each in elsewhere if not each.only_configures}
     for index, decorator in enumerate(decorators):
         for declaration in declared_by(decorator, function):
             framework = declaration.framework
@@ -82,7 +69,7 @@ def _function_jobs(frame: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
             if framework.name not in is_sent or declaration.first_option(framework.switches):
                 candidates[framework.name].append((declaration, decorators[index + 1 :]))
     for same_framework in candidates.values():
-        if all(declaration.is_by_name for declaration, _ in same_framework):
+        if all(declaration.only_configures for declaration, _ in same_framework):
             continue
         jobs = [
             Job(
@@ -131,18 +118,23 @@ def _class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
         return
     owner, home = attributes.type_of(body), body.parent.ref(body.node)
     framework = _class_framework(owner, body)
-    site = home
-    if elsewhere and (framework is None or framework.class_names):
-        framework, site = elsewhere[0].framework, elsewhere[0].site
+    sites = [each for each in elsewhere if each.framework is framework]
+    makers = [each for each in elsewhere if not each.only_configures]
+    if makers and (framework is None or framework.class_names):
+        framework, sites = makers[0].framework, makers[:1]
     if framework is None:
         return
-    is_certain = all(
+    is_certain = body.is_ruby or all(
         isinstance(each, Type) or body.catalog.job_classes.get(each.path)
         for each in attributes.ancestors(owner)
     )
     options = class_options(owner, framework.option_calls)
-    declaration = Declaration(framework, site, options, is_certain or body.is_ruby, owner)
-    policy = read_policy(declaration)
+    declarations = [
+        Declaration(framework, each.site, options | each.options, is_certain, owner)
+        for each in sites
+    ] or [Declaration(framework, home, options, is_certain, owner)]
+    policies = [(read_policy(each), each) for each in declarations]
+    policy, declaration = max(policies, key=lambda each: each[0].mode.value)
     for name in framework.methods:
         is_static = name.startswith("self.")
         receiver = owner if is_static else attributes.any_instance(owner)

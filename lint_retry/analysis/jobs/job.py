@@ -65,8 +65,8 @@ class Declaration:
     """The job's class, or the class that its options name as a base."""
     app: Ref | None = None
     """The decorator, for the application object that it leads back to."""
-    is_by_name: bool = False
-    """It is sent by a bare name, which makes no job of a function that no worker lists."""
+    only_configures: bool = False
+    """It gives options to a job, as sending one by its bare name does, but makes no job."""
 
     def option(self, name: str) -> Ref | None:
         outer, _, inner = name.partition(".")

@@ -9,8 +9,8 @@ from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
 from lint_retry.analysis.jobs.options import class_options, marked_nodes
 from lint_retry.analysis.jobs.policies import declared_policy, is_given, listing
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.kinds import External, Ref, Type, members, named_parts
-from lint_retry.model.tree import Call, called_name, walk
+from lint_retry.analysis.values.kinds import External, Ref, Type, Value, members, named_parts
+from lint_retry.model.tree import Call, Class, called_name, walk
 
 
 def read_policy(declaration: Declaration) -> Policy:
@@ -54,7 +54,7 @@ def _airflow(declaration: Declaration) -> Policy:
     site = declaration.site
     dags = list(_dags(site))
     before = [dag for dag in dags if dag.node.start <= site.node.start] or dags[:1]
-    for dag in before[-1:]:
+    for dag in before[-1:] if not isinstance(site.node, Class) else ():
         assert isinstance(dag.node, Call)
         defaults = calls.arguments(dag.node, dag.frame).keywords.get("default_args")
         declaration.options = (
@@ -78,7 +78,7 @@ def _tenacity(declaration: Declaration) -> Policy:
     if option is None:
         return declared_policy(declaration)
     classes: dict[str, list[Ref]] = defaultdict(list)
-    for test in (ref.value for ref in members(option)):
+    for test in _alternatives(option):
         known = test if isinstance(test, External) else External("")
         classes[known.name] += known.arguments
     if list(classes) == ["retry_if_not_exception_type"]:
@@ -92,6 +92,14 @@ def _tenacity(declaration: Declaration) -> Policy:
     policy = listing(listed, option) if listed else Policy(Mode.ALL, option)
     policy.sees_through_wrapping = list(classes) != ["retry_if_exception_type"]
     return policy
+
+
+def _alternatives(option: Ref) -> Iterator[Value | None]:
+    for value in (ref.value for ref in members(option)):
+        if isinstance(value, External) and value.name == "retry_any":
+            yield from (each for ref in value.arguments for each in _alternatives(ref))
+        else:
+            yield value
 
 
 def _shoryuken(declaration: Declaration) -> Policy:

@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from lint_retry.analysis.jobs.applications import applications_in
 from lint_retry.analysis.jobs.job import Declaration
 from lint_retry.analysis.jobs.registrations import Registered, registrations_in
 from lint_retry.analysis.project import Project
+from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, self_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, Value
 from lint_retry.analysis.values.python_imports import imported
 from lint_retry.analysis.values.world import World
-from lint_retry.analysis.vocabulary import registration_marks, words_in
+from lint_retry.analysis.vocabulary import APPLICATION_MARK, registration_marks, words_in
 from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.source import Language, Source
-from lint_retry.model.tree import Assign, Constant, Import, spelling
+from lint_retry.model.tree import Constant, Import, spelling
 
 _DEFINED = re.compile(r"(?:def|class)[ \t]+(?:[\w:]+::|self\.)?(\w+)")
 _ANY_NAME = ""
@@ -54,7 +56,8 @@ def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
     world = module.world
     for foreign_target, foreign in possibly_registered(module.source, world):
         options = {name: world.adopt(ref) for name, ref in foreign.options.items()}
-        declaration = replace(foreign, site=world.adopt(foreign.site), options=options)
+        site = world.adopt(foreign.site)
+        declaration = replace(foreign, site=site, options=options, app=foreign.app and site)
         target = world.adopt(foreign_target)
         name = str(target.value.value) if isinstance(target.value, Known) else None
         if name is None:
@@ -65,7 +68,7 @@ def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
             package, _, member = name.rpartition(".")
             yield imported(Import(0, 0, package, member), target.frame), declaration
         elif functions := module.bindings.names.get(name):
-            yield module.value(functions[-1].node), replace(declaration, is_by_name=True)
+            yield module.value(functions[-1].node), replace(declaration, only_configures=True)
 
 
 def _frameworks(source: Source, project: Project) -> list[Framework]:
@@ -83,16 +86,22 @@ def _index(source: Source, project: Project) -> dict[str, set[str]]:
         for path in project.marked(*registration_marks(framework)):
             for word in (_ANY_NAME,) if path in settings else project.loader.surveys[path].mentions:
                 index[word].add(path)
+    for path in project.marked(APPLICATION_MARK):
+        for word in project.loader.surveys[path].mentions:
+            index[word].add(path)
     return index
 
 
 def _read(path: str, project: Project) -> _Registrar:
     registrar = _Registrar(World(project, path), defaultdict(list))
-    module, marks = registrar.world.module(path), project.loader.surveys[path].marks
-    for framework in _frameworks(module.source, project) if module else ():
-        if module and registration_marks(framework).intersection(marks):
-            for target, declaration in registrations_in(module, framework):
-                registrar.by_name[_name(target)].append((target, declaration))
+    if module := registrar.world.module(path):
+        marks = project.loader.surveys[path].marks
+        found = list(applications_in(module)) if APPLICATION_MARK in marks else []
+        for framework in _frameworks(module.source, project):
+            if registration_marks(framework).intersection(marks):
+                found += registrations_in(module, framework)
+        for target, declaration in found:
+            registrar.by_name[_name(target)].append((target, declaration))
     return registrar
 
 
@@ -101,9 +110,4 @@ def _name(target: Ref) -> str:
     node = target.expression
     if isinstance(node, Constant):
         return last_name(str(node.value))
-    name = last_name(spelling(node).removesuffix(".new"))
-    for scope in target.frame.enclosing():
-        for binding in scope.bindings.names.get(name, ()):
-            if isinstance(binding.node, Assign) and isinstance(binding.node.value, Import):
-                return binding.node.value.member or name
-    return name
+    return calls.imported_name(last_name(spelling(node).removesuffix(".new")), target.frame)

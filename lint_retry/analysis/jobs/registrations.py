@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from lint_retry.analysis.jobs.job import Declaration
 from lint_retry.analysis.jobs.options import nodes_in
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, members, named_parts
-from lint_retry.catalog.patterns import last_name, matches
+from lint_retry.analysis.vocabulary import last_names
+from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework, Registration
 from lint_retry.model.tree import Assign, Call, Keyword, Operation, called_name, spelling
 
@@ -34,7 +36,7 @@ def _called(
         called_name(call),
         (each for each in call.arguments if isinstance(each, Keyword)),
     )
-    is_named = matches(name, tuple(map(last_name, entry.calls)))
+    is_named = matches(name, tuple(last_names(entry.calls)))
     if not is_named and all(each.name != entry.marker for each in keywords):
         return
     path = calls.callee_path(call, frame)
@@ -42,8 +44,10 @@ def _called(
     if not frame.catalog.is_library(re.split(r"\W", path)[0]) and not matches(path, entry.calls):
         path = f"?.{name}"
     passed = calls.arguments(call, frame)
-    if matches(path, entry.calls) and (target := passed.get(entry.function)):
-        yield target, Declaration(framework, frame.ref(call), passed.keywords)
+    target = passed.get(entry.function) if entry.function else frame.ref(call.callee)
+    if target and matches(path, entry.calls):
+        declaration = Declaration(framework, frame.ref(call), passed.keywords)
+        yield target, replace(declaration, only_configures=entry.function is None)
 
 
 def _lists(ref: Ref, framework: Framework) -> list[Ref]:

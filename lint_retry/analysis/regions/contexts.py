@@ -13,6 +13,7 @@ from lint_retry.analysis.values.kinds import (
     Table,
     Value,
     named_parts,
+    path_of,
 )
 
 _MOST_CONTEXTS = 8
@@ -50,5 +51,5 @@ def _gist(passed: Ref | Value | None, frame: Frame) -> Hashable:
         case Table():
             return value.is_open, tuple(named_parts(value))
         case Items():
-            return value.is_open, len(value.refs)
+            return value.is_open, tuple(path_of(each.value) for each in value.refs[:8])
     return value

@@ -5,10 +5,24 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lint_retry.analysis.effort import words_of
-from lint_retry.analysis.values.attributes import self_of
-from lint_retry.analysis.values.kinds import External, Known, Ref, number
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.attributes import ancestors, self_of
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import External, Instance, Known, Ref, number, path_of, truth
+from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
-from lint_retry.model.tree import Attribute, Call, Name, Node, Operation, With, spelling, walk
+from lint_retry.model.tree import (
+    Attribute,
+    Call,
+    Name,
+    Node,
+    Operation,
+    With,
+    called_name,
+    receiver_of,
+    spelling,
+    walk,
+)
 
 _GUESSED = schema.Lock(objects=(), name="lock")
 
@@ -82,6 +96,25 @@ def _maker(site: Ref) -> Hashable:
     frame = site.frame
     stored = (each for assigned in frame.bindings.attributes.values() for each in assigned)
     return self_of(frame) if any(each.contains(site.node) for each in stored) else frame
+
+
+def lock_called(call: Call, frame: Frame) -> Lock | None:
+    """The lock that a call takes or releases."""
+    known, name = vocabulary(frame.catalog), called_name(call)
+    if name not in known.acquires and name not in known.releases:
+        return None
+    if receiver := receiver_of(call):
+        return lock_of(frame.ref(receiver))
+    # In a class that includes `MonitorMixin`, `self` is the lock.
+    owner = self_of(frame) if frame.is_ruby else None
+    bases = ancestors(owner.type) if isinstance(owner, Instance) else ()
+    kind = next(filter(None, (frame.catalog.locks.get(path_of(each)) for each in bases)), None)
+    return Lock(kind, owner, frame.ref(call)) if kind else None
+
+
+def only_tries(acquire: Call, frame: Frame) -> bool:
+    flag = calls.arguments(acquire, frame).get(schema.Parameter(keyword="blocking", position=1))
+    return flag is not None and truth(flag.value) is not True
 
 
 def guessed_lock(ref: Ref) -> Lock | None:

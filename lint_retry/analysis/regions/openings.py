@@ -2,7 +2,7 @@
 
 from math import inf
 
-from lint_retry.analysis.errors import error_class, library_error
+from lint_retry.analysis.errors import ErrorClass, error_class, library_error
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.options import nodes_in
 from lint_retry.analysis.jobs.policies import is_given
@@ -19,12 +19,13 @@ from lint_retry.analysis.regions.scopes import (
     Shield,
     Timeout,
 )
+from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Ref, path_of, truth
 from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
-from lint_retry.model.tree import Call, Class, Constant, called_name
+from lint_retry.model.tree import Call, Class, Constant, Name, Raise, called_name, spelling, walk
 
 
 def opened_by(entry: schema.Scope, site: Ref, passed: Arguments) -> list[Scope]:
@@ -47,18 +48,31 @@ def opened_by(entry: schema.Scope, site: Ref, passed: Arguments) -> list[Scope]:
     if limit != inf:
         own = passed.get(entry.raises_argument) if entry.raises_argument else None
         default = library_error(entry.raises, frame) if entry.raises else None
-        raises = (own and error_class(own.value, frame)) or default
+        raises = (own and error_class(own.value, frame)) or default or _raised_by_alarm(frame)
         name = entry.name or "the timeout"
         scopes.append(Timeout(site, name, entry.delivery, limit, raises, is_switch=entry.is_switch))
     return scopes
 
 
-def _async_task(entry: schema.Scope, site: Ref) -> list[Scope]:
+def _raised_by_alarm(frame: Frame) -> ErrorClass | None:
+    """What the SIGALRM handler that a function installs raises."""
+    for node in walk(frame.node.body):
+        match node:
+            case Call(arguments=[which, handler]) if spelling(which).endswith("SIGALRM"):
+                inner = calls.activation(frame.value(handler), Arguments(), frame)
+                if inner and isinstance(last := inner.node.body[-1], Raise):
+                    return error_class(inner.value(last.error), inner)
+    return None
+
+
+def _async_task(entry: schema.Scope, site: Ref, runner: str = "Async") -> list[Scope]:
     """Async runs every task with signals deferred, and takes them only between tasks."""
     stop = library_error(entry.raises, site.frame) if entry.raises else None
     return [
         Reactor(site, entry.name or "the reactor", has_scheduler=True, stops_with=stop),
-        Mask(site, "deferred", TERMINATION, description="deferred by Async", spares_yielding=True),
+        Mask(
+            site, "deferred", TERMINATION, description=f"deferred by {runner}", spares_yielding=True
+        ),
     ]
 
 
@@ -69,16 +83,24 @@ def starting_scopes(frame: Frame, jobs: list[Job]) -> Scopes:
         return ()
     site = frame.parent.ref(function)
     if function.is_async:
-        name = (
-            "trio.Cancelled" if "trio" in frame.module.bindings.names else "asyncio.CancelledError"
-        )
+        name = "trio.Cancelled" if async_library(frame) == "trio" else "asyncio.CancelledError"
         scopes.append(Reactor(site, "the event loop", False, library_error(name, frame)))
     elif patch := gevent_patch(frame):
         scopes.append(Reactor(patch, "the gevent hub", has_scheduler=True))
     elif not jobs and _handles_requests(frame) and is_served_by_falcon(frame.world.project):
         entry = next(each for each in frame.catalog.all_scopes if each.kind == "reactor")
-        scopes += _async_task(entry, site)
+        scopes += _async_task(entry, site, "Falcon's Async task")
     return (*scopes, *filter(None, map(time_limit, jobs)))
+
+
+def async_library(frame: Frame) -> str:
+    """What a coroutine runs on: the library that it uses, or else one that its file imports."""
+    assert frame.parent and frame.function
+    used = {spelling(each) for each in walk(frame.function.body) if isinstance(each, Name)}
+    for names in (used, frame.module.bindings.names):
+        if found := next((each for each in ("asyncio", "anyio", "trio") if each in names), None):
+            return found
+    return "asyncio"
 
 
 def time_limit(job: Job) -> Timeout | None:

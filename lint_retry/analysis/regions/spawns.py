@@ -8,15 +8,18 @@ from lint_retry.analysis.regions.contexts import shared_frame
 from lint_retry.analysis.regions.paths import Point
 from lint_retry.analysis.regions.walker import regions
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     Arguments,
     Callable,
     External,
+    Instance,
     Known,
     Ref,
     Step,
     members,
+    path_of,
 )
 from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
@@ -80,9 +83,11 @@ def _child(entry: schema.Spawn, step: Step, root: Callable | None) -> Child:
     return Child(entry.kind, site, frame if frame is site.frame else shared_frame(frame))
 
 
-def _children(ref: Ref, method: str, role: Literal["start", "wait"]) -> Iterator[Child]:
+def _children(ref: Ref, method: str | None, role: Literal["start", "wait"]) -> Iterator[Child]:
     for each in members(ref):
         value = each.value
+        if isinstance(value, Instance) and method:
+            yield from _subclassed(value, each, method, role)
         if isinstance(value, External) and (found := spawn_of(value, ref.frame)):
             entry, step = found
             is_apart = ref.frame.world.project.marked(*entry.unless_words) or any(
@@ -91,14 +96,26 @@ def _children(ref: Ref, method: str, role: Literal["start", "wait"]) -> Iterator
                 for earlier in value.steps[:-1]
                 for argument in earlier.arguments
             )
-            if method in getattr(entry, role) and not is_apart:
+            if (method is None or method in getattr(entry, role)) and not is_apart:
                 yield _child(entry, step, value.root)
+
+
+def _subclassed(instance: Instance, ref: Ref, method: str, role: str) -> Iterator[Child]:
+    """A subclass of `Thread`, whose code is its `run`."""
+    for base in ancestors(instance.type):
+        entry = ref.frame.catalog.spawns.get(path_of(base))
+        if entry and entry.kind == "thread" and method in getattr(entry, role):
+            yield Child(
+                entry.kind, ref, shared_frame(calls.special_method(instance, ref.frame, "run"))
+            )
 
 
 def waited_for(point: Point) -> Iterator[Child]:
     node, frame = point.node, point.frame
     if isinstance(node, Await):
         yield from _awaited(node, frame)
+    elif isinstance(node, Call) and node.arguments and _waits_for_all(node, frame):
+        yield from _children(frame.ref(node.arguments[0]), None, "wait")
     elif isinstance(node, Call) and (receiver := receiver_of(node)):
         # Ruby's `threads.each(&:join)`.
         methods = [
@@ -113,6 +130,11 @@ def waited_for(point: Point) -> Iterator[Child]:
             yield from (
                 each for each in _children(frame.ref(receiver), name, "wait") if each.kind != "fork"
             )
+
+
+def _waits_for_all(call: Call, frame: Frame) -> bool:
+    patterns = tuple(each for entry in frame.catalog.all_spawns for each in entry.waited_by)
+    return calls.is_described(call, frame, patterns)
 
 
 def _awaited(node: Await, frame: Frame) -> Iterator[Child]:

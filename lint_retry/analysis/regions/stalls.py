@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf
 
-from lint_retry.analysis.effort import words_of
 from lint_retry.analysis.regions.contexts import shared_frame
 from lint_retry.analysis.regions.paths import Point
 from lint_retry.analysis.regions.reach import Reached, Search
@@ -26,9 +25,7 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External, Step, truth
 from lint_retry.analysis.values.world import World
 from lint_retry.analysis.vocabulary import vocabulary
-from lint_retry.model.tree import Call, called_name, spelling
-
-_HOOKS = {"lifespan", "startup", "shutdown"}
+from lint_retry.model.tree import Call, called_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,19 +43,6 @@ class Stall:
     @property
     def blocks_thread(self) -> bool:
         return not self.wait.entry.is_awaited and not self.wait.is_in_thread
-
-    @property
-    def runs_once(self) -> bool:
-        """Whether it is in a start-up or shutdown hook, or in a function whose result is cached."""
-        frames = [each.frame for each in self.reached.chain()]
-        function = frames[0].function
-        names = (
-            [function.name, *(spelling(each) for each in function.decorators)] if function else []
-        )
-        is_hook = any(_HOOKS.intersection(words_of(name)) for name in names)
-        return is_hook or any(
-            each.has_decorator("cache", "lru_cache", "cached_property") for each in frames
-        )
 
     def mask(self) -> Mask | None:
         """A mask opened in the checked function that keeps termination signals from the wait."""

@@ -30,7 +30,7 @@ def is_meant_to_hold(generator: Frame) -> bool:
             words_of(spelling(decorator))
         ):
             return True
-    return f"contextmanager({function.name})" in scope.source.text
+    return f"contextmanager({function.name})" in scope.code
 
 
 def _switch(point: Point) -> Iterator[str]:

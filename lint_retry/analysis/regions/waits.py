@@ -1,5 +1,6 @@
 """Blocking calls, and how long each can wait."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import inf
@@ -91,6 +92,8 @@ def _length(entry: Blocking, function: External, step: Step) -> float | None:
         passed: list[Arguments] = [each.arguments for each in reversed(takers)]
         if argument := next(filter(None, (each.get(bound) for each in passed)), None):
             length = seconds(bound, argument)
+            if bound.keyword in entry.settings:
+                return length
             break
         if any(each.is_open for each in passed):
             length = None
@@ -103,7 +106,8 @@ def _has_setting(entry: Blocking, steps: tuple[Step, ...]) -> bool:
     if steps[-1].site.frame.world.project.marked(*entry.global_settings):
         return True
     texts = (_surroundings(step.site) for step in steps) if entry.settings else ()
-    return any(word in text for text in texts for word in entry.settings)
+    pattern = "|".join(rf"\b{re.escape(word)}\b" for word in entry.settings)
+    return any(re.search(pattern, text) for text in texts)
 
 
 def _surroundings(site: Ref) -> str:
@@ -111,7 +115,7 @@ def _surroundings(site: Ref) -> str:
     frames = [each for each in site.frame.enclosing() if each.parent]
     classes = [each for each in frames if isinstance(each.node, Class)]
     node = next((each.node for each in classes or frames[-1:]), None)
-    text = site.frame.source.text
+    text = site.frame.code
     return text[node.start : node.end] if isinstance(node, Class | Function) else text
 
 

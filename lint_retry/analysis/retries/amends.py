@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from lint_retry.analysis.effort import (
     Effort,
     call_effort,
+    effort,
     is_reporting,
     statements_of,
     words_of,
@@ -84,6 +85,8 @@ def _is_on_a_record(target: Node, frame: Frame) -> bool:
 def _call_records(call: Call, frame: Frame, depth: int) -> bool:
     if calls.is_described(call, frame, frame.catalog.records):
         return True
+    if calls.is_described(call, frame, frame.catalog.false_records):
+        return False
     words = set(words_of(called_name(call)))
     if is_reporting(call) or called_name(call)[:1].isupper():
         return False
@@ -119,6 +122,9 @@ def has_fallback(catch: Catch) -> bool:
     guarded = [node for node in _active(catch.guarded.nodes) if isinstance(node, Call)]
     for call in (node for node in _active(body) if isinstance(node, Call)):
         if call not in produced and call not in statements:
+            continue
+        inner = calls.function_frame(call, frame)
+        if inner and effort(inner.node.body, inner) < Effort.LOOKUP:
             continue
         found = call_effort(call, frame, is_result_used=call in produced)
         if found < Effort.LOOKUP or any(mentions_error(each, frame) for each in call.arguments):

@@ -16,6 +16,7 @@ from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import (
     Assign,
+    Attribute,
     Branch,
     Call,
     Jump,
@@ -27,6 +28,7 @@ from lint_retry.model.tree import (
     called_name,
     is_definition,
     spelling,
+    walk,
 )
 
 _ENDS_PROCESS = {"sys.exit", "exit", "exit!", "abort", "os._exit", "os.abort", "os.kill", "quit"}
@@ -162,7 +164,7 @@ class _Flow:
 
     def _plain_call(self, call: Call) -> Exits:
         frame = self.frame
-        if is_retry_call(call, frame, self.framework):
+        if is_retry_call(call, frame, self.framework) or self._defers_enqueue(call):
             return _REQUESTS
         if called_name(call) == "reraise":
             return frozenset([Exit("reraise")])
@@ -178,6 +180,13 @@ class _Flow:
             return outcome
         # An error that a helper sometimes raises, knowing nothing of this one, is no answer to it.
         return frozenset(each for each in outcome if each.kind != "raise")
+
+    def _defers_enqueue(self, call: Call) -> bool:
+        """`on_commit(lambda: job.delay(x))`, and the same with `partial`."""
+        nodes = walk(call.arguments, into_definitions=True)
+        return any(
+            isinstance(e, Attribute) and e.name in self.framework.enqueue_methods for e in nodes
+        )
 
     def _helper(self, inner: Frame, is_handed_error: bool) -> Exits:
         summaries: dict[object, Exits] = inner.world.remember("exits", dict)

@@ -121,6 +121,7 @@ class Place:
             call_effort(parent.node, parent.frame, is_result_used=parent.is_result_used)
             for child, parent in self.steps()
             if isinstance(parent.node, Call) and child.frame is parent.frame and not returning
+            if not isinstance(parent.node.callee, Call)
         )
         return max([_greatest(self.after(returning=returning)), *consumers])
 
@@ -148,7 +149,7 @@ def _block_of(child: Node, parent: Node) -> tuple[Sequence[Node], int]:
     for block in blocks_of(parent):
         if child in block:
             return block, block.index(child)
-    if isinstance(parent, Branch | Loop | With) and child not in parent.children()[1:]:
+    if isinstance(parent, Branch | Loop | With) and child is parent.children()[0]:
         return parent.children(), 0
     return (child,), 0
 

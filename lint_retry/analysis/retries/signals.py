@@ -23,7 +23,6 @@ from lint_retry.model.tree import (
     Try,
     called_name,
     is_definition,
-    receiver_of,
     spelling,
     walk,
 )
@@ -102,11 +101,7 @@ def _may_signal(call: Call, frame: Frame, catch: Catch) -> bool:
     function = catch.job.frame.function if catch.job else None
     first = function.parameters[0].name if function and function.parameters else None
     is_task = first in ("self", "task", "ctx", "context") and first in map(spelling, call.arguments)
-    receiver = spelling(receiver_of(call))
-    is_local = receiver == "self" or (
-        not receiver and f"def {called_name(call)}(" in frame.source.text
-    )
-    return is_task or is_local
+    return is_task or calls.may_be_local(call, frame)
 
 
 def is_passed_on(signal: Signal, catch: Catch) -> bool:
@@ -150,16 +145,19 @@ def _suspends(node: Node) -> bool:
 def carries_on(catch: Catch) -> bool:
     """Whether there is more work to do after the handler."""
     place, loop = catch.place, catch.place.loop
-    if place.is_cleanup or catch.guarded.effort < Effort.CHORE:
+    if place.is_cleanup or catch.guarded.effort < Effort.CHORE or is_raised_later(catch):
         return False
-    is_in_callers_loop = loop is not None and loop.frame is not catch.frame
     if catch.can_exit("retry") or (loop and catch.can_exit("fall", "continue")):
         return True
-    if is_in_callers_loop and catch.can_exit("return"):
+    if loop and loop.frame is not catch.frame and catch.can_exit("return"):
         return True
     # What follows a failure that has been recorded is the finishing up.
-    is_finishing = is_raised_later(catch) or records_failure(catch.handler.body, catch.frame)
-    return catch.can_exit("fall") and place.effort_after() is Effort.WORK and not is_finishing
+    if not catch.can_exit("fall") or records_failure(catch.handler.body, catch.frame):
+        return False
+    later = walk(node for node, _ in place.after())
+    return place.effort_after() is Effort.WORK and (
+        not catch.frame.is_async or any(map(_suspends, later))
+    )
 
 
 def awaits_cancelled_task(catch: Catch) -> bool:

@@ -10,7 +10,6 @@ from lint_retry.analysis.retries.aftermath import is_raised_later, is_recorded_l
 from lint_retry.analysis.retries.amends import has_fallback, records_failure
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.exits import exits
-from lint_retry.analysis.retries.places import Place
 from lint_retry.model.tree import (
     Call,
     Jump,
@@ -26,9 +25,9 @@ class Excuse(Enum):
     SOME_PATHS = "it raises or retries on other paths"
     ONE_ITEM = "it isolates one item of a loop"
     CLEANUP = "it guards clean-up"
-    SIDE_STEP = "the job's real work seems to lie outside it"
-    FALLBACK = "it seems to do the work another way"
     RECORDED = "it seems to save the failure"
+    FALLBACK = "it seems to do the work another way"
+    SIDE_STEP = "the job's real work seems to lie outside it"
 
 
 def lost_retry(catch: Catch) -> ErrorClass | None:
@@ -54,11 +53,17 @@ def lost_retry(catch: Catch) -> ErrorClass | None:
 
 def can_swallow(catch: Catch) -> bool:
     ends_quietly = catch.can_exit("fall", "return", "break", "continue")
-    return ends_quietly and not is_raised_later(catch)
+    return ends_quietly and (catch.place.is_cleanup or not is_raised_later(catch))
 
 
 def excuse(catch: Catch) -> Excuse | None:
-    return catch.frame.world.remember(("excuse", catch), lambda: next(_excuses(catch), None))
+    def find() -> Excuse | None:
+        # Only `--strict` shows the excuse. Otherwise the first will do, and the rest cost time.
+        if catch.frame.world.project.options.strict:
+            return min(_excuses(catch), key=list(Excuse).index, default=None)
+        return next(_excuses(catch), None)
+
+    return catch.frame.world.remember(("excuse", catch), find)
 
 
 def is_plain_swallow(catch: Catch) -> bool:
@@ -81,14 +86,14 @@ def is_caught_further_out(error: ErrorClass, catch: Catch) -> bool:
 
 
 def _excuses(catch: Catch) -> Iterator[Excuse]:
-    if any(each.keeps_failure for each in catch.exits):
-        yield Excuse.SOME_PATHS
     if catch.place.is_cleanup:
         yield Excuse.CLEANUP
     if _isolates_item(catch):
         yield Excuse.ONE_ITEM
     if _guards_side_step(catch):
         yield Excuse.SIDE_STEP
+    if any(each.keeps_failure for each in catch.exits):
+        yield Excuse.SOME_PATHS
     if records_failure(catch.handler.body, catch.frame) or is_recorded_later(catch):
         yield Excuse.RECORDED
     if has_fallback(catch):
@@ -100,11 +105,13 @@ def _isolates_item(catch: Catch) -> bool:
     if loop is None:
         return bool(catch.job and catch.job.runs_once_per_item and catch.is_in_body)
     leaves = loop.frame is catch.frame and not catch.can_exit("fall", "continue")
-    return not leaves and not _is_attempt_loop(loop, catch)
+    return not leaves and not is_in_attempt_loop(catch)
 
 
-def _is_attempt_loop(loop: Place, catch: Catch) -> bool:
+def is_in_attempt_loop(catch: Catch) -> bool:
     """A loop that tries one thing a few times, and then gives up without a word."""
+    if (loop := catch.place.loop) is None:
+        return False
     node, statement = loop.node, catch.place.node
     counter = node.head if isinstance(node, Loop) else node
     is_counted = isinstance(counter, Call) and called_name(counter) in ("range", "times")

@@ -50,8 +50,7 @@ def might_retry(job: Job) -> bool:
     ):
         return True
     if function and any(
-        f"{function.name}.{last_name(each)}" in frame.source.text
-        for each in job.framework.retry_calls
+        f"{function.name}.{last_name(each)}" in frame.code for each in job.framework.retry_calls
     ):
         return True
     # A helper can reach the running task without being handed it.

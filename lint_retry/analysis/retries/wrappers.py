@@ -90,7 +90,7 @@ def block_calls(function: Function) -> Sequence[Node]:
         if isinstance(node, Call):
             return called_name(node) == "call" and spelling(receiver_of(node)) in names
         if isinstance(node, Keyword) and node.name == "&":
-            return not names.isdisjoint(map(spelling, walk([node])))
+            return not node.value.children() or not names.isdisjoint(map(spelling, walk([node])))
         return isinstance(node, Yield)
 
     return list(filter(runs_block, walk(function.body)))

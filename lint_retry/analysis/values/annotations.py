@@ -10,7 +10,7 @@ from lint_retry.model.tree import Constant, Name, Node, Operation, spelling
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
 
-_WRAPPERS = {"Annotated", "ClassVar", "Final", "Optional"}
+WRAPPERS = {"Annotated", "ClassVar", "Final", "Optional"}
 _QUOTED_NAME = re.compile(r"(?:Optional\[)?([\w.]+)\]?(?: *\| *None)?")
 _SAYS_NOTHING = ("typing.", "typing_extensions.", "collections.abc.")
 
@@ -31,7 +31,7 @@ def _instance(annotation: Node, frame: "Frame") -> Value | None:
             name = spelling(generic).rpartition(".")[2]
             if name == "Union":
                 return _any_of(parameters, frame)
-            return _instance(parameters[0] if name in _WRAPPERS else generic, frame)
+            return _instance(parameters[0] if name in WRAPPERS else generic, frame)
         case Constant(value=str(text)):
             named = _quoted(text, annotation, frame)
         case _:

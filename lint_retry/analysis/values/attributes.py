@@ -15,12 +15,24 @@ from lint_retry.analysis.values.kinds import (
     Type,
     Value,
 )
-from lint_retry.model.tree import Call, Class, Function, Keyword, Name, called_name, walk
+from lint_retry.model.tree import (
+    Call,
+    Class,
+    Constant,
+    Function,
+    Keyword,
+    Name,
+    called_name,
+    receiver_of,
+    spelling,
+    walk,
+)
 
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
 
 _LONGEST_PATH = 300
+_DEEPEST_NESTING = 2
 _CONSTRUCTORS = ("__init__", "initialize")
 _MARKER_BASES = ("object", "abc.", "typing.", "ActiveSupport::Concern")
 
@@ -83,15 +95,26 @@ def _is_static(frame: "Frame") -> bool:
 
 
 def class_calls(body: "Frame") -> list[Call]:
-    """The calls with no receiver in a Ruby class body, those in `included do` among them."""
-    return body.world.remember(
-        ("class calls", body),
-        lambda: [
-            node
-            for node in walk(body.node.body)
-            if isinstance(node, Call) and isinstance(node.callee, Name)
-        ],
-    )
+    """What a Ruby class body calls on its class. A mixin's hooks call theirs on the includer."""
+
+    def find() -> list[Call]:
+        hooks = [
+            each for each in body.bindings.definitions if each.name in ("included", "prepended")
+        ]
+        receivers = {"", *(p.name for each in hooks for p in getattr(each, "parameters", ()))}
+        nodes = walk([*body.node.body, *(node for each in hooks for node in each.body)])
+        found = (each for each in nodes if isinstance(each, Call))
+        return [_unsent(each) for each in found if spelling(receiver_of(each)) in receivers]
+
+    return body.world.remember(("class calls", body), find)
+
+
+def _unsent(call: Call) -> Call:
+    """`send(:include, A)` as `include A`."""
+    first, *rest = call.arguments or [call]
+    if called_name(call) == "send" and isinstance(first, Constant):
+        return Call(call.start, call.end, Name(call.start, first.end, str(first.value)), rest)
+    return call
 
 
 def parents(owner: Type) -> Iterator[Ref]:
@@ -157,16 +180,18 @@ def _ruby_method(owner: Instance | Type, bodies: list["Frame"], name: str) -> Ca
 
 def _stored(owner: Instance | Type, bodies: list["Frame"], name: str) -> Value | None:
     """An attribute that is set in the class body, or on `self` in any method."""
-    key = (owner, name)
-    memo = bodies[0].memo
-    if key not in memo:
-        memo[key] = None
+    memo, world = bodies[0].memo, bodies[0].world
+    # A method may make a new instance and read this attribute of that one, without end.
+    if (owner, name) not in memo and world.reading.count((bodies[0], name)) < _DEEPEST_NESTING:
+        memo[owner, name] = None
+        world.reading.append((bodies[0], name))
         declared = next((body for body in bodies if name in body.bindings.names), None)
         values = [_declared(owner, declared, name)] if declared else []
         setters = next((found for body in bodies if (found := _assignments(body).get(name))), [])
         values += [_method_frame(owner, ref.frame).value(ref.node) for ref in setters[:8]]
-        memo[key] = expressions.either(values)
-    return memo[key]
+        world.reading.pop()
+        memo[owner, name] = expressions.either(values)
+    return memo.get((owner, name))
 
 
 def _declared(owner: Instance | Type, body: "Frame", name: str) -> Value | None:

@@ -11,6 +11,7 @@ from lint_retry.model.tree import (
     Branch,
     Call,
     Class,
+    Constant,
     Function,
     Handler,
     Jump,
@@ -47,6 +48,8 @@ class Bindings:
         """Assignments to attributes, by spelling: `self.lock`."""
         self.added: dict[str, list[Node]] = defaultdict(list)
         """What is appended to each collection, or stored under a key."""
+        self.updates: dict[str, list[Assign | Call]] = defaultdict(list)
+        """What changes each mapping: `options[key] = value`, `setdefault` and `update`."""
         self.globals: set[str] = set()
         self.definitions: list[Function | Class] = []
         self.returned: list[Node] = []
@@ -74,9 +77,10 @@ class Bindings:
         elif isinstance(target, Operation) and target.operator == "index":
             if isinstance(node, Assign) and node.value:
                 self.added[spelling(target)].append(node.value)
+                self.updates[spelling(target)].append(node)
         elif isinstance(target, Operation):
-            for part in target.operands:
-                self._bind(part, None, start, until)
+            for index, part in enumerate(target.operands):
+                self._bind(part, _unpacked(node, index), start, until)
 
     def _visit_all(self, nodes: Iterable[Node], until: int) -> None:
         for node in nodes:
@@ -128,6 +132,8 @@ class Bindings:
         self._visit_all((call.callee, *call.arguments), until)
         if called_name(call) in _ADDERS and len(call.arguments) == 1:
             self.added[spelling(receiver_of(call))].append(call.arguments[0])
+        elif called_name(call) in ("setdefault", "update"):
+            self.updates[spelling(receiver_of(call))].append(call)
         if block := call.block:
             for index, parameter in enumerate(block.parameters):
                 binder = call if index == 0 else None
@@ -141,3 +147,12 @@ class Bindings:
             self.returned.append(node.value)
         elif isinstance(node, Operation) and node.operator == "global":
             self.globals.update(map(spelling, node.operands))
+
+
+def _unpacked(statement: Node | None, index: int) -> Node | None:
+    """`a, b = value` binds `b` as `value[1]` would."""
+    if not isinstance(statement, Assign) or (value := statement.value) is None:
+        return None
+    return Operation(
+        value.start, value.end, "index", [value, Constant(value.end, value.end, index)]
+    )

@@ -24,10 +24,12 @@ from lint_retry.analysis.values.kinds import (
 )
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.model.tree import (
+    Assign,
     Attribute,
     Call,
     Class,
     Function,
+    Import,
     Keyword,
     Name,
     called_name,
@@ -100,9 +102,24 @@ def callee_path(call: Call, frame: "Frame") -> str:
     return f"?.{called_name(call)}" if value is None else ""
 
 
+def original_name(call: Call, frame: "Frame") -> str:
+    """The called name, or the one that `import ... as` has renamed."""
+    if isinstance(call.callee, Name):
+        return imported_name(call.callee.id, frame)
+    return called_name(call)
+
+
+def imported_name(name: str, frame: "Frame") -> str:
+    for scope in frame.enclosing():
+        for binding in scope.bindings.names.get(name, ())[:1]:
+            if isinstance(binding.node, Assign) and isinstance(binding.node.value, Import):
+                return binding.node.value.member or name
+    return name
+
+
 def is_described(call: Call, frame: "Frame", patterns: tuple[str, ...]) -> bool:
     """Whether a call is one that the catalog or the configuration names."""
-    if not matches(called_name(call), tuple(map(last_name, patterns))):
+    if not matches(original_name(call, frame), tuple(map(last_name, patterns))):
         return False
     return any(matches(name, patterns) for name in _names_of(call, frame))
 
@@ -210,6 +227,8 @@ def _builtin_result(path: str, passed: Arguments, frame: "Frame") -> Value | Non
         return Partial(
             positional[0].value, Arguments(positional[1:], passed.keywords, passed.is_open)
         )
+    if path == "asgiref.sync.async_to_sync" and positional:
+        return positional[0].value
     if path == "typing.cast" and len(positional) == 2:
         return positional[1].value
     if path in _COLLECTIONS:

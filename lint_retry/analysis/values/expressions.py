@@ -4,15 +4,22 @@ import operator
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.values import attributes, calls, names, python_imports, ruby_constants
+from lint_retry.analysis.values import (
+    annotations,
+    attributes,
+    calls,
+    names,
+    python_imports,
+    ruby_constants,
+)
 from lint_retry.analysis.values.kinds import (
     Callable,
     Caught,
     External,
     Items,
     Known,
-    Ref,
     Table,
+    Type,
     Value,
     named_parts,
     number,
@@ -29,6 +36,7 @@ from lint_retry.model.tree import (
     Function,
     Handler,
     Import,
+    Jump,
     Keyword,
     Loop,
     Name,
@@ -88,8 +96,18 @@ def either(values: Iterable[Value | None]) -> Value | None:
     """
     values = list(values)
     objects = [each for each in values if each is not None and not isinstance(each, Known)]
+    objects = [each for each in objects if not _is_identity(each)] or objects
     first, *rest = objects or values or [None]
     return first if all(_are_alike(first, each) for each in rest) else None
+
+
+def _is_identity(value: Value) -> bool:
+    """The decorator that does nothing, which a factory returns when its feature is off."""
+    if not isinstance(value, Callable) or len(value.node.parameters) != 1 or not value.node.body:
+        return False
+    first = value.node.body[0]
+    result = first.value if isinstance(first, Jump) else first
+    return isinstance(result, Name) and result.id == value.node.parameters[0].name
 
 
 def _are_alike(one: Value | None, other: Value | None) -> bool:
@@ -123,7 +141,7 @@ def _operation(node: Operation, frame: "Frame") -> Value | None:
         case "-" if len(operands) == 1:
             amount = number(frame.value(operands[0]))
             return None if amount is None else Known(-amount)
-        case "index" if len(operands) == 2:
+        case "index" if len(operands) > 1:
             return _subscript(node, frame)
         case "+" | "-" | "*" | "/" | "|" if len(operands) == 2:
             return _combination(node, frame)
@@ -165,15 +183,24 @@ def _subscript(node: Operation, frame: "Frame") -> Value | None:
     if isinstance(owner, External):
         if owner.path == "collections.defaultdict()" and owner.arguments.positional:
             return calls.call_factory(owner.arguments.positional[0])
+        if owner.name in annotations.WRAPPERS:
+            return frame.value(node.operands[1])
         return attributes.extend(owner, "[]", frame)
-    if isinstance(owner, Table):
-        key = frame.value(node.operands[1])
-        entry: Ref | None = (
-            named_parts(owner).get(str(key.value)) if isinstance(key, Known) else None
-        )
-        stored = frame.bindings.added.get(spelling(node), ())
-        return entry.value if entry else either(map(frame.value, stored))
-    return element(owner) if isinstance(owner, Items) else owner
+    if not isinstance(owner, Items | Table):
+        return owner if isinstance(owner, Type) else None
+    key = frame.value(node.operands[1])
+    if isinstance(owner, Items):
+        index = number(key)
+        is_exact = isinstance(index, int) and not owner.is_open and 0 <= index < len(owner.refs)
+        return owner.refs[int(index or 0)].value if is_exact else element(owner)
+    if isinstance(key, Known) and (entry := named_parts(owner).get(str(key.value))):
+        return entry.value
+    stored = [
+        *(ref for _, ref in owner.pairs),
+        *map(frame.ref, frame.bindings.added.get(spelling(node), ())),
+    ]
+    value = element(Items(stored))
+    return None if isinstance(value, Known) else value
 
 
 def _combination(node: Operation, frame: "Frame") -> Value | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from lint_retry.analysis.values.bindings import Bindings
 from lint_retry.analysis.values.kinds import Arguments, Items, Ref, Table, Value
 from lint_retry.catalog.index import Catalog
+from lint_retry.languages.prose import code_of
 from lint_retry.model.source import Language, Source
 from lint_retry.model.tree import Class, Function, Node, Tree, spelling
 
@@ -55,6 +56,11 @@ class Frame:
     @cached_property
     def bindings(self) -> Bindings:
         return self.world.project.bindings(self.node)
+
+    @property
+    def code(self) -> str:
+        """The file's text without its comments."""
+        return self.world.project.remember(("code", self.source), lambda: code_of(self.source))
 
     @property
     def function(self) -> Function | None:

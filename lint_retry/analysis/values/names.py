@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from lint_retry.analysis.values import annotations, attributes, calls, expressions, python_imports
 from lint_retry.analysis.values.bindings import Binding
-from lint_retry.analysis.values.kinds import External, Items, Ref, Value
-from lint_retry.model.tree import Assign, Call, Class, Loop, Name, With, receiver_of
+from lint_retry.analysis.values.kinds import External, Items, Ref, Table, Value, named_parts
+from lint_retry.model.tree import Assign, Call, Class, Loop, Name, With, called_name, receiver_of
 
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
@@ -52,7 +52,26 @@ def variable(name: str, scope: "Frame", offset: int = END) -> Value | None:
     value = expressions.either(values)
     if isinstance(value, Items) and (added := scope.bindings.added.get(name)):
         return Items([*value.refs, *map(scope.ref, added)], is_open=True)
+    if isinstance(value, Table) and (updates := scope.bindings.updates.get(name)):
+        return _updated(value, [each for each in updates if each.end <= offset], scope)
     return value
+
+
+def _updated(table: Table, updates: list[Assign | Call], frame: "Frame") -> Table:
+    result = Table(list(table.pairs), table.is_open)
+    for update in updates:
+        if isinstance(update, Assign):
+            result.pairs.append((frame.ref(update.targets[0].children()[-1]), frame.ref(update)))
+            continue
+        passed = calls.arguments(update, frame)
+        if called_name(update) == "setdefault" and len(passed.positional) == 2:
+            result.pairs.insert(0, (passed.positional[0], passed.positional[1]))
+            continue
+        others = [each.value for each in passed.positional]
+        result.pairs += [pair for each in others for pair in named_parts(each).items()]
+        result.pairs += passed.keywords.items()
+        result.is_open |= passed.is_open or not all(isinstance(each, Table) for each in others)
+    return result
 
 
 def _global_setters(module: "Frame") -> dict[str, list["Frame"]]:

@@ -26,6 +26,8 @@ class World:
         self.reads = {path}
         self.returning: list[Function] = []
         """The functions whose results are being evaluated."""
+        self.reading: list[tuple[Frame, str]] = []
+        """The attributes that are being evaluated, each with its class."""
         self.calls_followed = 0
         self._answers: dict[Hashable, Any] = {}
 

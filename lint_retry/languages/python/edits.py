@@ -44,7 +44,7 @@ def name_error(source: Source, handler: Handler, variable: str) -> list[Edit]:
     return [layout.insert(source, handler.header_end, text)]
 
 
-def let_through(source: Source, handler: Handler, classes: Sequence[str]) -> list[Edit]:
+def let_through(source: Source, handler: Handler, caught: str) -> list[Edit]:
     indent, first = layout.indent_at(source, handler.start), handler.body[0].start
     is_block = layout.starts_line(source, first)
     inner = (
@@ -53,7 +53,6 @@ def let_through(source: Source, handler: Handler, classes: Sequence[str]) -> lis
         else indent + layout.indent_step(source, handler.start, _STEP)
     )
     keyword = "except*" if handler.form == "group" else "except"
-    caught = classes[0] if len(classes) == 1 else f"({', '.join(classes)})"
     return [layout.insert(source, handler.start, f"{keyword} {caught}:\n{inner}raise\n{indent}")]
 
 
@@ -160,12 +159,16 @@ def copy_before_loop(source: Source, statement: With, name: str) -> list[Edit]:
     ]
 
 
-def in_thread(source: Source, call: Call, runner: str) -> list[Edit]:
-    """`f(x)` becomes `await runner(f, x)`."""
-    opening = source.text.index("(", call.callee.end)
+def in_thread(source: Source, call: Call, runner: str, *, as_lambda: bool = False) -> list[Edit]:
+    """`f(x)` becomes `await runner(f, x)`, or `await runner(lambda: f(x))`."""
     is_owner = source.text[call.end : call.end + 1] in (".", "[")
-    return [
-        layout.insert(source, call.start, f"{'(' * is_owner}await {runner}("),
-        layout.replace(source, opening, opening + 1, ", " if call.arguments else ""),
-        *([layout.insert(source, call.end, ")")] if is_owner else []),
+    edits = [
+        layout.insert(
+            source, call.start, f"{'(' * is_owner}await {runner}({'lambda: ' * as_lambda}"
+        )
     ]
+    if not as_lambda:
+        opening = source.text.index("(", call.callee.end)
+        edits.append(layout.replace(source, opening, opening + 1, ", " if call.arguments else ""))
+    closing = ")" * (is_owner + as_lambda)
+    return [*edits, layout.insert(source, call.end, closing)] if closing else edits

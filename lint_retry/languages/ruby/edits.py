@@ -26,6 +26,7 @@ def end_with(
 ) -> list[Edit]:
     """Ends a block with a statement, in place of a closing jump or a value that does nothing."""
     last, edits = block[-1], []
+    keeps_value |= bool(_HEREDOC.search(source.text, last.start, last.end))
     is_value = isinstance(last, Constant | Name) or getattr(last, "operator", "") in (
         "list",
         "dict",
@@ -56,8 +57,8 @@ def fill(source: Source, handler: Handler, statement: str) -> list[Edit]:
     ]
 
 
-def let_through(source: Source, handler: Handler, classes: Sequence[str]) -> list[Edit]:
-    clause, indent = f"rescue {', '.join(classes)}", layout.indent_at(source, handler.start)
+def let_through(source: Source, handler: Handler, caught: str) -> list[Edit]:
+    clause, indent = f"rescue {caught}", layout.indent_at(source, handler.start)
     if handler.form == "modifier":
         return []
     if not layout.starts_line(source, handler.start):

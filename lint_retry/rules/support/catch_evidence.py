@@ -1,11 +1,15 @@
 """Where a catch is reported, and the notes that explain it."""
 
+from collections.abc import Iterator
+
 from lint_retry.analysis.errors import ErrorClass
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.swallows import Excuse
-from lint_retry.analysis.values.kinds import Ref
+from lint_retry.analysis.values.attributes import parents, project_bodies
+from lint_retry.analysis.values.kinds import Ref, Type
 from lint_retry.model.finding import Finding, Fix, Note
+from lint_retry.model.source import Source
 from lint_retry.model.tree import Call
 from lint_retry.rules.support.reporting import call_steps, note, report
 
@@ -30,7 +34,17 @@ def position(catch: Catch) -> Ref | None:
             return ref
     # An inherited `perform` is reported in the class that has it; a callback has no such job.
     is_callback = catch.job.frame.is_ruby and not catch.is_in_body
-    return home if is_callback and catch.job.frame.source is home.frame.source else None
+    if not is_callback or catch.job.frame.source is not home.frame.source:
+        return None
+    return next(_bringing_in(catch.ref.frame.source, catch.job), home)
+
+
+def _bringing_in(source: Source, job: Job) -> Iterator[Ref]:
+    """The base classes and mixins by which a job's class takes on code from a file."""
+    for ref in parents(job.declaration.owner) if job.declaration.owner else ():
+        bodies = project_bodies(ref.value) if isinstance(ref.value, Type) else ()
+        if ref.frame.source is job.home.frame.source and any(e.source is source for e in bodies):
+            yield ref
 
 
 def subject(catch: Catch) -> str:
@@ -38,7 +52,7 @@ def subject(catch: Catch) -> str:
     at = position(catch)
     if at == catch.ref:
         return _FORMS[catch.form]
-    if at and catch.job and at == catch.job.home:
+    if at and not isinstance(at.node, Call) and at != catch.guarded.applied_at:
         return "an inherited callback"
     is_wrapper = at == catch.guarded.applied_at
     return "this wrapper" if is_wrapper else f"a handler in `{catch.frame.qualified_name}`"
@@ -80,6 +94,6 @@ def report_catch(
     if excuse:
         message = f"{message} (strict: {excuse.value})"
     label = outcome if at == catch.ref else ""
-    is_outside = catch.job is not None and (at in catch.job.wrappers or at == catch.job.home)
+    is_outside = catch.job is not None and at.frame.function is None
     within = catch.job.name if catch.job and is_outside else ""
     return [report(code, at, message, help=help, notes=notes, fix=fix, label=label, within=within)]

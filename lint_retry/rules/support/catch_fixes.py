@@ -6,14 +6,18 @@ from lint_retry.analysis.effort import Effort, effort, is_reporting
 from lint_retry.analysis.errors import ErrorClass, error_classes
 from lint_retry.analysis.jobs.job import Mode
 from lint_retry.analysis.jobs.policies import is_given
+from lint_retry.analysis.regions.openings import async_library
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.places import ends_abruptly
+from lint_retry.analysis.retries.swallows import is_in_attempt_loop
+from lint_retry.analysis.values.kinds import Ref
 from lint_retry.languages import layout
 from lint_retry.languages.python import edits as python
 from lint_retry.languages.ruby import edits as ruby
 from lint_retry.model.finding import Edit, Fix
 from lint_retry.model.tree import Branch, Call, Jump, Node, Try, spelling, walk
 from lint_retry.rules.support.catch_evidence import position
+from lint_retry.rules.support.fix_safety import changes_nothing_else
 from lint_retry.rules.support.names import free_name, written
 from lint_retry.rules.support.reporting import fix
 
@@ -30,22 +34,19 @@ def _is_own(catch: Catch) -> bool:
 
 def raise_again(catch: Catch, lost: ErrorClass | None, *, is_sure: bool) -> Fix | None:
     """The fix for a swallow. `lost` is the class that should be retried, if one is."""
-    if not _is_editable(catch):
+    # In a loop of attempts, `raise` would end them at the first.
+    if not _is_editable(catch) or is_in_attempt_loop(catch):
         return None
     source, statement = catch.frame.source, catch.place.node
-    is_sure = is_sure and _is_own(catch)
+    is_sure = is_sure and _is_own(catch) and changes_nothing_else(catch)
     is_listed = catch.job is not None and catch.job.policy.mode is Mode.LISTED
     match catch.form:
         case "handler" if catch.handler.form == "modifier" and isinstance(statement, Try):
             return fix(
                 "remove the `rescue`", ruby.drop_modifier(source, statement), is_automatic=is_sure
             )
-        case "handler" if (
-            lost and not catch.is_broad and (named := _named_among_others(catch, lost))
-        ):
-            syntax = ruby if catch.frame.is_ruby else python
-            edits = syntax.let_through(source, catch.handler, named)
-            return fix(f"let {lost.label} through", edits, is_automatic=is_sure)
+        case "handler" if lost and not catch.is_broad and (edits := _split(catch, lost)):
+            return fix(f"raise {lost.label} again", edits, is_automatic=is_sure)
         case "handler":
             # `except*` raises a group, which a list of plain classes does not match.
             is_sure &= not (is_listed and catch.handler.form == "group")
@@ -85,11 +86,16 @@ def let_signal_through(catch: Catch, signal: ErrorClass) -> Fix | None:
         return fix(
             message, _ended_with(catch, "raise") if is_plain else [], is_automatic=_is_own(catch)
         )
-    is_anyio = signal.name == "asyncio.CancelledError" and "anyio" in frame.module.bindings.names
+    is_cancel = signal.name == "asyncio.CancelledError" and frame.is_async
+    is_anyio = is_cancel and async_library(frame) == "anyio"
     name, imports = (
         ("anyio.get_cancelled_exc_class()", []) if is_anyio else written(signal.name, frame)
     )
-    clause = (ruby if frame.is_ruby else python).let_through(frame.source, catch.handler, [name])
+    clause = (ruby if frame.is_ruby else python).let_through(frame.source, catch.handler, name)
+    nodes = _caught_nodes(catch)
+    others = [frame.ref(each) for each in nodes if error_classes([frame.ref(each)]) != [signal]]
+    if 0 < len(others) < len(nodes):
+        clause.append(_keep_only(others, nodes))
     # Ruby's older `timeout` library has no such class to name.
     is_sure = _is_own(catch) and signal.name != "Timeout::ExitException"
     return fix(message, clause and [*imports, *clause], is_automatic=is_sure)
@@ -99,6 +105,11 @@ def _caught_nodes(catch: Catch) -> list[Node]:
     classes = catch.handler.classes
     is_tuple = len(classes) == 1 and getattr(classes[0], "operator", "") == "list"
     return list(classes[0].children()) if is_tuple else classes
+
+
+def _keep_only(kept: list[Ref], nodes: list[Node]) -> Edit:
+    names = ", ".join(each.text for each in kept)
+    return layout.replace(kept[0].frame.source, nodes[0].start, nodes[-1].end, names)
 
 
 def _is_retried(catch: Catch, node: Node, lost: ErrorClass | None) -> bool:
@@ -112,19 +123,31 @@ def _is_retried(catch: Catch, node: Node, lost: ErrorClass | None) -> bool:
     )
 
 
-def _named_among_others(catch: Catch, lost: ErrorClass) -> list[str]:
-    """The retried classes of a handler that also names others, which it should go on handling."""
-    nodes = _caught_nodes(catch)
-    retried = [catch.frame.ref(each).text for each in nodes if _is_retried(catch, each, lost)]
-    return retried if len(retried) < len(nodes) else []
+def _split(catch: Catch, lost: ErrorClass) -> list[Edit]:
+    """Gives the classes that are not retried a copy of the handler, and raises the others again."""
+    frame, handler, nodes = catch.frame, catch.handler, _caught_nodes(catch)
+    retried = [frame.ref(each) for each in nodes if _is_retried(catch, each, lost)]
+    others = [frame.ref(each).text for each in nodes if frame.ref(each) not in retried]
+    source = frame.source
+    if not others or not layout.has_own_lines(source, handler):
+        return []
+    head, tail = (
+        source.text[handler.start : nodes[0].start],
+        source.text[nodes[-1].end : source.line_end(handler.end)],
+    )
+    copy = f"{head}{', '.join(others)}{tail}\n{layout.indent_at(source, handler.start)}"
+    return [
+        layout.insert(source, handler.start, copy),
+        _keep_only(retried, nodes),
+        *_ended_with(catch, "raise"),
+    ]
 
 
 def _stop_suppressing(catch: Catch, lost: ErrorClass | None, *, is_sure: bool) -> Fix | None:
     source, nodes = catch.frame.source, catch.handler.classes
     kept = [] if catch.is_broad else [each for each in nodes if not _is_retried(catch, each, lost)]
     if kept:
-        names = ", ".join(catch.frame.ref(each).text for each in kept)
-        edits = [layout.replace(source, nodes[0].start, nodes[-1].end, names)]
+        edits = [_keep_only([catch.frame.ref(each) for each in kept], nodes)]
     else:
         edits = (ruby if catch.frame.is_ruby else python).unwrap(source, catch.place.node)
     return fix("stop suppressing the error", edits, is_automatic=is_sure)
@@ -160,22 +183,31 @@ def _own_form(catch: Catch) -> tuple[str, list[Edit]] | None:
 
 
 def _ended_with(catch: Catch, statement: str) -> list[Edit]:
-    frame, block = catch.frame, _closing_block(catch.handler.body)
-    if not block:
+    frame = catch.frame
+    if not catch.handler.body:
         return ruby.fill(frame.source, catch.handler, statement)
-    last = block[-1]
-    value = [last.value] if isinstance(last, Jump) and last.value else [last]
-    keeps_value = effort(value, frame) > Effort.NONE or any(
-        isinstance(each, Call) and is_reporting(each) for each in walk(value)
-    )
-    end_with = ruby.end_with if frame.is_ruby else python.end_with
-    return end_with(frame.source, block, statement, keeps_value=keeps_value)
+    end_with, edits = ruby.end_with if frame.is_ruby else python.end_with, []
+    for block in _closing_blocks(catch.handler.body):
+        last = block[-1]
+        value = [last.value] if isinstance(last, Jump) and last.value else [last]
+        has_comment = "\n" in frame.ref(last).text and "#" in frame.ref(last).text
+        keeps_value = (
+            has_comment
+            or effort(value, frame) > Effort.NONE
+            or any(isinstance(each, Call) and is_reporting(each) for each in walk(value))
+        )
+        edits += end_with(frame.source, block, statement, keeps_value=keeps_value)
+    return edits
 
 
-def _closing_block(block: Sequence[Node]) -> Sequence[Node]:
-    """Where both arms of a closing `if` leave, nothing after it would run."""
+def _closing_blocks(block: Sequence[Node]) -> list[Sequence[Node]]:
+    """Where every arm of a closing `if` leaves, nothing after it would run."""
     last = block[-1] if block else None
-    if isinstance(last, Branch) and ends_abruptly(last.then) and last.orelse:
-        inner = _closing_block(last.orelse)
-        return inner if ends_abruptly(inner) else block
-    return block
+    arms = (
+        [*_closing_blocks(last.then), *_closing_blocks(last.orelse)]
+        if isinstance(last, Branch)
+        else []
+    )
+    if arms and all(map(ends_abruptly, arms)):
+        return [each for each in arms if isinstance(each[-1], Jump)]
+    return [block]

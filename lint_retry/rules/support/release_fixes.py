@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from lint_retry.analysis.effort import Effort, effort
 from lint_retry.analysis.regions.scopes import Hold
 from lint_retry.languages import layout
 from lint_retry.languages.python import edits as python
@@ -57,7 +58,7 @@ def _remove_early(release: Node, blocks: Sequence[Sequence[Node]], hold: Hold) -
         leaves = any(
             isinstance(e, Raise) or (isinstance(e, Jump) and e.kind == "return") for e in following
         )
-        is_quick = not any(isinstance(each, Await) for each in walk(following))
+        is_quick = effort(following, hold.site.frame) is Effort.NONE
         if leaves and is_quick and layout.has_own_lines(source, block[index]):
             return layout.remove_statement(source, block[index])
     return None

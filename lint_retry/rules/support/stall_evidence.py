@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from math import inf
 
+from lint_retry.analysis.regions.openings import async_library
 from lint_retry.analysis.regions.reach import Reached
 from lint_retry.analysis.regions.stalls import Stall
 from lint_retry.analysis.values import calls
@@ -49,16 +50,16 @@ def add_bound(stall: Stall, within: float) -> Fix | None:
     """Suggests a limit for a wait that is in the checked file."""
     ref = list(stall.reached.chain())[-1]
     call, source, entry = ref.node, ref.frame.source, stall.wait.entry
-    bound = next((each for each in entry.bounds if not each.on and each.no_wait is None), None)
-    if (
-        not (bound and isinstance(call, Call) and source is stall.point.frame.source)
-        or entry.is_sleep
-    ):
+    if not isinstance(call, Call) or source is not stall.point.frame.source or entry.is_sleep:
+        return None
+    passed = calls.arguments(call, ref.frame)
+    bounds = [each for each in entry.bounds if not each.on and each.no_wait is None]
+    bound = max(bounds, key=lambda each: passed.get(each) is not None, default=None)
+    if bound is None:
         return None
     if stall.wait.is_in_thread and not stall.reached.rest:
         return None
-    passed = calls.arguments(call, ref.frame)
-    value = bound.written.format(f"{min(_SUGGESTED_SECONDS, within) / bound.unit:g}")
+    value = bound.written.format(f"{min(_SUGGESTED_SECONDS, within / 2) / bound.unit:g}")
     if (given := passed.get(bound)) and call.contains(given.node):
         edit = layout.replace(source, given.expression.start, given.expression.end, value)
     elif bound.keyword and "." not in bound.keyword:
@@ -85,19 +86,16 @@ def move_to_thread(stall: Stall) -> Fix | None:
         return fix("make the call in a thread", ruby.in_thread(frame.source, call))
     if not frame.is_async:
         return None
-    library = next(
-        (each for each in ("trio", "anyio") if each in frame.module.bindings.names), "asyncio"
-    )
+    library = async_library(frame)
     if stall.wait.entry.is_sleep and not stall.reached.rest and spelling(call).endswith("sleep"):
         name, imports = written(f"{library}.sleep", frame)
         edit = layout.replace(frame.source, call.start, call.callee.end, f"await {name}")
         return fix("sleep without blocking", [*imports, edit])
-    if library != "asyncio":
-        opening = layout.insert(
-            frame.source, call.start, f"await {library}.to_thread.run_sync(lambda: "
+    if library == "asyncio":
+        name, imports = written("asyncio.to_thread", frame)
+        edits = [*imports, *python.in_thread(frame.source, call, name)]
+    else:
+        edits = python.in_thread(
+            frame.source, call, f"{library}.to_thread.run_sync", as_lambda=True
         )
-        return fix(
-            "make the call in a thread", [opening, layout.insert(frame.source, call.end, ")")]
-        )
-    name, imports = written("asyncio.to_thread", frame)
-    return fix("make the call in a thread", [*imports, *python.in_thread(frame.source, call, name)])
+    return fix("make the call in a thread", edits)

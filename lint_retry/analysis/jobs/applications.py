@@ -1,0 +1,36 @@
+"""Decorators that are applied by a call, as in `app.task(function)` or `Retrying()(function)`."""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.jobs.decorators import library_declaration, options_of
+from lint_retry.analysis.jobs.job import Declaration
+from lint_retry.analysis.jobs.options import nodes_in
+from lint_retry.analysis.jobs.registrations import Registered
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import External
+from lint_retry.analysis.vocabulary import vocabulary
+from lint_retry.catalog.patterns import last_name
+from lint_retry.model.tree import Attribute, Call, Name, spelling
+
+
+def applications_in(module: Frame) -> Iterator[Registered]:
+    known = vocabulary(module.catalog)
+    for ref in nodes_in(module):
+        call, frame = ref.node, ref.frame
+        if not (
+            isinstance(call, Call)
+            and call.arguments
+            and isinstance(call.arguments[0], Name | Attribute)
+        ):
+            continue
+        name = last_name(spelling(call))
+        if name not in known.decorators | known.attempts and name not in frame.bindings.names:
+            continue
+        value = frame.value(call.callee)
+        if declaration := library_declaration(value, ref):
+            declaration.options |= calls.arguments(call, frame).keywords
+        elif isinstance(value, External) and (framework := frame.catalog.attempts.get(value.path)):
+            declaration = Declaration(framework, ref, options_of(value.arguments, framework))
+        if declaration:
+            yield frame.ref(call.arguments[0]), declaration

@@ -1,0 +1,112 @@
+"""Code that blocks a loop at no cost to anybody, because it runs once or runs alone."""
+
+import re
+from collections import defaultdict
+
+from lint_retry.analysis.effort import words_of
+from lint_retry.analysis.retries.places import ends_abruptly
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.catalog.patterns import last_name
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Await,
+    Branch,
+    Call,
+    Constant,
+    Name,
+    Node,
+    Operation,
+    runs_coroutine,
+    spelling,
+    walk,
+)
+
+_START_UP = {"lifespan", "startup", "init", "initialize", "initialise", "bootstrap"}
+_SHARES_LOOP = re.compile(
+    r"create_task|ensure_future|gather|TaskGroup|start_soon|as_completed|add_signal_handler"
+    r"|call_soon|call_later|run_forever|\bserve|start_server|wait_for|\btimeout\(|\bWorker\("
+)
+
+
+def is_cached(site: Ref) -> bool:
+    """Whether a call is made once, to fill a cache or a lazy attribute."""
+    frame = site.frame
+    if frame.has_decorator("cache", "lru_cache", "cached_property"):
+        return True
+    kept = {*frame.bindings.globals, *frame.bindings.attributes}
+    for node in (each for each in walk(frame.node.body) if isinstance(each, Branch)):
+        name, is_unset = _tested(node.test)
+        guards = node.then if is_unset else _after_early_return(node, frame.node.body)
+        if (
+            name in kept
+            and any(each.contains(site.node) for each in guards)
+            and _assigns(name, guards)
+        ):
+            return True
+    return False
+
+
+def _tested(test: Node) -> tuple[str, bool]:
+    """The variable that a condition asks about, and whether it asks for it to be unset."""
+    match test:
+        case Operation(operator="is" | "is not", operands=[subject, Constant(value=None)]):
+            return spelling(subject), test.operator == "is"
+        case Operation(operator="not", operands=[Name() | Attribute() as subject]):
+            return spelling(subject), True
+    return spelling(test) if isinstance(test, Name | Attribute) else "", False
+
+
+def _after_early_return(node: Branch, body: list[Node]) -> list[Node]:
+    return body[body.index(node) + 1 :] if node in body and ends_abruptly(node.then) else []
+
+
+def _assigns(name: str, block: list[Node]) -> bool:
+    return any(isinstance(e, Assign) and spelling(e.targets[0]) == name for e in walk(block))
+
+
+def has_loop_to_itself(frame: Frame) -> bool:
+    """A start-up hook, a script's only coroutine, or one that only those await."""
+    return frame.is_async and frame.node in frame.world.remember(
+        ("quiet", frame.module), lambda: _quiet_coroutines(frame.module)
+    )
+
+
+def _quiet_coroutines(module: Frame) -> set[object]:
+    is_alone = not _SHARES_LOOP.search(module.code)
+    # For each name, the coroutines that await it. None stands for any other use.
+    users: dict[str, set[Frame | None]] = defaultdict(set)
+    roots: set[str] = set()
+    for frame in module.descendants():
+        nodes = list(walk(frame.node.body))
+        awaited = {getattr(each.value, "callee", None) for each in nodes if isinstance(each, Await)}
+        runners = [
+            each
+            for each in nodes
+            if is_alone and runs_coroutine(each) and each not in module.node.body
+        ]
+        run = {
+            getattr(each.arguments[0], "callee", None) for each in runners if isinstance(each, Call)
+        }
+        for node in (each for each in nodes if isinstance(each, Name | Attribute)):
+            name = last_name(spelling(node))
+            if node in run:
+                roots.add(name)
+            else:
+                users[name].add(frame if node in awaited else None)
+    coroutines = {f: f.function.name for f in module.descendants() if f.function and f.is_async}
+    quiet = {each for each in coroutines if _is_hook(each)}
+    while found := {
+        each
+        for each, name in coroutines.items()
+        if each not in quiet and (name in roots or users[name]) and users[name] <= quiet
+    }:
+        quiet |= found
+    return {each.node for each in quiet}
+
+
+def _is_hook(frame: Frame) -> bool:
+    assert frame.function
+    labels = [frame.function.name, *(frame.ref(each).text for each in frame.function.decorators)]
+    return any(_START_UP.intersection(words_of(label)[:3]) for label in labels)
