@@ -33,7 +33,8 @@ def codes(project):
 def layout(data):
     """What a fix must leave alone."""
     return {
-        "comments": re.findall(rb"# note \d+\.", data),
+        # A handler that is split in two has its comments in both.
+        "comments": list(dict.fromkeys(re.findall(rb"# note \d+\.", data))),
         "line ends": set(re.findall(rb"\r?\n", data)),
         "indentation": set(b"".join(re.findall(rb"\n([ \t]+)", data))),
         "first and last": (data.startswith(BOM_UTF8), data.endswith(b"\n")),

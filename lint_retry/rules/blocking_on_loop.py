@@ -35,8 +35,8 @@ async def restock(url):
 - Zero timeouts, file operations and taking a lock are not reported.
 - Under gevent, the reach is the file that patches, and what it calls or spawns.
 - These are reported only under `--strict`: tests; start-up hooks and what only they await; a
-  script's one coroutine, with no other task to hold up; and a call that fills a cache or a lazy
-  attribute.
+  script's one coroutine, with no other task to hold up; a call that fills a cache or a lazy
+  attribute; and a helper that asks whether it is on a loop before it blocks.
 
 ## Fix
 
@@ -45,7 +45,7 @@ The edit is only suggested: check that the client may be used from another threa
 
 from collections.abc import Iterator
 
-from lint_retry.analysis.regions.quiet import has_loop_to_itself, is_cached
+from lint_retry.analysis.regions.quiet import checks_for_loop, has_loop_to_itself, is_cached
 from lint_retry.analysis.regions.scopes import Reactor, of_kind
 from lint_retry.analysis.regions.stalls import Stall
 from lint_retry.analysis.subject import Subject
@@ -65,10 +65,7 @@ def check(file: Subject) -> Iterator[Finding]:
         # A coroutine further down is on the loop itself, and is reported there.
         if stall.reached.is_in_coroutine or (reactors[-1].has_scheduler and stall.wait.yields):
             continue
-        costs_nothing = has_loop_to_itself(stall.point.frame) or any(
-            map(is_cached, stall.reached.chain())
-        )
-        if costs_nothing and not file.options.strict:
+        if _costs_nothing(stall) and not file.options.strict:
             continue
         reactor = reactors[-1]
         yield report(
@@ -79,6 +76,12 @@ def check(file: Subject) -> Iterator[Finding]:
             notes=[note(reactor.site, f"this runs on {reactor.name}"), *wait_notes(stall)],
             fix=move_to_thread(stall),
         )
+
+
+def _costs_nothing(stall: Stall) -> bool:
+    chain = list(stall.reached.chain())
+    is_avoided = any(map(is_cached, chain)) or any(map(checks_for_loop, chain))
+    return is_avoided or has_loop_to_itself(stall.point.frame)
 
 
 def _remedy(stall: Stall) -> str:

@@ -34,8 +34,9 @@ def send_receipt(self, order_id):
 
 ## Limits
 
-Only broad handlers are reported, with the exemptions of LRT101. A job whose retries are switched
-off on purpose (`retry: false`, `max_retries=0`) is reported only under `--strict`.
+Only broad handlers are reported, with the exemptions of LRT101. Two more are reported only under
+`--strict`: a job whose retries are switched off on purpose (`retry: false`, `max_retries=0`), and
+one whose stored result is the error or has a field for it, as `{"error": ...}` does.
 
 ## Fix
 

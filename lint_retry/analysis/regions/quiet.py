@@ -25,9 +25,18 @@ from lint_retry.model.tree import (
 
 _START_UP = {"lifespan", "startup", "init", "initialize", "initialise", "bootstrap"}
 _SHARES_LOOP = re.compile(
-    r"create_task|ensure_future|gather|TaskGroup|start_soon|as_completed|add_signal_handler"
-    r"|call_soon|call_later|run_forever|\bserve|start_server|wait_for|\btimeout\(|\bWorker\("
+    r"\b(?:create_task|ensure_future|TaskGroup|start_soon|add_signal_handler|call_soon\w*"
+    r"|call_later|run_forever|serve\w*|start_server|\w*Worker)\("
 )
+_ASKS_FOR_LOOP = re.compile(r"get_running_loop\(|\.is_running\(|current_thread\(")
+
+
+def checks_for_loop(site: Ref) -> bool:
+    """Whether a plain function asks if it is on a loop, as it does to block only when it is not."""
+    function = site.frame.function
+    if function is None or function.is_async:
+        return False
+    return bool(_ASKS_FOR_LOOP.search(site.frame.code, function.start, site.node.start))
 
 
 def is_cached(site: Ref) -> bool:

@@ -14,6 +14,7 @@ from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.error_uses import mentions_error
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Caught, Instance, named_parts
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -71,6 +72,24 @@ def records_failure(block: Sequence[Node], frame: Frame, depth: int = 0) -> bool
             if _speaks_of_failure(node, frame):
                 return True
         elif isinstance(node, Call) and _call_records(node, frame, depth):
+            return True
+    return False
+
+
+def returns_failure(catch: Catch) -> bool:
+    """Whether the job's result, which its queue stores, is the error or has a field for it."""
+    if catch.job is None or catch.frame is not catch.job.frame or catch.frame.is_ruby:
+        return False
+    for node in walk(catch.handler.body):
+        value = catch.frame.value(node.value) if isinstance(node, Jump) else None
+        fields = (
+            value.made_with.keywords
+            if isinstance(value, Instance) and value.made_with
+            else named_parts(value)
+        )
+        if isinstance(value, Caught) or any(
+            _FAILURE.intersection(words_of(each)) for each in fields
+        ):
             return True
     return False
 

@@ -7,7 +7,7 @@ from lint_retry.analysis.effort import Effort, effort
 from lint_retry.analysis.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.analysis.jobs.job import Mode
 from lint_retry.analysis.retries.aftermath import is_raised_later, is_recorded_later
-from lint_retry.analysis.retries.amends import has_fallback, records_failure
+from lint_retry.analysis.retries.amends import has_fallback, records_failure, returns_failure
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.exits import exits
 from lint_retry.model.tree import (
@@ -95,6 +95,8 @@ def _excuses(catch: Catch) -> Iterator[Excuse]:
     if any(each.keeps_failure for each in catch.exits):
         yield Excuse.SOME_PATHS
     if records_failure(catch.handler.body, catch.frame) or is_recorded_later(catch):
+        yield Excuse.RECORDED
+    if catch.job and not catch.job.policy.is_retried and returns_failure(catch):
         yield Excuse.RECORDED
     if has_fallback(catch):
         yield Excuse.FALLBACK
