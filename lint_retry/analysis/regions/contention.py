@@ -53,6 +53,8 @@ def _taken(point: Point) -> Iterator[Hashable]:
 
 def acquisition(lock: Lock, points: Iterable[Point]) -> Reached[Hashable] | None:
     """The first of these points that leads to taking the lock, without releasing it first."""
+    if lock.is_one_of_many:
+        return None
     search = lock.ref.frame.world.remember("acquisitions", lambda: Search(_taken))
     reached = (each for point in points for each in search.at(point))
     return next(

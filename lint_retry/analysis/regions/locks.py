@@ -40,6 +40,12 @@ class Lock:
     def is_guess(self) -> bool:
         return self.kind is _GUESSED
 
+    @property
+    def is_one_of_many(self) -> bool:
+        """It comes from a function that keeps a lock for each key, and keys are not followed."""
+        frame = self.made_at.frame if self.made_at and not self.kind.is_external else None
+        return frame is not None and frame is not self.ref.frame and _keeps_table(frame)
+
     @cached_property
     def is_private(self) -> bool:
         """Whether it never leaves the function that makes it, so that nobody can contend for it."""
@@ -61,6 +67,11 @@ class Lock:
         return not has_blocks and len([each for each in uses if each not in own]) == 1
 
 
+def _keeps_table(frame: Frame) -> bool:
+    is_factory = frame.function is not None and bool(frame.bindings.returned)
+    return is_factory and bool(frame.bindings.updates)
+
+
 def _locking_use(node: Node) -> Node | None:
     if isinstance(node, With):
         return node.manager
@@ -77,9 +88,9 @@ def lock_of(ref: Ref) -> Lock | None:
     if first and not kind.is_external and (inner := lock_of(first)):
         return Lock(inner.kind, inner.identity, ref, inner.made_at)  # A condition around a lock.
     if step is None:
-        return Lock(
-            kind, (value.path, spelling(ref.node)), ref, capacity=None if kind.is_counting else 1
-        )
+        # Only annotated: an attribute keeps one value, and a variable is its function's own.
+        origin = value if isinstance(ref.node, Attribute) else (ref.frame, spelling(ref.node))
+        return Lock(kind, origin, ref, capacity=None if kind.is_counting else 1)
     identity: Hashable
     if kind.is_external and first:
         identity = first.value if isinstance(first.value, Known) else first.text

@@ -151,8 +151,11 @@ def carries_on(catch: Catch) -> bool:
         return True
     if loop and loop.frame is not catch.frame and catch.can_exit("return"):
         return True
-    # What follows a failure that has been recorded is the finishing up.
-    if not catch.can_exit("fall") or records_failure(catch.handler.body, catch.frame):
+    # What follows a recorded failure, or the job's last call into shared code, is the finishing up.
+    is_shared = (
+        catch.job is not None and catch.guarded.frame.source is not catch.job.home.frame.source
+    )
+    if is_shared or not catch.can_exit("fall") or records_failure(catch.handler.body, catch.frame):
         return False
     later = walk(node for node, _ in place.after())
     return place.effort_after() is Effort.WORK and (
