@@ -77,6 +77,7 @@ _LOOKUPS = _words(
     " resolve list search open connect build make format render serialize deserialize validate"
     " check parse to from values order select prefetch annotate pluck includes joins"
 )
+_LOOP_UPKEEP = ("_event_loop", "_running_loop")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
@@ -108,7 +109,7 @@ def call_effort(call: Call, frame: Frame, *, is_result_used: bool) -> Effort:
     if is_reporting(call):
         is_tracker = _TRACKERS.intersection(words_of(spelling(call)))
         return Effort.CHORE if is_tracker else Effort.NONE
-    if name[:1].isupper() or call.block or runs_coroutine(call):
+    if name[:1].isupper() or call.block or runs_coroutine(call) or name.endswith(_LOOP_UPKEEP):
         is_stub_method = name[:1].isupper() and "stub" in spelling(receiver_of(call)).lower()
         return Effort.WORK if is_stub_method else Effort.NONE
     # `text.encode()` computes a value; `video.encode()`, as a statement, does something.
@@ -154,6 +155,15 @@ def _effort(node: Node, frame: Frame, is_dropped: bool) -> Effort:
         return max([own, *(_effort(each, frame, each in statements) for each in children)])
 
     return frame.world.project.remember(("effort", node, is_dropped), compute)
+
+
+def steps_of_work(statements: Iterable[Node], frame: Frame) -> int:
+    """How many simple statements on the normal path do work."""
+    return sum(
+        sum(steps_of_work(block, frame) for block in blocks_of(each)) or 1
+        for each in statements
+        if effort([each], frame) is Effort.WORK
+    )
 
 
 def statements_of(node: Node) -> set[Node]:

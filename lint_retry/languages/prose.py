@@ -9,7 +9,10 @@ _LONG_STRING = (
     r"""'''(?:[^\\']++|\\(?s:.)|'(?!''))*+'''|\"\"\"(?:[^\\"]++|\\(?s:.)|"(?!""))*+\"\"\""""
 )
 _PROSE = {
-    Language.PYTHON: rf"""((?:[^#'"]++|(?!'''|\"\"\")(?:{_SHORT_STRING}|['"]))*+)(\#.*|{_LONG_STRING}|.?)""",
+    Language.PYTHON: (
+        rf"""((?:[^#'"]++|(?!'''|\"\"\")(?:{_SHORT_STRING}|['"]))*+)"""
+        rf"(\#.*|{_LONG_STRING}|.?)"
+    ),
     Language.RUBY: (
         rf"""((?:[^#'"\n]++|\n(?!=begin)|{_SHORT_STRING}|['"])*+)(\#.*|\n=begin(?s:.*?\n=end|.*)|)"""
     ),

@@ -35,7 +35,7 @@ async def restock(url):
 - Zero timeouts, file operations and taking a lock are not reported.
 - Under gevent, the reach is the file that patches, and what it calls or spawns.
 - These are reported only under `--strict`: tests; start-up hooks and what only they await; a
-  script's one coroutine, with no other task to hold up; a call that fills a cache or a lazy
+  coroutine that has a loop to itself, as a script's has; a call that fills a cache or a lazy
   attribute; and a helper that asks whether it is on a loop before it blocks.
 
 ## Fix

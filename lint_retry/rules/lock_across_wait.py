@@ -43,7 +43,8 @@ def rebuild(index):
 
 ## Limits
 
-A wait for code that cannot be read is reported only under `--strict`.
+A wait for code that cannot be read is reported only under `--strict`. So are tests, which contend
+for a lock on purpose. Locks that one helper hands out by key are not compared.
 
 ## Fix
 
@@ -54,6 +55,7 @@ from collections.abc import Iterator
 
 from lint_retry.analysis.regions.contention import acquisition, awaited_children, holds_at
 from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.test_code import is_test_file
 from lint_retry.model.finding import Finding
 from lint_retry.rules.support.hold_evidence import hold_note, move_out_of_lock, other_side_notes
 from lint_retry.rules.support.reporting import report
@@ -61,6 +63,8 @@ from lint_retry.rules.support.stall_evidence import chain_notes
 
 
 def check(file: Subject) -> Iterator[Finding]:
+    if is_test_file(file.module.source.path) and not file.options.strict:
+        return
     for point in file.points:
         for hold in holds_at(point):
             lock = hold.lock

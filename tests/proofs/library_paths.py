@@ -26,6 +26,7 @@ STANDS_FOR = {
     "airflow.sdk.dag()": "airflow.sdk.definitions.dag.DAG",
     "anyio.connect_tcp()": "anyio.abc.SocketStream",
     "anyio.create_memory_object_stream()[]": "anyio.streams.memory.MemoryObjectReceiveStream",
+    "asyncio.run_coroutine_threadsafe()": "concurrent.futures.Future",
     "concurrent.futures.ProcessPoolExecutor().submit()": "concurrent.futures.Future",
     "concurrent.futures.ThreadPoolExecutor().submit()": "concurrent.futures.Future",
     "google.cloud.pubsub_v1.PublisherClient().publish()": "concurrent.futures.Future",

@@ -15,6 +15,7 @@ NOT_INSTALLED = {
     "ldap": "python-ldap has no wheels",
     "MySQLdb": "mysqlclient has no wheels for Linux",
     "pyodbc": "its wheel needs the system's unixODBC",
+    "rq_scheduler": "needs crontab, which has no wheels",
 }
 
 # Names that other releases have, and the pinned one has not.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lint_retry.analysis.errors import error_classes
+from lint_retry.analysis.errors import error_classes, ordinary_error
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
 from lint_retry.analysis.jobs.options import marked_nodes
 from lint_retry.analysis.jobs.policies import declared_policy, listing
@@ -64,6 +64,8 @@ def _with_retry_on(declaration: Declaration, fallback: Policy) -> Policy:
     # A discard that hides a `retry_on` is a finding, and not part of the policy.
     policy.excluded = [each for each in discarded if not any(map(each.catches, policy.listed))]
     policy.sees_through_wrapping = True
+    if any(each.catches(ordinary_error(declaration.site.frame)) for each in policy.excluded):
+        return Policy(Mode.OFF)
     return policy
 
 

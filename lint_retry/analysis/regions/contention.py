@@ -1,12 +1,14 @@
 """What happens while a lock is held, and whether other code takes the same lock."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from math import inf
 
 from lint_retry.analysis.regions.locks import Lock
 from lint_retry.analysis.regions.paths import Escape, Point, Regions
 from lint_retry.analysis.regions.reach import Reached, Search
 from lint_retry.analysis.regions.scopes import Hold, Release, Scopes, of_kind
 from lint_retry.analysis.regions.spawns import Child, started, waited_for
+from lint_retry.analysis.regions.waits import waits_at
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External
 from lint_retry.model.tree import Await, Call, Loop, Node, With, walk
@@ -47,7 +49,8 @@ def is_still_held(hold: Hold, reached: Reached[Hashable]) -> bool:
 
 
 def _taken(point: Point) -> Iterator[Hashable]:
-    if point.takes:
+    """A wait with a timeout gives up, so it is no part of a deadlock."""
+    if point.takes and all(each.seconds == inf for each in waits_at(point)):
         yield point.takes.identity
 
 

@@ -43,8 +43,13 @@ class Lock:
     @property
     def is_one_of_many(self) -> bool:
         """It comes from a function that keeps a lock for each key, and keys are not followed."""
-        frame = self.made_at.frame if self.made_at and not self.kind.is_external else None
-        return frame is not None and frame is not self.ref.frame and _keeps_table(frame)
+        if self.made_at is None:
+            return False
+        frame = self.made_at.frame
+        if self.kind.is_external:
+            is_helper = frame.is_generator or frame is not self.ref.frame
+            return is_helper and _is_named_by_caller(self.made_at)
+        return frame is not self.ref.frame and _keeps_table(frame)
 
     @cached_property
     def is_private(self) -> bool:
@@ -70,6 +75,11 @@ class Lock:
 def _keeps_table(frame: Frame) -> bool:
     is_factory = frame.function is not None and bool(frame.bindings.returned)
     return is_factory and bool(frame.bindings.updates)
+
+
+def _is_named_by_caller(made_at: Ref) -> bool:
+    key = made_at.node.arguments[:1] if isinstance(made_at.node, Call) else []
+    return any(isinstance(each, Name) and each.id in made_at.frame.passed for each in walk(key))
 
 
 def _locking_use(node: Node) -> Node | None:

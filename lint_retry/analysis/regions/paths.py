@@ -190,7 +190,9 @@ class PathWalker:
         regions, outer = self.regions, (self.regions.escapes, self.regions.at_returns, self.jumps)
         regions.escapes, regions.at_returns, self.jumps = [], [], []
         normal = self.block(node.body, state)
-        entry = joined([state, *(tuple(each.holds) for each in regions.escapes)])
+        # A lock that the body releases is still held in a handler only if something failed first.
+        released = [e for e in of_kind(Hold, state) if normal is not None and e not in normal]
+        entry = joined([without(state, released), *(tuple(e.holds) for e in regions.escapes)])
         if regions.escapes:
             self._catch(node, regions.escapes)
         ends = [self.block(node.orelse, normal)]

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from lint_retry.analysis.effort import words_of
 from lint_retry.analysis.retries.places import ends_abruptly
+from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.patterns import last_name
@@ -15,6 +16,7 @@ from lint_retry.model.tree import (
     Branch,
     Call,
     Constant,
+    Function,
     Name,
     Node,
     Operation,
@@ -83,28 +85,16 @@ def has_loop_to_itself(frame: Frame) -> bool:
 
 
 def _quiet_coroutines(module: Frame) -> set[object]:
-    is_alone = not _SHARES_LOOP.search(module.code)
+    coroutines = {f: f.function.name for f in module.descendants() if f.function and f.is_async}
+    run = set() if _SHARES_LOOP.search(module.code) else _run_alone(module, {*coroutines.values()})
+    roots = {last_name(spelling(each)) for each in run}
     # For each name, the coroutines that await it. None stands for any other use.
     users: dict[str, set[Frame | None]] = defaultdict(set)
-    roots: set[str] = set()
     for frame in module.descendants():
         nodes = list(walk(frame.node.body))
         awaited = {getattr(each.value, "callee", None) for each in nodes if isinstance(each, Await)}
-        runners = [
-            each
-            for each in nodes
-            if is_alone and runs_coroutine(each) and each not in module.node.body
-        ]
-        run = {
-            getattr(each.arguments[0], "callee", None) for each in runners if isinstance(each, Call)
-        }
-        for node in (each for each in nodes if isinstance(each, Name | Attribute)):
-            name = last_name(spelling(node))
-            if node in run:
-                roots.add(name)
-            else:
-                users[name].add(frame if node in awaited else None)
-    coroutines = {f: f.function.name for f in module.descendants() if f.function and f.is_async}
+        for node in (e for e in nodes if isinstance(e, Name | Attribute) and e not in run):
+            users[last_name(spelling(node))].add(frame if node in awaited else None)
     quiet = {each for each in coroutines if _is_hook(each)}
     while found := {
         each
@@ -113,6 +103,28 @@ def _quiet_coroutines(module: Frame) -> set[object]:
     }:
         quiet |= found
     return {each.node for each in quiet}
+
+
+def _run_alone(module: Frame, coroutines: set[str]) -> set[Node]:
+    """The mentions of a coroutine that hand it to `asyncio.run`, or to a helper around that."""
+    return {
+        mention
+        for frame in module.descendants()
+        for call in walk(frame.node.body)
+        if isinstance(call, Call) and call.arguments and call not in module.node.body
+        if last_name(spelling(mention := _function_in(call.arguments[0]))) in coroutines
+        if runs_coroutine(call) or _is_runner(calls.function_frame(call, frame))
+    }
+
+
+def _function_in(argument: Node) -> Node:
+    """`work`, from any of `work`, `work()` and `lambda: work()`."""
+    inner = argument.body[0] if isinstance(argument, Function) else argument
+    return inner.callee if isinstance(inner, Call) else inner
+
+
+def _is_runner(helper: Frame | None) -> bool:
+    return helper is not None and any(map(runs_coroutine, walk(helper.node.body)))
 
 
 def _is_hook(frame: Frame) -> bool:

@@ -119,7 +119,10 @@ class _Walker(PathWalker):
         if before is None:
             return None
         self.note(node, before)
-        self.may_fail(node, before, is_suspension=True)
+        if not (
+            call and called_name(call) in self.known.releases and lock_called(call, self.frame)
+        ):
+            self.may_fail(node, before, is_suspension=True)
         return self._effects(call, before, is_awaited=True) if call else before
 
     def _operands(self, call: Call, state: Scopes) -> State:

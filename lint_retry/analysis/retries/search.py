@@ -14,7 +14,7 @@ from lint_retry.analysis.retries.wrappers import decorated_by, wrapped_around
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable
-from lint_retry.model.tree import Call, Function, Node, Operation, spelling
+from lint_retry.model.tree import Call, Function, Node, Operation, called_name, spelling
 
 _MOST_VISITS = 3
 _DEEPEST_SIDE_STEP = 4
@@ -45,6 +45,12 @@ def _own_catches(place: Place, job: Job | None) -> Iterator[Catch]:
         yield from wrapped_around(place, job)
 
 
+def _is_spawned(place: Place) -> bool:
+    """A coroutine that becomes a task of its own runs beside the job, and is no part of it."""
+    outer = place.parent.node if place.parent else None
+    return isinstance(outer, Call) and called_name(outer) in ("create_task", "ensure_future")
+
+
 class _Search:
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -54,17 +60,20 @@ class _Search:
         """`depth` counts the helpers on the way here that are not the whole of the job's work."""
         found: list[Catch] = []
         for place in list(places_in(root, nodes)):
-            found += _own_catches(place, self.job)
+            is_shared = root.parent and place.frame.source is not self.job.home.frame.source
+            if not (is_shared and place.is_cleanup):  # Every job that uses it would repeat it.
+                found += _own_catches(place, self.job)
             if isinstance(place.node, Call) and not place.node.block:
                 found += self._in_helper(place, place.node, depth)
         return found
 
     def _in_helper(self, place: Place, call: Call, depth: int) -> list[Catch]:
         frame = place.frame
-        is_nearby = depth < _DEEPEST_SIDE_STEP and calls.may_be_local(call, frame)
+        is_callback = spelling(call) in frame.passed
+        is_nearby = depth < _DEEPEST_SIDE_STEP and (is_callback or calls.may_be_local(call, frame))
         is_work = call_effort(call, frame, is_result_used=place.is_result_used) is Effort.WORK
         is_the_work = is_work and not place.has_other_work
-        if not (is_nearby or is_the_work) or place.is_cleanup:
+        if not (is_nearby or is_the_work) or place.is_cleanup or _is_spawned(place):
             return []
         function, inner = calls.callee(call, frame), calls.function_frame(call, frame)
         if not isinstance(function, Callable) or inner is None or inner.is_generator:

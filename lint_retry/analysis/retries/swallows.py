@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from enum import Enum
 
-from lint_retry.analysis.effort import Effort, effort
+from lint_retry.analysis.effort import Effort, effort, steps_of_work
 from lint_retry.analysis.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.analysis.jobs.job import Mode
 from lint_retry.analysis.retries.aftermath import is_raised_later, is_recorded_later
@@ -17,6 +17,8 @@ from lint_retry.model.tree import (
     Try,
     called_name,
 )
+
+_MAIN_WORK_RATIO = 4
 
 
 class Excuse(Enum):
@@ -139,8 +141,17 @@ def _guards_side_step(catch: Catch) -> bool:
         if skipped is Effort.WORK and after is not Effort.WORK:
             return False
     if Effort.WORK in (before, after):
-        return True
+        return after is Effort.WORK or not _outweighs_set_up(catch)
     return inside is not Effort.WORK and after >= inside
+
+
+def _outweighs_set_up(catch: Catch) -> bool:
+    """Whether the guarded code is so much of the job that what came before only prepared it."""
+    place = catch.place
+    if not isinstance(place.node, Try) or place.calls() or place.is_in_wrapper:
+        return False
+    before = sum(steps_of_work([node], holder.frame) for node, holder in place.before())
+    return steps_of_work(place.node.body, place.frame) >= _MAIN_WORK_RATIO * max(before, 1)
 
 
 def _is_in_minor_helper(catch: Catch, inside: Effort) -> bool:

@@ -276,7 +276,7 @@ def returned(frame: "Frame") -> Value | None:
     assert function and frame.parent
     if frame.is_generator:
         return Generator(frame)
-    world.calls_followed = world.calls_followed + 1 if world.returning else 0
+    world.calls_followed += 1
     if (
         function in world.returning
         or len(world.returning) > _DEEPEST_FACTORY

@@ -29,10 +29,18 @@ class World:
         self.reading: list[tuple[Frame, str]] = []
         """The attributes that are being evaluated, each with its class."""
         self.calls_followed = 0
+        """For the outermost value being evaluated, so that no recursion is followed for ever."""
+        self._depth = 0
         self._answers: dict[Hashable, Any] = {}
 
     def evaluate(self, node: Node, frame: Frame) -> Value | None:
-        return evaluate(node, frame)
+        self._depth += 1
+        try:
+            return evaluate(node, frame)
+        finally:
+            self._depth -= 1
+            if not self._depth:
+                self.calls_followed = 0
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._answers:
