@@ -112,8 +112,9 @@ def test_odd_names_in_any_locale(project, locale, jobs):
         ("# coding: shift_jis\n" + PYTHON.replace("failed", "表")).encode("shift_jis"),
         ("\n" + PYTHON).replace("\n", "\r"),
         f"x = '\\ud800', {10**30}\n" + PYTHON,
+        "nonlocal cell; await cell\n" + PYTHON,
     ],
-    ids=["newer syntax", "form feed", "shift_jis", "cr", "unusual constants"],
+    ids=["newer syntax", "form feed", "shift_jis", "cr", "unusual constants", "bad scope"],
 )
 def test_files_as_people_save_them(project, text):
     project.write({"a.py": text})

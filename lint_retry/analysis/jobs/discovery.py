@@ -35,12 +35,13 @@ def find_jobs(module: Frame) -> list[Job]:
             assert isinstance(body.node, Class)
             elsewhere[body.node].append(declaration)
     jobs: list[Job] = []
+    has_attempts = any(name in module.source.text for name in vocabulary(module.catalog).attempts)
     for frame in module.descendants():
         if isinstance(frame.node, Function):
             jobs += _function_jobs(frame, elsewhere[frame.node])
         elif isinstance(frame.node, Class):
             jobs += _class_jobs(frame, elsewhere[frame.node])
-        jobs += _attempt_jobs(frame)
+        jobs += _attempt_jobs(frame) if has_attempts else ()
     return jobs
 
 
@@ -150,8 +151,6 @@ def _class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
 
 def _attempt_jobs(frame: Frame) -> Iterator[Job]:
     """`for attempt in Retrying(): with attempt: ...`"""
-    if not any(name in frame.source.text for name in vocabulary(frame.catalog).attempts):
-        return
     for loop in walk(frame.node.body):
         if not isinstance(loop, Loop) or loop.target is None:
             continue
