@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from lint_retry.analysis.project import Project
-from lint_retry.analysis.survey import APPLIES, MASK, calls_among
+from lint_retry.analysis.survey import APPLIES, JOB_LIST, MASK, calls_among
 from lint_retry.analysis.vocabulary import FALCON_MARK, vocabulary, words_in
 from lint_retry.catalog.patterns import matches
 from lint_retry.model.source import Language, Source
@@ -46,7 +46,7 @@ class _ProjectWords:
                         self._wrappers[each].append(name)
         bases = [each for each in self._wrappers if matches(each, known.bases)]
         self.job_classes = self._leading_to(bases, depth=len(self._wrappers))
-        self.decorators = self._leading_to(known.decorators, marks=("", APPLIES))
+        self.decorators = self._leading_to([*known.decorators, JOB_LIST], marks=("", APPLIES))
         self.masks = self._leading_to([MASK])
         self.locks = self._leading_to(known.locks)
         named = (each for each in self._wrappers if each.lower().endswith(("lock", "mutex")))

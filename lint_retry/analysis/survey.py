@@ -20,6 +20,8 @@ Links = dict[str, set[str]]
 
 MASK = "<mask>"
 """What a definition is linked to if it opens a mask or a shield."""
+JOB_LIST = "<job list>"
+"""What a definition is linked to if it adds to a worker's list of jobs."""
 APPLIES = "@"
 """Marks a link that matters only if the definition is used as a decorator."""
 
@@ -123,7 +125,8 @@ def _python_links(text: str, words: set[str], known: Vocabulary) -> Links:
     has_managers = bool(
         words & {"contextmanager", "asynccontextmanager", "__enter__", "__aenter__"}
     )
-    is_rich = masks or has_managers or words & (known.locks | {"wraps"})
+    job_lists = words & known.job_lists if words & known.modules else set()
+    is_rich = masks or has_managers or job_lists or words & (known.locks | {"wraps"})
     owner = ""
     for keyword, name, body in _definitions(text, _DEFINITION if is_rich else _TOP_DEFINITION):
         owner = name if keyword == "class" else owner
@@ -135,6 +138,8 @@ def _python_links(text: str, words: set[str], known: Vocabulary) -> Links:
             links[name].update(map(_last, _RETURNED.findall(body)))
         if "def __call__" in body if keyword == "class" else "def " in body:
             links[name].update(APPLIES + _last(*each) for each in _APPLIED.findall(body))
+        if any(f"{each}.append(" in body for each in job_lists):
+            links[name].add(JOB_LIST)
         if has_managers and ("enter__(" in body if keyword == "class" else "yield" in body):
             links[name].update(_last(*each) for each in _ENTERED.findall(body))
     return links

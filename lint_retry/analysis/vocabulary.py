@@ -43,6 +43,7 @@ class Vocabulary:
         )
         classes = [p for each in frameworks for written in each.classes for p in expand(written)]
         self.bases = tuple(sorted(p if "::" in p else last_name(p) for p in classes))
+        self.job_lists = {name for each in frameworks for name in each.listed_in}
         self.modules = {name for each in frameworks for name in each.modules}
         self.registrations = {mark for each in frameworks for mark in registration_marks(each)}
         self.signal_raisers = last_names(p for each in catalog.all_signals for p in each.raised_by)

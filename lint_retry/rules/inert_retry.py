@@ -63,8 +63,7 @@ def _where(job: Job, option: Ref) -> Ref:
 
 
 def _on_generator(job: Job) -> Finding | None:
-    is_decorated = job.declaration.app is not None
-    if not (is_decorated and job.framework.skips_generators and job.frame.is_generator):
+    if not job.is_skipped_generator:
         return None
     return report(
         "LRT105",

@@ -45,6 +45,8 @@ def collect(self, export_id):
 - A signal that comes from outside is reported only where the code carries on working, as in a loop.
   Catching a time limit to clean up and finish is correct, and so is cancelling your own task and
   awaiting it.
+- A time limit is reported where it is likely to land: in code that repeats or visibly waits, or,
+  if the limit is at most ten minutes, in any step of the job. `--strict` reports the rest.
 - A coroutine that is no job, and that simply ends when it catches its cancellation, is reported
   only under `--strict`.
 
@@ -70,7 +72,7 @@ from lint_retry.rules.support.reporting import note
 
 def check(file: Subject) -> Iterator[Finding]:
     for catch, scopes in file.interruptible_catches:
-        signal = _requested(catch) or _named(catch, file) or _from_outside(catch, scopes)
+        signal = _requested(catch) or _named(catch, file) or _from_outside(catch, scopes, file)
         if signal is None:
             continue
         label = signal.error.label
@@ -102,12 +104,17 @@ def _named(catch: Catch, file: Subject) -> Signal | None:
     return signal if ends_job or ignores or file.options.strict else None
 
 
-def _from_outside(catch: Catch, scopes: Scopes) -> Signal | None:
+def _from_outside(catch: Catch, scopes: Scopes, file: Subject) -> Signal | None:
     incoming = (each for each in signals.from_outside(catch, scopes) if catch.receives(each.error))
     signal = next(incoming, None)
     if signal is None or signals.named_stop(catch) or catch.can_exit("reraise"):
         return None
     if signals.awaits_cancelled_task(catch) or not signals.carries_on(catch):
+        return None
+    is_unlikely = signal.entry.kind == "time-limit" and not signals.is_where_time_goes(
+        catch, scopes
+    )
+    if is_unlikely and not file.options.strict:
         return None
     # A handler that swallows every failure is the larger defect, and is reported as that.
     return None if is_plain_swallow(catch) else signal

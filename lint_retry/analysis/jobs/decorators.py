@@ -18,8 +18,19 @@ from lint_retry.analysis.values.kinds import (
     Type,
     Value,
 )
+from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Framework
-from lint_retry.model.tree import Attribute, Call, Function, Name, walk
+from lint_retry.model.tree import (
+    Attribute,
+    Call,
+    Function,
+    Name,
+    Node,
+    called_name,
+    receiver_of,
+    spelling,
+    walk,
+)
 
 _DEEPEST_WRAPPER = 6
 
@@ -75,6 +86,16 @@ def _inside(wrapper: Frame, target: Value | None, depth: int) -> Iterator[Declar
             is_closure = isinstance(first, Callable) and first.scope is wrapper
             if first is not None and (first == target or is_closure):
                 yield from _applied(wrapper.ref(node.callee), passed, depth)
+            yield from _added_to_list(node, wrapper)
+
+
+def _added_to_list(call: Call, wrapper: Frame) -> Iterator[Declaration]:
+    """`self.functions.append(job)`, in a decorator that collects a worker's jobs."""
+    collection = last_name(spelling(receiver_of(call))) if called_name(call) == "append" else None
+    marked = wrapper.world.project.marked
+    for framework in wrapper.catalog.frameworks:
+        if collection in framework.listed_in and wrapper.source.path in marked(*framework.modules):
+            yield Declaration(framework, wrapper.ref(call), {}, is_certain=False)
 
 
 def _uses(frame: Frame, target: Value | None) -> bool:
@@ -103,15 +124,34 @@ def _guessed(decorator: Ref) -> Iterator[Declaration]:
     """`@anything.task`, where the application object cannot be found."""
     node, frame = decorator.node, decorator.frame
     callee = node.callee if isinstance(node, Call) else node
-    if not isinstance(callee, Attribute) or callee.name != "task":
-        return
-    owner = frame.value(callee.owner)
-    is_module = isinstance(owner, External) and owner.path.isidentifier()
-    if is_module or not (owner is None or isinstance(owner, External | Known)):
+    if not (_is_unknown_task(callee, frame) or _defers_to_task(frame.value(callee))):
         return
     passed = calls.arguments(node, frame) if isinstance(node, Call) else Arguments()
     if framework := _likeliest(frame, set(passed.keywords)):
         yield Declaration(framework, decorator, passed.keywords, is_certain=False)
+
+
+def _is_unknown_task(callee: Node, frame: Frame) -> bool:
+    if not isinstance(callee, Attribute) or callee.name != "task":
+        return False
+    owner = frame.value(callee.owner)
+    is_module = isinstance(owner, External) and owner.path.isidentifier()
+    return not is_module and (owner is None or isinstance(owner, External | Known))
+
+
+def _defers_to_task(decorator: Value | None) -> bool:
+    """The project's decorator applies `anything.task(...)` itself, at once or from a callback."""
+    if not isinstance(decorator, Callable):
+        return False
+    return any(
+        isinstance(node, Call) and node.arguments and _is_unknown_task(_factory(node), frame)
+        for frame in decorator.scope.child(decorator.node).descendants()
+        for node in walk(frame.node.body)
+    )
+
+
+def _factory(call: Call) -> Node:
+    return call.callee.callee if isinstance(call.callee, Call) else call.callee
 
 
 def _likeliest(frame: Frame, options: set[str]) -> Framework | None:

@@ -105,6 +105,12 @@ class Job:
         function = self.frame.function
         return function is not None and function.name in self.framework.item_methods
 
+    @property
+    def is_skipped_generator(self) -> bool:
+        """A generator's body runs after the call that its decorator would repeat has returned."""
+        is_decorated = self.declaration.app is not None
+        return is_decorated and self.framework.skips_generators and self.frame.is_generator
+
     def retries(self, error: ErrorClass) -> bool:
         policy = self.policy
         if any(each.catches(error) for each in policy.excluded):

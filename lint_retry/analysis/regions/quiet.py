@@ -20,6 +20,7 @@ from lint_retry.model.tree import (
     Name,
     Node,
     Operation,
+    called_name,
     runs_coroutine,
     spelling,
     walk,
@@ -113,7 +114,7 @@ def _run_alone(module: Frame, coroutines: set[str]) -> set[Node]:
         for call in walk(frame.node.body)
         if isinstance(call, Call) and call.arguments and call not in module.node.body
         if last_name(spelling(mention := _function_in(call.arguments[0]))) in coroutines
-        if runs_coroutine(call) or _is_runner(calls.function_frame(call, frame))
+        if _runs(call) or _is_runner(calls.function_frame(call, frame))
     }
 
 
@@ -123,8 +124,12 @@ def _function_in(argument: Node) -> Node:
     return inner.callee if isinstance(inner, Call) else inner
 
 
+def _runs(node: Node) -> bool:
+    return runs_coroutine(node) or (isinstance(node, Call) and called_name(node) == "async_to_sync")
+
+
 def _is_runner(helper: Frame | None) -> bool:
-    return helper is not None and any(map(runs_coroutine, walk(helper.node.body)))
+    return helper is not None and any(map(_runs, walk(helper.node.body)))
 
 
 def _is_hook(frame: Frame) -> bool:

@@ -132,6 +132,10 @@ def _runs_command(call: Call) -> bool:
 def has_fallback(catch: Catch) -> bool:
     frame, body = catch.frame, catch.handler.body
     results = [node.value for node in walk(body) if isinstance(node, Assign | Jump) and node.value]
+    if catch.guarded.effort is Effort.NONE and _variables(results) & _variables(
+        catch.guarded.nodes
+    ):
+        return True  # A computation that falls back on its input.
     results += body[-1:] if frame.is_ruby and _is_value_used(catch) else ()
     produced = {node for node in _active(results) if isinstance(node, Call)}
     statements = {*body, *(each for node in walk(body) for each in statements_of(node))}
@@ -170,11 +174,11 @@ def _is_alike(call: Call, other: Call) -> bool:
     """Whether a call does the same thing as another, or does something with the same things."""
     words = words_of(called_name(call))
     is_same_verb = words[:1] == words_of(called_name(other))[:1]
-    is_same_data = bool(_variables(call) & _variables(other))
+    is_same_data = bool(_variables(call.arguments) & _variables(other.arguments))
     # Resetting a flag is no other way to do the work.
     is_storing = bool(_STORING.intersection(words))
     return (is_same_verb and is_same_data) if is_storing else (is_same_verb or is_same_data)
 
 
-def _variables(call: Call) -> set[str]:
-    return {node.id for node in walk(call.arguments) if isinstance(node, Name)}
+def _variables(nodes: Sequence[Node]) -> set[str]:
+    return {node.id for node in walk(nodes) if isinstance(node, Name)}

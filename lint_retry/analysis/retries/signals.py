@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from lint_retry.analysis.effort import Effort, is_reporting
+from lint_retry.analysis.effort import Effort, call_effort, is_reporting
 from lint_retry.analysis.errors import ErrorClass, classes_caught, error_class, library_error
 from lint_retry.analysis.regions.scopes import Reactor, Scopes, Shield, Timeout, of_kind
 from lint_retry.analysis.retries.aftermath import is_raised_later
 from lint_retry.analysis.retries.amends import records_failure
 from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.places import is_loop
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, truth
@@ -28,6 +29,8 @@ from lint_retry.model.tree import (
 )
 
 _DEEPEST_HELPER = 3
+_ONE_STEP_SECONDS = 600
+"""A longer limit is used up by loops, and not by any one step."""
 _OVERRUN = schema.Signal(
     classes=(),
     kind="time-limit",
@@ -161,6 +164,28 @@ def carries_on(catch: Catch) -> bool:
     return place.effort_after() is Effort.WORK and (
         not catch.frame.is_async or any(map(_suspends, later))
     )
+
+
+def is_where_time_goes(catch: Catch, scopes: Scopes) -> bool:
+    """A timer fires once, so it lands in code that repeats or waits, not in a short call."""
+    frame, nodes = catch.guarded.frame, list(walk(catch.guarded.nodes))
+    if catch.guarded.effort >= Effort.LOOKUP and (catch.place.loop or any(map(is_loop, nodes))):
+        return True
+    made = [each for each in nodes if isinstance(each, Call)]
+    if any(map(_suspends, nodes)) or any(_waits(each, frame) for each in made):
+        return True
+    is_tight = any((each.seconds or 0) <= _ONE_STEP_SECONDS for each in of_kind(Timeout, scopes))
+    return is_tight and any(_is_step(each, frame) for each in made)
+
+
+def _waits(call: Call, frame: Frame) -> bool:
+    return frame.catalog.blocking(calls.callee_path(call, frame)) is not None
+
+
+def _is_step(call: Call, frame: Frame) -> bool:
+    """Work by a function, or by a method of the project's own."""
+    is_work = call_effort(call, frame, is_result_used=False) is Effort.WORK
+    return is_work and (isinstance(call.callee, Name) or bool(calls.function_frame(call, frame)))
 
 
 def awaits_cancelled_task(catch: Catch) -> bool:

@@ -35,7 +35,7 @@ class Excuse(Enum):
 def lost_retry(catch: Catch) -> ErrorClass | None:
     """The retried class that reaches a handler, if the handler can be blamed for that."""
     job = catch.job
-    if job is None or not job.policy.is_retried:
+    if job is None or not job.policy.is_retried or job.is_skipped_generator:
         return None
     if catch.form == "discard_on" and any(each in job.policy.listed for each in catch.classes):
         return None  # To discard the very class that a base retries is to override it.
