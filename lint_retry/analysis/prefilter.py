@@ -85,7 +85,7 @@ def _python_topics(source: Source, project: Project, names: _ProjectWords) -> To
     has_jobs = (
         defined & known.conventional_methods
         or (defined & known.methods and _inherits_job(source, project, names))
-        or names.decorators & words_in(" ".join(_DECORATOR.findall(text)))
+        or names.decorators & _decorator_words(text)
         or words & known.attempts
     )
     entered = words_in(" ".join(_WITH.findall(text)))
@@ -103,6 +103,18 @@ def _python_topics(source: Source, project: Project, names: _ProjectWords) -> To
         or acquires
     )
     return Topics(bool(has_jobs), bool(has_regions), openers, managers | defined | guessed)
+
+
+def _decorator_words(text: str) -> set[str]:
+    """The words in a file's decorators, and in the calls that make those kept in a variable."""
+    written = set(_DECORATOR.findall(text))
+    made = (
+        maker
+        for name in written
+        if f" {name} = " in text
+        for maker in re.findall(rf" {re.escape(name)} = ([\w.]+)", text)
+    )
+    return words_in(" ".join((*written, *made)))
 
 
 def _is_called(name: str, text: str) -> bool:

@@ -127,7 +127,9 @@ def _guessed(decorator: Ref) -> Iterator[Declaration]:
     if not (_is_unknown_task(callee, frame) or _defers_to_task(frame.value(callee))):
         return
     passed = calls.arguments(node, frame) if isinstance(node, Call) else Arguments()
-    if framework := _likeliest(frame, set(passed.keywords)):
+    framework = _likeliest(frame, set(passed.keywords))
+    # An option that the likeliest framework does not have speaks for one that we do not know.
+    if framework and passed.keywords.keys().isdisjoint(framework.foreign):
         yield Declaration(framework, decorator, passed.keywords, is_certain=False)
 
 
@@ -155,12 +157,12 @@ def _factory(call: Call) -> Node:
 
 
 def _likeliest(frame: Frame, options: set[str]) -> Framework | None:
-    """Of the frameworks with an `app.task`: by the options, by the project's imports, or Celery."""
+    """Of the frameworks with an `app.task`: by the project's imports and the options, or Celery."""
 
     def likelihood(framework: Framework) -> tuple[bool, bool, bool]:
         own = {*framework.switches, *framework.tuning, *(framework.bound_task or ())}
         is_imported = bool(frame.world.project.marked(*framework.modules))
-        return is_imported, bool(own & options), framework.bound_task is not None
+        return is_imported, is_imported and bool(own & options), framework.bound_task is not None
 
     candidates = [
         each for each in frame.catalog.frameworks if any("()." in p for p in each.decorators)

@@ -147,6 +147,10 @@ class PathWalker:
         if isinstance(test, Operation) and test.operator == "not":
             outcome = self._outcome(test.operands[0])
             return None if outcome is None else not outcome
+        if isinstance(test, Operation) and test.operator in ("and", "or"):
+            decisive = test.operator == "or"
+            if decisive in map(self._outcome, test.operands):
+                return decisive
         if isinstance(test, Name) and test.id in self.frame.passed:
             return truth(self.frame.value(test))
         return in_production(test)

@@ -17,6 +17,7 @@ from lint_retry.model.tree import (
     Call,
     Constant,
     Function,
+    Jump,
     Name,
     Node,
     Operation,
@@ -49,6 +50,8 @@ def is_cached(site: Ref) -> bool:
         return True
     kept = {*frame.bindings.globals, *frame.bindings.attributes}
     for node in (each for each in walk(frame.node.body) if isinstance(each, Branch)):
+        if node in frame.node.body and node.end <= site.node.start and _returns_kept(node, kept):
+            return True
         name, is_unset = _tested(node.test)
         guards = node.then if is_unset else _after_early_return(node, frame.node.body)
         if (
@@ -58,6 +61,24 @@ def is_cached(site: Ref) -> bool:
         ):
             return True
     return False
+
+
+def _returns_kept(branch: Branch, kept: set[str]) -> bool:
+    """`if self.client is not None: return self.client`, whoever sets it."""
+    match branch.then:
+        case [Jump(kind="return", value=Name() | Attribute() as value)]:
+            name = spelling(value)
+            is_kept = name in kept or name.startswith(("self.", "cls."))
+            return is_kept and any(
+                _tested(each) == (name, False) for each in _conjuncts(branch.test)
+            )
+    return False
+
+
+def _conjuncts(test: Node) -> list[Node]:
+    if isinstance(test, Operation) and test.operator == "and":
+        return [each for operand in test.operands for each in _conjuncts(operand)]
+    return [test]
 
 
 def _tested(test: Node) -> tuple[str, bool]:

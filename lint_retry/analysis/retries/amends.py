@@ -113,6 +113,9 @@ def _call_records(call: Call, frame: Frame, depth: int) -> bool:
     is_about_failure |= bool(_FAILURE & {*words, *words_of(spelling(receiver_of(call)))})
     if (words & _STORING and is_about_failure) or words & {"fail", "failed"}:
         return True
+    is_association = called_name(call) == "<<" and "." in spelling(receiver_of(call))
+    if is_association and is_about_failure:
+        return True
     if _runs_command(call) and _speaks_of_failure(call.callee, frame):
         return True
     if depth < _DEEPEST_HELPER and call_effort(call, frame, is_result_used=False) is Effort.WORK:

@@ -32,6 +32,7 @@ from lint_retry.model.tree import (
 )
 
 _ENDS_PROCESS = {"sys.exit", "exit", "exit!", "abort", "os._exit", "os.abort", "os.kill", "quit"}
+_FAILS_TEST = {"self.fail", "pytest.fail"}
 _RERAISES = {"reraise", "with_traceback"}
 
 
@@ -158,7 +159,7 @@ class _Flow:
                 FALL not in inside and not is_loop(call) and all(e.keeps_failure for e in inside)
             )
             return inside if is_sure else _left(inside) | self._plain_call(call)
-        if spelling(call) in _ENDS_PROCESS:
+        if spelling(call) in _ENDS_PROCESS | _FAILS_TEST:
             return frozenset([Exit("raise", site=self.frame.ref(call))])
         return self._plain_call(call)
 

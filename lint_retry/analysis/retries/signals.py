@@ -127,7 +127,8 @@ def named_stop(catch: Catch) -> Signal | None:
 def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
     """The limits, shutdowns and cancellations that can be raised in the guarded code."""
     frame = catch.frame
-    incoming = [(each.raises, each.site) for each in reversed(of_kind(Timeout, scopes))]
+    timeouts = [each for each in of_kind(Timeout, scopes) if not _is_set_each_time(each, catch)]
+    incoming = [(each.raises, each.site) for each in reversed(timeouts)]
     incoming += [(each.stops_with, each.site) for each in of_kind(Reactor, scopes)]
     found: list[tuple[ErrorClass | None, Ref | None]] = list(incoming)
     found += [
@@ -139,6 +140,16 @@ def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
         entry = _entry(error, frame) or _OVERRUN
         if error and (entry.kind != "cancel" or (can_suspend and not of_kind(Shield, scopes))):
             yield Signal(error, entry, origin)
+
+
+def _is_set_each_time(timeout: Timeout, catch: Catch) -> bool:
+    """A limit on one turn of a loop has done its work when the loop moves on."""
+    loop, site = catch.place.loop, timeout.site
+    return (
+        loop is not None
+        and loop.frame.source is site.frame.source
+        and loop.node.contains(site.node)
+    )
 
 
 def _suspends(node: Node) -> bool:

@@ -14,8 +14,10 @@ from lint_retry.model.tree import (
     Call,
     Jump,
     Loop,
+    Raise,
     Try,
     called_name,
+    walk,
 )
 
 _MAIN_WORK_RATIO = 4
@@ -133,7 +135,8 @@ def _guards_side_step(catch: Catch) -> bool:
     if _is_in_minor_helper(catch, inside):
         return True
     if inside is Effort.NONE:
-        return max(before, after) > inside
+        is_inert = not any(isinstance(e, Call | Raise) for e in walk(catch.guarded.nodes))
+        return is_inert or max(before, after) > inside
     if inside is Effort.CHORE:
         return after >= Effort.LOOKUP or before in (Effort.CHORE, Effort.WORK)
     if not catch.can_exit("fall"):
