@@ -108,12 +108,8 @@ def _python_topics(source: Source, project: Project, names: _ProjectWords) -> To
 def _decorator_words(text: str) -> set[str]:
     """The words in a file's decorators, and in the calls that make those kept in a variable."""
     written = set(_DECORATOR.findall(text))
-    made = (
-        maker
-        for name in written
-        if f" {name} = " in text
-        for maker in re.findall(rf" {re.escape(name)} = ([\w.]+)", text)
-    )
+    variables = (name for name in written if name.isidentifier())
+    made = (each for name in variables for each in re.findall(rf"{name}\s*=[\s(]*([\w.]+)", text))
     return words_in(" ".join((*written, *made)))
 
 
