@@ -51,6 +51,11 @@ class Blocking(Entry, frozen=True, kw_only=True):
     calls: Patterns
     name: str = "call"
     """A noun for messages: "this Kafka poll"."""
+    waits_on: Literal["peer", "process", "state", "clock", "cpu"] = "peer"
+    """A `peer` on the network, or a child `process`, is waited for every time. A wait on `state`,
+    as on a queue, a future or a raw socket, may be over before it starts."""
+    raises: Names = ()
+    """The classes that it raises when it fails, each of which is listed under `exceptions`."""
     unless: Patterns = ()
     """Paths that match `calls` and do not wait."""
     unless_given: Patterns = ()

@@ -40,6 +40,14 @@ class Note(Struct, frozen=True):
     is_step: bool = False
 
 
+class Cause(Struct, frozen=True):
+    """The place, in any file, where the harm is done: a handler, or a blocking call."""
+
+    span: Span
+    label: str
+    """A noun phrase. A rule's findings are one group if their causes share a file and a label."""
+
+
 class Finding(Struct, frozen=True):
     code: str
     name: str
@@ -54,6 +62,10 @@ class Finding(Struct, frozen=True):
     fix: Fix | None = None
     label: str = ""
     """A few words to write under the span."""
+    cause: Cause | None = None
+    """None where the finding is its own cause."""
+    doubts: tuple[str, ...] = ()
+    """What is unknown, or suggests that the code is meant. With any, only `--strict` reports it."""
 
 
 class JobListing(Struct, frozen=True):

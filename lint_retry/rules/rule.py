@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from lint_retry.model.finding import Finding, Fix, Note, Severity
+from lint_retry.model.finding import Cause, Finding, Fix, Note, Severity
 from lint_retry.model.source import Span
 
 
@@ -11,6 +11,7 @@ class Rule:
     code: str
     name: str
     severity: Severity
+    """The highest that a finding of this rule can have."""
     page: str
     """Markdown. Its first line is the summary."""
 
@@ -28,6 +29,10 @@ class Rule:
         notes: tuple[Note, ...] = (),
         fix: Fix | None = None,
         label: str = "",
+        cause: Cause | None = None,
+        doubts: tuple[str, ...] = (),
+        severity: Severity | None = None,
     ) -> Finding:
-        kind = (self.code, self.name, self.severity)
-        return Finding(*kind, message, help, span, anchor, notes, fix, label)
+        # Whatever is in doubt is no error.
+        kind = (self.code, self.name, Severity.WARNING if doubts else severity or self.severity)
+        return Finding(*kind, message, help, span, anchor, notes, fix, label, cause, doubts)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.patterns import last_name
-from lint_retry.model.finding import Applicability, Edit, Finding, Fix, Note
+from lint_retry.model.finding import Applicability, Cause, Edit, Finding, Fix, Note, Severity
 from lint_retry.model.source import Span
 from lint_retry.model.tree import Call, Class, Function, Handler, Loop, Node, With, spelling
 from lint_retry.rules.registry import rule
@@ -55,12 +55,24 @@ def report(
     fix: Fix | None = None,
     label: str = "",
     within: str = "",
+    cause: Cause | None = None,
+    doubts: Iterable[str] = (),
+    severity: Severity | None = None,
 ) -> Finding:
     """`within` names the definition that a finding belongs to, when it lies outside its body."""
     anchor = f"{within or at.frame.qualified_name}: {_gist(at.node)}"
     unique = tuple(dict.fromkeys(notes))
     return rule(code).finding(
-        span_of(at), message, help=help, anchor=anchor, notes=unique, fix=fix, label=label
+        span_of(at),
+        message,
+        help=help,
+        anchor=anchor,
+        notes=unique,
+        fix=fix,
+        label=label,
+        cause=cause,
+        doubts=tuple(dict.fromkeys(doubts)),
+        severity=severity,
     )
 
 
