@@ -11,6 +11,7 @@ from lint_retry.cli import console
 from lint_retry.engine import checker, fixing
 from lint_retry.model.finding import Edit
 
+UNSAFE = "--unsafe-fixes"
 SAVED_AS = {
     "plain": lambda text: text.encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
@@ -54,12 +55,12 @@ def rewrite_fixes(monkeypatch):
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_only_the_edit_changes(project, form):
     save_both(project, form)
-    status, out, err = project.lint("--fix")
+    status, out, err = project.lint("--fix", UNSAFE)
     assert (status, err) == (0, "")
     assert out.startswith("Fixed 2 findings in 2 files:\n  a.py: LRT101 ")
     assert "safe to run twice" in out
     assert_both_fixed(project, form)
-    assert project.lint("--fix").out.startswith("Fixed nothing.")
+    assert project.lint("--fix", UNSAFE).out.startswith("Fixed nothing.")
     assert_both_fixed(project, form)
 
 
@@ -67,11 +68,11 @@ def test_only_the_edit_changes(project, form):
 def test_git_applies_the_patch(project, form):
     project.git("init")
     save_both(project, form)
-    assert project.lint("--diff", "-o", "../patch").status == 1
+    assert project.lint("--diff", UNSAFE, "-o", "../patch").status == 1
     assert (project.path / "a.py").read_bytes() == SAVED_AS[form](PYTHON)
     project.git("-c", "core.autocrlf=false", "apply", "../patch")
     assert_both_fixed(project, form)
-    assert project.lint("--diff")[:2] == (0, "")
+    assert project.lint("--diff", UNSAFE)[:2] == (0, "")
 
 
 def test_a_patch_from_a_subfolder_with_odd_names(project, monkeypatch):
@@ -79,7 +80,7 @@ def test_a_patch_from_a_subfolder_with_odd_names(project, monkeypatch):
     names = ["sub/a b.py", 'sub/"é\\\n.py', "sub/##[error]x.py"]
     project.write(dict.fromkeys(names, PYTHON))
     monkeypatch.chdir("sub")
-    patch = project.lint("--diff").out
+    patch = project.lint("--diff", UNSAFE).out
     assert "##[" not in patch
     project.git("apply", input=patch.encode())
     assert [project.read(name) for name in names] == [PYTHON_FIXED] * 3
@@ -90,9 +91,9 @@ def test_source_in_a_patch_commands_neither_a_runner_nor_a_terminal(project, mon
     project.write({"a.rb": RUBY.replace("  end\n", context)})
     with monkeypatch.context() as terminal:
         terminal.setattr(console, "_is_terminal", lambda _: True)
-        assert "write('\\x1b[2J')" in project.lint("--diff").out
+        assert "write('\\x1b[2J')" in project.lint("--diff", UNSAFE).out
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
-    patch = project.lint("--diff").out
+    patch = project.lint("--diff", UNSAFE).out
     first, *_, last = patch.splitlines()
     assert last == f"::{first.removeprefix('::stop-commands::')}::"
     project.git("apply", input=patch.encode())
@@ -104,7 +105,7 @@ def test_mode_and_links_stay(project):
     os.chmod("real.py", 0o751)
     os.symlink("real.py", "link.py")
     os.symlink("../outside.py", "far.py")
-    assert project.lint("--fix")[::2] == (0, "")
+    assert project.lint("--fix", UNSAFE)[::2] == (0, "")
     assert project.read("real.py") == project.read("../outside.py") == PYTHON_FIXED
     assert stat.S_IMODE(os.stat("real.py").st_mode) == 0o751
     assert (os.readlink("link.py"), os.readlink("far.py")) == ("real.py", "../outside.py")
@@ -116,21 +117,21 @@ def test_only_reported_findings_are_fixed(project):
     project.lint("--write-baseline")
     silenced = with_comment(PYTHON, "# noqa: LRT101")
     project.write({"new.py": PYTHON, "silenced.py": silenced})
-    project.lint("--fix", "--ignore=LRT101")
+    project.lint("--fix", UNSAFE, "--ignore=LRT101")
     assert project.read("new.py") == PYTHON
-    project.lint("--fix")
+    project.lint("--fix", UNSAFE)
     texts = [project.read(name) for name in ("old.py", "silenced.py", "new.py")]
     assert texts == [PYTHON, silenced, PYTHON_FIXED]
 
 
 def test_what_is_left_is_reported_at_its_new_place(project):
     project.write({"a.py": PYTHON + "x = 1  # lint-retry: ignore[LRT101]\n"})
-    assert project.found("--fix") == ["a.py:11 LRT002"]
+    assert project.found("--fix", UNSAFE) == ["a.py:11 LRT002"]
 
 
 def test_standard_input_is_fixed_to_standard_output(project):
     project.write({"a.py": "x = 1\n"})
-    ran = project.spawn("lint-retry", "--fix", "--stdin-filename=a.py", "-", input=PYTHON)
+    ran = project.spawn("lint-retry", "--fix", UNSAFE, "--stdin-filename=a.py", "-", input=PYTHON)
     assert ran[:2] == (0, PYTHON_FIXED)
     assert project.read("a.py") == "x = 1\n"
 
@@ -142,7 +143,7 @@ def test_a_file_that_changed_meanwhile_is_left_alone(project, monkeypatch):
 
     monkeypatch.setattr(fixing.Fixer, "write", write)
     project.write({"a.py": PYTHON, "b.py": PYTHON})
-    status, out, err = project.lint("--fix")
+    status, out, err = project.lint("--fix", UNSAFE)
     assert (status, err) == (1, "warning: a.py was not fixed: it changed on disk during the run\n")
     assert "a.py:9:5" in out
     assert (project.read("a.py"), project.read("b.py")) == ("# edited\n" + PYTHON, PYTHON_FIXED)
@@ -150,7 +151,7 @@ def test_a_file_that_changed_meanwhile_is_left_alone(project, monkeypatch):
 
 def test_a_partly_parsed_file_is_left_alone(project):
     project.write({"a.rb": RUBY + "x = (1 +\n"})
-    assert "a.rb was not fixed: it was only partly parsed" in project.lint("--fix").err
+    assert "a.rb was not fixed: it was only partly parsed" in project.lint("--fix", UNSAFE).err
     assert project.read("a.rb") == RUBY + "x = (1 +\n"
 
 
@@ -166,7 +167,7 @@ def test_a_faulty_fix_costs_no_other(project, rewrite_fixes, content, cause):
         )
     )
     project.write({"a.py": PYTHON + PYTHON.replace("def charge", "def refund")})
-    status, _, err = project.lint("--fix")
+    status, _, err = project.lint("--fix", UNSAFE)
     assert status == 1
     assert err.startswith(f"warning: a.py:8: LRT101 was not fixed: {cause}")
     assert project.read("a.py") == PYTHON + PYTHON_FIXED.replace("def charge", "def refund")
@@ -180,7 +181,7 @@ def header_edit(finding, content):
 def test_overlapping_fixes_take_turns_and_equal_edits_are_shared(project, rewrite_fixes):
     rewrite_fixes(lambda f: (header_edit(f, f"# {f.span.start.row > 20}\n"), *f.fix.edits))
     project.write({"a.py": PYTHON * 3})
-    assert project.lint("--fix")[::2] == (0, "")
+    assert project.lint("--fix", UNSAFE)[::2] == (0, "")
     assert project.read("a.py") == "# True\n# False\n" + PYTHON_FIXED * 3
 
 
@@ -188,5 +189,5 @@ def test_rounds_are_bounded(project, rewrite_fixes, monkeypatch):
     monkeypatch.setattr(fixing, "MAX_ROUNDS", 2)
     rewrite_fixes(lambda f: (header_edit(f, f"# {f.span.start.row}\n"), *f.fix.edits))
     project.write({"a.py": PYTHON * 3})
-    assert "its fixes did not settle in 2 rounds" in project.lint("--fix").err
+    assert "its fixes did not settle in 2 rounds" in project.lint("--fix", UNSAFE).err
     assert project.read("a.py") == PYTHON * 3

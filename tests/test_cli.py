@@ -17,13 +17,12 @@ def test_a_clean_run_counts_files_and_jobs(project):
     assert project.lint() == (0, "Checked 2 files and 1 job: 0 findings.\n", "")
 
 
-def test_findings_come_with_the_offer_of_a_fix_and_its_caution(project):
+def test_findings_come_with_the_offer_of_a_fix(project):
     project.write({"tasks.py": PYTHON, "job.rb": RUBY})
     status, out, err = project.lint()
     assert (status, err) == (1, "")
     assert "--> tasks.py:8:5" in out
-    assert "Checked 2 files and 2 jobs: 2 findings.\n2 can be fixed with --fix" in out
-    assert "safe to run twice" in out
+    assert "Checked 2 files and 2 jobs: 2 findings.\n2 suggested edits can be shown" in out
     assert project.read("tasks.py") == PYTHON
 
 
@@ -46,6 +45,7 @@ def test_the_status_is_the_same_in_every_format(project, output_format):
         (["--select", ""], "argument --select: it is empty"),
         (["--jobs", "0"], "`0` is neither a number above 0 nor `auto`"),
         (["--output-format", "xml"], "invalid choice: 'xml'"),
+        (["--unsafe-fixes"], "needs --fix or --diff"),
         (["--fix", "--diff"], "not allowed with argument --fix"),
         (["--config", "none.toml"], "none.toml: no such configuration file"),
         (["-", "."], "cannot be given with other paths"),

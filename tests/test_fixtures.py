@@ -43,13 +43,13 @@ def test_strict_adds_those_marked_strict(fixture, project):
     assert sorted(project.found("--strict")) == marks(fixture.files(), "expect", "strict")
 
 
-def test_automatic_fixes_give_the_twins_and_settle(fixture, project):
-    assert "not fixed" not in project.lint("--fix").err
+def test_complete_fixes_give_the_twins_and_settle(fixture, project):
+    assert "not fixed" not in project.lint("--fix", "--unsafe-fixes").err
     fixed = changed_files(fixture, project)
     if os.environ.get("UPDATE_TWINS"):
         rewrite_twins(fixture, fixed)
     assert lines(fixed) == lines(fixture.files(TWIN))
-    project.lint("--fix")
+    project.lint("--fix", "--unsafe-fixes")
     assert changed_files(fixture, project) == fixed
     for name, data in fixed.items():
         assert_parses(name, data)

@@ -44,11 +44,11 @@ def layout(data):
 def fix(project, name, job):
     project.write({name: job})
     assert codes(project) == {"LRT101"}
-    ran = project.lint("--no-cache", "--fix")
+    ran = project.lint("--no-cache", "--fix", "--unsafe-fixes")
     fixed = (project.path / name).read_bytes()
     assert (ran.status, codes(project)) == (0, set()), ran.err
     assert layout(fixed) == layout(job)
-    project.lint("--no-cache", "--fix")
+    project.lint("--no-cache", "--fix", "--unsafe-fixes")
     assert (project.path / name).read_bytes() == fixed
     assert_parses(name, fixed)
     return fixed

@@ -34,6 +34,8 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
         raise UsageError("`-` reads standard input, and cannot be given with other paths")
     if options.stdin_filename and options.paths != [STDIN]:
         raise UsageError("--stdin-filename names standard input, and cannot be given with paths")
+    if options.unsafe_fixes and not (options.fix or options.diff):
+        raise UsageError("--unsafe-fixes needs --fix or --diff")
     if options.output_format is None:
         in_actions = os.environ.get("GITHUB_ACTIONS", "") not in ("", "false")
         options.output_format = "github" if in_actions else "full"
@@ -91,13 +93,16 @@ def _parser() -> ArgumentParser:
     )
     parser.add_argument("-V", "--version", action="version", version=f"lint-retry {VERSION}")
 
-    add = parser.add_argument_group("actions").add_mutually_exclusive_group().add_argument
+    actions = parser.add_argument_group("actions")
+    add = actions.add_mutually_exclusive_group().add_argument
     add("--fix", **flag, help="apply the automatic fixes, which change what the code does")
     add("--diff", **flag, help="print those fixes as a patch, and write nothing")
     add("--write-baseline", **flag, help="record today's findings, so that later runs hide them")
     add("--list-jobs", **flag, help="list every job found, with its framework and retry policy")
     add("--list-rules", **flag, help="list the rules")
     add("--explain", metavar="CODE", help="print a rule's page")
+    add = actions.add_argument
+    add("--unsafe-fixes", **flag, help="with --fix or --diff, take complete suggested edits too")
 
     add = parser.add_argument_group("rules").add_argument
     add("--select", **codes, help="report only these codes or prefixes, separated by commas")

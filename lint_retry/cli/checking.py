@@ -85,7 +85,9 @@ class Check:
     def _fix(self, results: Results) -> int:
         from lint_retry.engine.fixing import Fixer
 
-        fixer = Fixer(self._session, self._reviewer, self._drafts)
+        fixer = Fixer(
+            self._session, self._reviewer, self._drafts, unsafe=self._options.unsafe_fixes
+        )
         fixer.settle(results)
         if self._stdin is None:
             fixer.write()
@@ -104,7 +106,9 @@ class Check:
         from lint_retry.engine.fixing import Fixer
 
         summary = self._summarise(results)
-        fixer = Fixer(self._session, self._reviewer, self._drafts)
+        fixer = Fixer(
+            self._session, self._reviewer, self._drafts, unsafe=self._options.unsafe_fixes
+        )
         fixer.settle(results)
         # git patches a file by its own name, never through a link.
         by_path = {

@@ -33,9 +33,13 @@ def hints(summary: Summary, stale: int, *, offers_fix: bool) -> Iterator[str]:
     if stale:
         entries = counted(stale, "stale entry", "stale entries")
         yield f"The baseline has {entries}, which --write-baseline removes."
-    if offers_fix and (fixable := sum(map(is_fixable, summary.findings))):
-        yield f"{fixable:,} can be fixed with --fix, or shown as a patch with --diff."
+    automatic = sum(map(is_fixable, summary.findings))
+    if offers_fix and automatic:
+        yield f"{automatic:,} can be fixed with --fix, or shown as a patch with --diff."
         yield CAUTION
+    if suggested := sum(is_fixable(each, unsafe=True) for each in summary.findings) - automatic:
+        edits = counted(suggested, "suggested edit")
+        yield f"{edits} can be shown as a patch with --diff --unsafe-fixes."
 
 
 def fix_lines(verb: str, fixed: dict[str, list[Finding]]) -> Iterator[str]:

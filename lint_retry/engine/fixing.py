@@ -1,4 +1,4 @@
-"""Works out the automatic fixes in memory, proves each, and only then touches a file."""
+"""Works out the fixes in memory, proves each, and only then touches a file."""
 
 import os
 from collections import Counter
@@ -32,12 +32,15 @@ class Repair(Struct):
 class Fixer:
     """Rounds span all files, because a fix in one can end or reveal a finding in another."""
 
-    def __init__(self, session: Session, reviewer: Reviewer, drafts: Drafts) -> None:
+    def __init__(
+        self, session: Session, reviewer: Reviewer, drafts: Drafts, *, unsafe: bool
+    ) -> None:
         self.repairs: dict[Target, Repair] = {}
         self.warnings: list[str] = []
         self._session = session
         self._reviewer = reviewer
         self._drafts = drafts
+        self._is_unsafe = unsafe
         self._refused: set[tuple[Target, _Identity]] = set()
         self._left_alone: set[Target] = set()
 
@@ -87,7 +90,8 @@ class Fixer:
         fixable = [
             finding
             for finding in self._reviewer.new_findings(target, checked)
-            if is_fixable(finding) and (target, _identity(finding)) not in self._refused
+            if is_fixable(finding, unsafe=self._is_unsafe)
+            and (target, _identity(finding)) not in self._refused
         ]
         if not fixable:
             return None

@@ -97,5 +97,9 @@ def _is_deleted(file: str, folders: Sequence[str]) -> bool:
     return any(is_within(file, folder) for folder in folders) and not os.path.lexists(file)
 
 
-def is_fixable(finding: Finding) -> bool:
-    return finding.fix is not None and finding.fix.applicability is Applicability.AUTOMATIC
+def is_fixable(finding: Finding, *, unsafe: bool = False) -> bool:
+    if finding.fix is None:
+        return False
+    return (
+        finding.fix.is_complete if unsafe else finding.fix.applicability is Applicability.AUTOMATIC
+    )

@@ -101,7 +101,7 @@ class Suppressions:
             end = end if before else min(end + 1, len(source.text))
         message = f"remove {' and '.join(spare)} from the comment" if kept else "remove the comment"
         edit = Edit(source.span(start, end), ", ".join(kept))
-        return Fix(message, Applicability.SUGGESTED, (edit,))
+        return Fix(message, Applicability.SUGGESTED, (edit,), is_complete=False)
 
 
 def _directives(source: Source) -> Iterator[_Directive]:

@@ -30,6 +30,8 @@ class Fix(Struct, frozen=True):
     message: str
     applicability: Applicability
     edits: tuple[Edit, ...]
+    is_complete: bool = True
+    """False if a person must still choose a value, so that no flag applies it."""
 
 
 class Note(Struct, frozen=True):

@@ -78,11 +78,9 @@ def reported_and_fixed(name, folder):
     assert [(finding["location"]["row"], finding["code"])] == marks(program)
 
     twin = program.with_suffix(f".fixed{program.suffix}")
-    is_automatic = finding["fix"] is not None and finding["fix"]["applicability"] == "automatic"
-    assert is_automatic != twin.exists(), "a program has either an automatic fix or a fixed twin"
-    fixed = Specimen(program if is_automatic else twin, folder / "fixed")
-    if is_automatic:
-        fixed.lint("--fix")
+    fixed = Specimen(twin if twin.exists() else program, folder / "fixed")
+    if not twin.exists():
+        fixed.lint("--fix", "--unsafe-fixes")
     assert fixed.findings() == []
     return reported, fixed
 

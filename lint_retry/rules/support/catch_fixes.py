@@ -43,10 +43,10 @@ def raise_again(catch: Catch, lost: ErrorClass | None, *, is_sure: bool) -> Fix 
     match catch.form:
         case "handler" if catch.handler.form == "modifier" and isinstance(statement, Try):
             return fix(
-                "remove the `rescue`", ruby.drop_modifier(source, statement), is_automatic=is_sure
+                "remove the `rescue`", ruby.drop_modifier(source, statement), is_complete=is_sure
             )
         case "handler" if lost and not catch.is_broad and (edits := _split(catch, lost)):
-            return fix(f"raise {lost.label} again", edits, is_automatic=is_sure)
+            return fix(f"raise {lost.label} again", edits, is_complete=is_sure)
         case "handler":
             # `except*` raises a group, which a list of plain classes does not match.
             is_sure &= not (is_listed and catch.handler.form == "group")
@@ -54,9 +54,9 @@ def raise_again(catch: Catch, lost: ErrorClass | None, *, is_sure: bool) -> Fix 
                 "raise the error again",
                 _ended_with(catch, "raise"),
             )
-            return fix(message, edits, is_automatic=is_sure)
+            return fix(message, edits, is_complete=is_sure)
         case "rescue_from" if catch.handler.body and not is_listed:
-            return fix("raise the error again", _ended_with(catch, "raise"), is_automatic=is_sure)
+            return fix("raise the error again", _ended_with(catch, "raise"), is_complete=is_sure)
         case "rescue_from" | "discard_on" if catch.job and (retry := catch.job.policy.evidence):
             is_beside = retry.frame is catch.ref.frame and spelling(retry.node) == "retry_on"
             edits = ruby.move_before(source, catch.handler, retry.node) if is_beside else []
@@ -72,7 +72,7 @@ def raise_again(catch: Catch, lost: ErrorClass | None, *, is_sure: bool) -> Fix 
             return fix(
                 "leave after the `try`",
                 python.move_last_out(source, statement),
-                is_automatic=is_sure,
+                is_complete=is_sure,
             )
     return None
 
@@ -84,7 +84,7 @@ def let_signal_through(catch: Catch, signal: ErrorClass) -> Fix | None:
     if [each.name for each in catch.classes] == [signal.name]:
         is_plain = catch.handler.form != "modifier" and not catch.can_exit("raise", "request")
         return fix(
-            message, _ended_with(catch, "raise") if is_plain else [], is_automatic=_is_own(catch)
+            message, _ended_with(catch, "raise") if is_plain else [], is_complete=_is_own(catch)
         )
     is_cancel = signal.name == "asyncio.CancelledError" and frame.is_async
     is_anyio = is_cancel and async_library(frame) == "anyio"
@@ -98,7 +98,7 @@ def let_signal_through(catch: Catch, signal: ErrorClass) -> Fix | None:
         clause.append(_keep_only(others, nodes))
     # Ruby's older `timeout` library has no such class to name.
     is_sure = _is_own(catch) and signal.name != "Timeout::ExitException"
-    return fix(message, clause and [*imports, *clause], is_automatic=is_sure)
+    return fix(message, clause and [*imports, *clause], is_complete=is_sure)
 
 
 def _caught_nodes(catch: Catch) -> list[Node]:
@@ -150,7 +150,7 @@ def _stop_suppressing(catch: Catch, lost: ErrorClass | None, *, is_sure: bool) -
         edits = [_keep_only([catch.frame.ref(each) for each in kept], nodes)]
     else:
         edits = (ruby if catch.frame.is_ruby else python).unwrap(source, catch.place.node)
-    return fix("stop suppressing the error", edits, is_automatic=is_sure)
+    return fix("stop suppressing the error", edits, is_complete=is_sure)
 
 
 def retry_statement(catch: Catch) -> tuple[str, list[Edit]] | None:

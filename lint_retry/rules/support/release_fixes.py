@@ -37,7 +37,7 @@ def always_release(hold: Hold, releases: list[Node]) -> Fix | None:
         message = "hold the lock with `with`" if is_plain else "release in `finally`"
     removed = [each for each in removals if each]
     kept = [e for e in edits if not any(r.span.start < e.span.start < r.span.end for r in removed)]
-    return fix(message, [*kept, *removed], is_automatic=True)
+    return fix(message, [*kept, *removed], is_complete=True)
 
 
 def _statements(

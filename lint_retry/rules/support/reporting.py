@@ -39,10 +39,9 @@ def call_steps(calls: Iterable[Ref]) -> list[Note]:
     return [note(each, f"calls `{last_name(spelling(each.node))}`", is_step=True) for each in calls]
 
 
-def fix(message: str, edits: Sequence[Edit], *, is_automatic: bool = False) -> Fix | None:
-    applicability = Applicability.AUTOMATIC if is_automatic else Applicability.SUGGESTED
+def fix(message: str, edits: Sequence[Edit], *, is_complete: bool = False) -> Fix | None:
     ordered = tuple(sorted(edits, key=lambda each: each.span))
-    return Fix(message, applicability, ordered) if edits else None
+    return Fix(message, Applicability.SUGGESTED, ordered, is_complete) if edits else None
 
 
 def report(
