@@ -44,6 +44,7 @@ The edit is only suggested: check that the client may be used from another threa
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.regions.quiet import checks_for_loop, has_loop_to_itself, is_cached
 from lint_retry.analysis.regions.scopes import Reactor, of_kind
@@ -51,8 +52,9 @@ from lint_retry.analysis.regions.stalls import Stall
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.test_code import is_test_file
 from lint_retry.model.finding import Finding
+from lint_retry.rules.fixes.waits import move_to_thread
 from lint_retry.rules.support.reporting import note, report
-from lint_retry.rules.support.stall_evidence import move_to_thread, the_wait, wait_notes
+from lint_retry.rules.support.stall_evidence import the_wait, wait_notes
 
 
 def check(file: Subject) -> Iterator[Finding]:
@@ -74,7 +76,7 @@ def check(file: Subject) -> Iterator[Finding]:
             f"{the_wait(stall)} blocks {reactor.name}, so every other task waits for it",
             help=_remedy(stall),
             notes=[note(reactor.site, f"this runs on {reactor.name}"), *wait_notes(stall)],
-            fix=move_to_thread(stall),
+            fix=partial(move_to_thread, stall),
         )
 
 

@@ -64,14 +64,15 @@ The limit in the suggested edit is a placeholder. Choose one, and handle its exp
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.regions.scopes import TERMINATION
 from lint_retry.analysis.regions.stalls import Stall
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
+from lint_retry.rules.fixes.waits import add_bound
 from lint_retry.rules.support.reporting import note, report
 from lint_retry.rules.support.stall_evidence import (
-    add_bound,
     bound_help,
     duration,
     the_wait,
@@ -99,7 +100,7 @@ def check(file: Subject) -> Iterator[Finding]:
                 note(mask.site, f"{signal} is {mask.description} from here"),
                 *wait_notes(stall),
             ],
-            fix=add_bound(stall, grace),
+            fix=partial(add_bound, stall, grace),
         )
 
 

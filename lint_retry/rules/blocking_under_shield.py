@@ -37,6 +37,7 @@ The edit is only suggested, since a person must choose the limit.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from math import inf
 
 from lint_retry.analysis.regions.paths import Point
@@ -44,11 +45,11 @@ from lint_retry.analysis.regions.scopes import Shield, Timeout, of_kind
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External
-from lint_retry.languages import layout
-from lint_retry.model.finding import Finding, Fix
-from lint_retry.model.tree import Call, called_name
-from lint_retry.rules.support.reporting import fix, note, report
-from lint_retry.rules.support.stall_evidence import move_to_thread, the_wait, wait_notes
+from lint_retry.model.finding import Finding
+from lint_retry.model.tree import Call
+from lint_retry.rules.fixes.waits import add_deadline, move_to_thread
+from lint_retry.rules.support.reporting import note, report
+from lint_retry.rules.support.stall_evidence import the_wait, wait_notes
 
 _DEADLINE_HELP = "give the shield a deadline, as in `move_on_after(5, shield=True)`"
 
@@ -69,7 +70,9 @@ def check(file: Subject) -> Iterator[Finding]:
             if stall.blocks_thread
             else _DEADLINE_HELP,
             notes=[note(shields[-1].site, "the shield starts here"), *wait_notes(stall)],
-            fix=move_to_thread(stall) if stall.blocks_thread else _add_deadline(shields[-1]),
+            fix=partial(move_to_thread, stall)
+            if stall.blocks_thread
+            else partial(add_deadline, shields[-1]),
         )
     for point in file.points if file.options.strict else ():
         if (shields := of_kind(Shield, point.scopes)) and _is_unknown_wait(point, shields[-1]):
@@ -79,7 +82,7 @@ def check(file: Subject) -> Iterator[Finding]:
                 "nothing limits this await inside a shield (strict: it cannot be resolved)",
                 help=_DEADLINE_HELP,
                 notes=[note(shields[-1].site, "the shield starts here")],
-                fix=_add_deadline(shields[-1]),
+                fix=partial(add_deadline, shields[-1]),
             )
 
 
@@ -92,16 +95,3 @@ def _is_unknown_wait(point: Point, shield: Shield) -> bool:
     return function is None or (
         isinstance(function, External) and not point.frame.catalog.covers(function.path)
     )
-
-
-def _add_deadline(shield: Shield) -> Fix | None:
-    call, source = shield.site.node, shield.site.frame.source
-    if (
-        not isinstance(call, Call)
-        or called_name(call) != "CancelScope"
-        or "." not in shield.site.text
-    ):
-        return None
-    start = call.callee.end - len("CancelScope")
-    edit = layout.replace(source, start, call.arguments[0].start, "move_on_after(5, ")
-    return fix("give the shield a deadline that suits it", [edit])

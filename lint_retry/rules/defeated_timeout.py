@@ -41,17 +41,17 @@ The limit in the suggested edit is a placeholder. Choose one, and handle its exp
 """
 
 from collections.abc import Iterator
+from functools import partial
 from math import inf
 
 from lint_retry.analysis.regions.scopes import Timeout, of_kind
 from lint_retry.analysis.regions.stalls import Stall, defers_timeouts
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
+from lint_retry.rules.fixes.waits import bound_or_move
 from lint_retry.rules.support.reporting import note, report
 from lint_retry.rules.support.stall_evidence import (
-    add_bound,
     bound_help,
-    move_to_thread,
     the_wait,
     wait_notes,
 )
@@ -78,7 +78,7 @@ def check(file: Subject) -> Iterator[Finding]:
             if is_on_loop
             else bound_help(stall),
             notes=[note(timeout.site, f"this limit {_WHY[timeout.delivery]}"), *wait_notes(stall)],
-            fix=add_bound(stall, timeout.seconds or inf) or move_to_thread(stall),
+            fix=partial(bound_or_move, stall, timeout.seconds or inf),
         )
     yield from _opened_under_masks(file)
 

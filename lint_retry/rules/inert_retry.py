@@ -39,15 +39,16 @@ to repeat.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.triggers import might_retry, misused_requests, own_option
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values.kinds import Ref
-from lint_retry.languages import layout
-from lint_retry.model.finding import Edit, Finding
-from lint_retry.model.tree import Call, Keyword
-from lint_retry.rules.support.reporting import fix, note, report
+from lint_retry.model.finding import Finding
+from lint_retry.model.tree import Call
+from lint_retry.rules.fixes.options import rename_option, send_request, turn_retries_on
+from lint_retry.rules.support.reporting import note, report
 
 
 def check(file: Subject) -> Iterator[Finding]:
@@ -82,16 +83,13 @@ def _foreign_option(job: Job) -> Finding | None:
         has_base = job.declaration.owner is not None and not job.frame.is_ruby
         if option is None or not job.declaration.is_certain or has_base:
             continue
-        start, edits = option.node.start, list[Edit]()
-        if isinstance(option.node, Keyword) and meant not in job.declaration.options:
-            edits.append(layout.replace(option.frame.source, start, start + len(name), meant))
         return report(
             "LRT105",
             _where(job, option),
             f"{job.runner} has no option `{name}`, and ignores it without a word",
             help=f"use `{meant}`",
             notes=[note(option, "this has no effect")],
-            fix=fix(f"write `{meant}`", edits),
+            fix=partial(rename_option, job, option, meant),
             within=job.name,
         )
     return None
@@ -103,17 +101,7 @@ def _no_trigger(job: Job) -> Finding | None:
     if job.policy.mode is not Mode.EXPLICIT or not options or might_retry(job):
         return None
     name, option = next(iter(options.items()))
-    at, edits = _where(job, option), list[Edit]()
-    if (
-        isinstance(at.node, Call)
-        and framework.enable_with
-        and not job.declaration.first_option(framework.switches)
-    ):
-        edits.append(
-            layout.add_argument(
-                at.frame.source, at.node.arguments, at.node.end, framework.enable_with
-            )
-        )
+    at = _where(job, option)
     return report(
         "LRT105",
         at,
@@ -123,19 +111,18 @@ def _no_trigger(job: Job) -> Finding | None:
             note(each, "this only shapes retries that something else starts")
             for each in options.values()
         ],
-        fix=fix("turn retries on", edits),
+        fix=partial(turn_retries_on, job, at),
         within=job.name,
     )
 
 
 def _unsent_requests(job: Job) -> Iterator[Finding]:
     for statement, request, keyword in misused_requests(job):
-        edit = layout.replace(job.frame.source, statement.start, request.start, f"{keyword} ")
         yield report(
             "LRT105",
             job.frame.ref(statement),
             f"this retry request is never {keyword.rstrip('e')}ed, so {job.runner} does not see it",
             help=f"{keyword} it",
             notes=[note(job.declaration.site, "the job is declared here")],
-            fix=fix(f"{keyword} the request", [edit]),
+            fix=partial(send_request, job.frame.ref(statement), request, keyword),
         )

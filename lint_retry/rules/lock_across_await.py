@@ -45,18 +45,15 @@ The edit is only suggested: an asyncio lock does not keep threads out.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
-from lint_retry.analysis.jobs.options import nodes_in
 from lint_retry.analysis.regions.contention import holds_at, suspends
 from lint_retry.analysis.regions.scopes import Hold
 from lint_retry.analysis.subject import Subject
-from lint_retry.analysis.values.kinds import path_of
-from lint_retry.languages import layout
-from lint_retry.model.finding import Finding, Fix
-from lint_retry.model.tree import Attribute, Call, Name, With, spelling
-from lint_retry.rules.support.hold_evidence import hold_note, move_out_of_lock
-from lint_retry.rules.support.names import written
-from lint_retry.rules.support.reporting import fix, report
+from lint_retry.model.finding import Finding
+from lint_retry.rules.fixes.holds import free_for_await
+from lint_retry.rules.support.hold_evidence import hold_note
+from lint_retry.rules.support.reporting import report
 
 
 def check(file: Subject) -> Iterator[Finding]:
@@ -70,7 +67,7 @@ def check(file: Subject) -> Iterator[Finding]:
                 f"a {hold.lock.kind.name} is held across this await, so {_consequence(hold)}",
                 help="release the lock before awaiting, or use an async lock with `async with`",
                 notes=[hold_note(hold)],
-                fix=_use_async_lock(hold) or move_out_of_lock(hold, point),
+                fix=partial(free_for_await, hold, point),
             )
 
 
@@ -81,30 +78,3 @@ def _consequence(hold: Hold) -> str:
     if lock.capacity != 1:
         return "one task more than it admits deadlocks the event loop"
     return "a second task that wants it deadlocks the event loop"
-
-
-def _use_async_lock(hold: Hold) -> Fix | None:
-    """Only where every use of a `threading` lock is a `with` in one of this file's coroutines."""
-    lock, frame = hold.lock, hold.site.frame
-    made, name = lock.made_at, spelling(lock.ref.node)
-    if not (made and isinstance(made.node, Call) and made.frame.source is frame.source):
-        return None
-    refs = list(nodes_in(frame.module))
-    uses = [
-        each
-        for each in refs
-        if isinstance(each.node, Name | Attribute) and spelling(each.node) == name
-    ]
-    statements = [
-        each.node
-        for each in refs
-        if isinstance(each.node, With)
-        and spelling(each.node.manager) == name
-        and each.frame.is_async
-    ]
-    if len(uses) != len(statements) + 1 or not path_of(lock.ref.value).startswith("threading."):
-        return None
-    kind, imports = written("asyncio.Semaphore" if lock.kind.is_counting else "asyncio.Lock", frame)
-    edits = [layout.insert(frame.source, each.start, "async ") for each in statements]
-    edits.append(layout.replace(frame.source, made.node.start, made.node.callee.end, kind))
-    return fix("use an asyncio lock", [*imports, *edits])

@@ -53,6 +53,7 @@ The edit is only suggested: check that nothing relies on the lock during the for
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.regions.contention import (
     acquisition,
@@ -62,7 +63,8 @@ from lint_retry.analysis.regions.contention import (
 )
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
-from lint_retry.rules.support.hold_evidence import hold_note, move_out_of_lock, other_side_notes
+from lint_retry.rules.fixes.holds import move_out_of_lock
+from lint_retry.rules.support.hold_evidence import hold_note, other_side_notes
 from lint_retry.rules.support.reporting import report
 from lint_retry.rules.support.stall_evidence import chain_notes
 
@@ -98,5 +100,5 @@ def check(file: Subject) -> Iterator[Finding]:
                         *chain_notes(reached, "the fork is here"),
                         *other_side_notes(taken, "child"),
                     ],
-                    fix=move_out_of_lock(hold, point),
+                    fix=partial(move_out_of_lock, hold, point),
                 )

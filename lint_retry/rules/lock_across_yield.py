@@ -58,18 +58,18 @@ The edit is only suggested: the consumer will see a copy, which may be large or 
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.regions.contention import holds_at
 from lint_retry.analysis.regions.paths import Point
 from lint_retry.analysis.regions.scopes import Hold
 from lint_retry.analysis.regions.suspensions import gives_way, is_meant_to_hold, switches_below
 from lint_retry.analysis.subject import Subject
-from lint_retry.languages.python import edits as python
-from lint_retry.model.finding import Finding, Fix, Note
+from lint_retry.model.finding import Finding, Note
 from lint_retry.model.tree import Yield
-from lint_retry.rules.support.hold_evidence import hold_note, move_out_of_lock, with_statement
-from lint_retry.rules.support.names import free_name
-from lint_retry.rules.support.reporting import fix, report
+from lint_retry.rules.fixes.holds import free_for_yield
+from lint_retry.rules.support.hold_evidence import hold_note
+from lint_retry.rules.support.reporting import report
 from lint_retry.rules.support.stall_evidence import chain_notes
 
 
@@ -86,7 +86,7 @@ def check(file: Subject) -> Iterator[Finding]:
                     f"the {hold.lock.kind.name} is held {consequence}",
                     help="copy what you need under the lock, and release it first",
                     notes=[hold_note(hold), *notes],
-                    fix=_copy_first(hold, point) or move_out_of_lock(hold, point),
+                    fix=partial(free_for_yield, hold, point),
                 )
 
 
@@ -114,13 +114,3 @@ def _suspension(point: Point, hold: Hold) -> tuple[str, list[Note]] | None:
         text = f"unpatched while other greenlets run, so one that wants it {harm}"
         return text, chain_notes(waited, "other greenlets run here")
     return None
-
-
-def _copy_first(hold: Hold, point: Point) -> Fix | None:
-    statement = with_statement(hold)
-    if statement is None or not statement.body[-1].contains(point.node):
-        return None
-    name = free_name(point.frame, "snapshot")
-    return fix(
-        "copy before the yield", python.copy_before_loop(point.frame.source, statement, name)
-    )

@@ -45,14 +45,15 @@ job must be safe to repeat.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.swallows import can_swallow, excuse
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
+from lint_retry.rules.fixes.catches import raise_again, retry_statement
 from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject
-from lint_retry.rules.support.catch_fixes import raise_again, retry_statement
 
 
 def check(file: Subject) -> Iterator[Finding]:
@@ -73,7 +74,7 @@ def check(file: Subject) -> Iterator[Finding]:
             f"so {job.runner} never records the failure",
             help=_remedy(catch, job),
             notes=[policy_note(job, None)],
-            fix=raise_again(catch, None, is_sure=reason is None),
+            fix=partial(raise_again, catch, None),
             excuse=reason,
         )
 

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from lint_retry.model.finding import Cause, Finding, Fix, Note, Severity
+from msgspec.structs import replace
+
+from lint_retry.model.finding import Applicability, Cause, Finding, Fix, Note, Severity
 from lint_retry.model.source import Span
 
 
@@ -34,5 +36,8 @@ class Rule:
         severity: Severity | None = None,
     ) -> Finding:
         # Whatever is in doubt is no error.
-        kind = (self.code, self.name, Severity.WARNING if doubts else severity or self.severity)
+        severity = Severity.WARNING if doubts else severity or self.severity
+        if fix and severity is Severity.WARNING:  # The code may be meant as it is.
+            fix = replace(fix, applicability=Applicability.SUGGESTED)
+        kind = (self.code, self.name, severity)
         return Finding(*kind, message, help, span, anchor, notes, fix, label, cause, doubts)

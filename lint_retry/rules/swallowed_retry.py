@@ -67,13 +67,14 @@ The edit is only suggested where it would skip clean-up, or change a helper that
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.swallows import can_swallow, excuse, is_in_attempt_loop, lost_retry
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
+from lint_retry.rules.fixes.catches import raise_again
 from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject
-from lint_retry.rules.support.catch_fixes import raise_again
 
 _REMEDIES = {
     "suppress": "do not suppress errors that should be retried",
@@ -99,7 +100,7 @@ def check(file: Subject) -> Iterator[Finding]:
             f"so {catch.job.runner} never retries it",
             help=_remedy(catch),
             notes=[policy_note(catch.job, lost)],
-            fix=raise_again(catch, lost, is_sure=reason is None),
+            fix=partial(raise_again, catch, lost),
             excuse=reason,
         )
 

@@ -56,6 +56,7 @@ def collect(self, export_id):
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.regions.scopes import Scopes
 from lint_retry.analysis.retries import signals
@@ -65,8 +66,8 @@ from lint_retry.analysis.retries.signals import Signal
 from lint_retry.analysis.retries.swallows import is_plain_swallow
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
+from lint_retry.rules.fixes.catches import let_signal_through
 from lint_retry.rules.support.catch_evidence import report_catch, subject
-from lint_retry.rules.support.catch_fixes import let_signal_through
 from lint_retry.rules.support.reporting import note
 
 
@@ -82,7 +83,7 @@ def check(file: Subject) -> Iterator[Finding]:
             f"{subject(catch)} drops {label}, so {signal.entry.consequence}",
             help=f"let {label} through: raise it again before anything else handles it",
             notes=[note(signal.origin, f"{label} comes from here")] if signal.origin else [],
-            fix=let_signal_through(catch, signal.error),
+            fix=partial(let_signal_through, catch, signal.error),
             outcome=f"{label} is caught here and not raised again",
         )
 

@@ -55,12 +55,13 @@ values in memory, are taken not to fail. Tests are reported only under `--strict
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.regions.contention import leaks
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.test_code import is_test_file
 from lint_retry.model.finding import Finding
-from lint_retry.rules.support.release_fixes import always_release
+from lint_retry.rules.fixes.releases import always_release
 from lint_retry.rules.support.reporting import note, report
 
 
@@ -81,5 +82,5 @@ def check(file: Subject) -> Iterator[Finding]:
                     note(frame.ref(escape.node), f"{cause} here leaves it held"),
                     note(frame.ref(releases[-1]), "this is then never reached"),
                 ],
-                fix=always_release(hold, releases),
+                fix=partial(always_release, hold, releases),
             )

@@ -49,11 +49,11 @@ The edit is only suggested, since the new class may also stand for permanent err
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.effort import Effort
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.amends import records_failure
-from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.exits import Exit
 from lint_retry.analysis.retries.swallows import (
     is_beside_the_work,
@@ -61,11 +61,10 @@ from lint_retry.analysis.retries.swallows import (
     lost_retry,
 )
 from lint_retry.analysis.subject import Subject
-from lint_retry.languages import layout
-from lint_retry.model.finding import Finding, Fix
-from lint_retry.model.tree import Call, Name, Operation, Raise
-from lint_retry.rules.support.catch_evidence import policy_note, position, report_catch, subject
-from lint_retry.rules.support.reporting import fix, note
+from lint_retry.model.finding import Finding
+from lint_retry.rules.fixes.options import list_the_class
+from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject
+from lint_retry.rules.support.reporting import note
 
 
 def check(file: Subject) -> Iterator[Finding]:
@@ -100,7 +99,7 @@ def check(file: Subject) -> Iterator[Finding]:
             f"{subject(catch)} turns {lost.label} into {raised}, which {job.runner} does not retry",
             help="let errors that may pass through unchanged, or raise a class that is retried",
             notes=[policy_note(job, lost), note(first.site, f"{raised} is raised instead")],
-            fix=_list_the_class(first, catch, job),
+            fix=partial(list_the_class, first, catch, job),
             outcome="caught here",
         )
 
@@ -111,26 +110,3 @@ def _is_never_retried(way_out: Exit, job: Job) -> bool:
         return False
     is_readable = error.is_certain or job.policy.mode is Mode.ALL
     return way_out.is_final or (is_readable and not job.retries(error))
-
-
-def _list_the_class(way_out: Exit, catch: Catch, job: Job) -> Fix | None:
-    at, site, option = position(catch), way_out.site, job.policy.evidence
-    if not (at and site and isinstance(site.node, Raise) and site.node.error):
-        return None
-    source, error = at.frame.source, site.node.error
-    if site.frame.source is not source:
-        return None
-    name = site.frame.ref(error.callee if isinstance(error, Call) else error).text
-    listed = option.expression if option and option.frame.source is source else None
-    if job.policy.mode is Mode.LISTED and name not in ("Exception", "RuntimeError"):
-        if isinstance(listed, Operation) and listed.operator == "list" and listed.operands:
-            return fix(
-                f"retry {name} too", [layout.insert(source, listed.operands[-1].end, f", {name}")]
-            )
-        if isinstance(listed, Name) and len(job.policy.listed) == 1:
-            return fix(
-                f"retry {name} too",
-                [layout.replace(source, listed.start, listed.end, f"({listed.id}, {name})")],
-            )
-    edit = layout.replace(source, site.node.start, site.node.end, "raise")
-    return fix("raise the error unchanged", [edit] if site.frame is catch.frame else [])

@@ -1,6 +1,6 @@
 """Where a catch is reported, and the notes that explain it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lint_retry.analysis.errors import ErrorClass
 from lint_retry.analysis.jobs.job import Job, Mode
@@ -80,7 +80,7 @@ def report_catch(
     *,
     help: str,
     notes: list[Note],
-    fix: Fix | None,
+    fix: Callable[[], Fix | None] | None,
     excuse: Excuse | None = None,
     outcome: str = "caught here and not raised again",
 ) -> list[Finding]:

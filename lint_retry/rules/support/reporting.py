@@ -1,10 +1,10 @@
-"""From places in the tree to findings, notes and fixes."""
+"""From places in the tree to findings and notes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.patterns import last_name
-from lint_retry.model.finding import Applicability, Cause, Edit, Finding, Fix, Note, Severity
+from lint_retry.model.finding import Cause, Finding, Fix, Note, Severity
 from lint_retry.model.source import Span
 from lint_retry.model.tree import Call, Class, Function, Handler, Loop, Node, With, spelling
 from lint_retry.rules.registry import rule
@@ -39,11 +39,6 @@ def call_steps(calls: Iterable[Ref]) -> list[Note]:
     return [note(each, f"calls `{last_name(spelling(each.node))}`", is_step=True) for each in calls]
 
 
-def fix(message: str, edits: Sequence[Edit], *, is_complete: bool = False) -> Fix | None:
-    ordered = tuple(sorted(edits, key=lambda each: each.span))
-    return Fix(message, Applicability.SUGGESTED, ordered, is_complete) if edits else None
-
-
 def report(
     code: str,
     at: Ref,
@@ -51,14 +46,19 @@ def report(
     *,
     help: str,
     notes: Iterable[Note] = (),
-    fix: Fix | None = None,
+    fix: Callable[[], Fix | None] | None = None,
     label: str = "",
     within: str = "",
     cause: Cause | None = None,
     doubts: Iterable[str] = (),
     severity: Severity | None = None,
 ) -> Finding:
-    """`within` names the definition that a finding belongs to, when it lies outside its body."""
+    """`within` names the definition that a finding belongs to, when it lies outside its body.
+
+    `fix` is called only for a finding that will be shown.
+    """
+    doubts = tuple(dict.fromkeys(doubts))
+    is_shown = not doubts or at.frame.world.project.options.strict
     anchor = f"{within or at.frame.qualified_name}: {_gist(at.node)}"
     unique = tuple(dict.fromkeys(notes))
     return rule(code).finding(
@@ -67,10 +67,10 @@ def report(
         help=help,
         anchor=anchor,
         notes=unique,
-        fix=fix,
+        fix=fix() if fix and is_shown else None,
         label=label,
         cause=cause,
-        doubts=tuple(dict.fromkeys(doubts)),
+        doubts=doubts,
         severity=severity,
     )
 

@@ -9,7 +9,7 @@ from lint_retry.languages.python import edits as python
 from lint_retry.languages.ruby import edits as ruby
 from lint_retry.model.finding import Edit, Fix
 from lint_retry.model.tree import Await, Call, Jump, Node, Raise, blocks_of, receiver_of, walk
-from lint_retry.rules.support.reporting import fix
+from lint_retry.rules.fixes.building import fix
 
 
 def always_release(hold: Hold, releases: list[Node]) -> Fix | None:

@@ -16,10 +16,10 @@ from lint_retry.languages.python import edits as python
 from lint_retry.languages.ruby import edits as ruby
 from lint_retry.model.finding import Edit, Fix
 from lint_retry.model.tree import Branch, Call, Jump, Node, Try, spelling, walk
+from lint_retry.rules.fixes.building import fix
+from lint_retry.rules.fixes.names import free_name, written
+from lint_retry.rules.fixes.safety import changes_nothing_else
 from lint_retry.rules.support.catch_evidence import position
-from lint_retry.rules.support.fix_safety import changes_nothing_else
-from lint_retry.rules.support.names import free_name, written
-from lint_retry.rules.support.reporting import fix
 
 
 def _is_editable(catch: Catch) -> bool:
@@ -32,13 +32,13 @@ def _is_own(catch: Catch) -> bool:
     return position(catch) == catch.ref
 
 
-def raise_again(catch: Catch, lost: ErrorClass | None, *, is_sure: bool) -> Fix | None:
+def raise_again(catch: Catch, lost: ErrorClass | None) -> Fix | None:
     """The fix for a swallow. `lost` is the class that should be retried, if one is."""
     # In a loop of attempts, `raise` would end them at the first.
     if not _is_editable(catch) or is_in_attempt_loop(catch):
         return None
     source, statement = catch.frame.source, catch.place.node
-    is_sure = is_sure and _is_own(catch) and changes_nothing_else(catch)
+    is_sure = _is_own(catch) and changes_nothing_else(catch)
     is_listed = catch.job is not None and catch.job.policy.mode is Mode.LISTED
     match catch.form:
         case "handler" if catch.handler.form == "modifier" and isinstance(statement, Try):

@@ -1,0 +1,1 @@
+"""The edits that findings offer, one file for each family of rules."""
