@@ -80,6 +80,7 @@ def test_every_exception_descends_from_the_root(language, catalog):
 def test_every_class_that_an_entry_names_is_known(catalog):
     names = [*catalog.transient, *(scope.raises for scope in catalog.all_scopes if scope.raises)]
     names += [each for signal in catalog.all_signals for each in signal.classes]
+    names += [each for wait in catalog.all_blocking for each in wait.raises]
     for each in catalog.frameworks:
         names += (*each.fatal, *each.retry_raised, *each.interrupts)
         names += [each.time_limit.raises] if each.time_limit else []
@@ -139,7 +140,7 @@ def test_every_bound_names_an_argument(catalog):
         ("python", "redis.StrictRedis.from_url().blpop", "blocking Redis pop"),
         ("python", "redis.Redis().pipeline().set", None),
         ("python", "redis.Redis().pipeline().set().execute", "Redis command"),
-        ("python", "redis.asyncio.Redis().get", None),
+        ("python", "redis.asyncio.Redis().pipeline", None),
         ("python", "zmq.Context.instance().socket().recv", "ZeroMQ receive"),
         ("python", "zmq.asyncio.Context.instance().socket().recv", None),
         ("python", "boto3.session.Session().client().put_object", "AWS request"),

@@ -55,7 +55,8 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """A `peer` on the network, or a child `process`, is waited for every time. A wait on `state`,
     as on a queue, a future or a raw socket, may be over before it starts."""
     raises: Names = ()
-    """The classes that it raises when it fails, each of which is listed under `exceptions`."""
+    """The classes that it raises when it fails, itself or as a subclass. Each is listed under
+    `exceptions`."""
     unless: Patterns = ()
     """Paths that match `calls` and do not wait."""
     unless_given: Patterns = ()
