@@ -70,7 +70,9 @@ def decode(data: bytes, language: Language) -> str:
 
 
 def parse(source: Source) -> Tree:
-    _check_size(source)
+    """Raises UnreadableError for invalid Python, and for a file that is past a limit."""
+    if len(source.text.encode(errors="replace")) > MAX_SIZE:
+        raise PastLimitError.too_large()
     if source.language is Language.PYTHON:
         from lint_retry.languages.python.parsing import parse_python
 
@@ -81,18 +83,6 @@ def parse(source: Source) -> Tree:
 
 
 def check_syntax(source: Source) -> None:
-    """Raises UnreadableError for an invalid file, at a fraction of the cost of `parse`."""
-    _check_size(source)
-    if source.language is Language.PYTHON:
-        from lint_retry.languages.python.syntax import check_python
-
-        check_python(source)
-    else:
-        from lint_retry.languages.ruby.parsing import check_ruby
-
-        check_ruby(source)
-
-
-def _check_size(source: Source) -> None:
-    if len(source.text.encode(errors="replace")) > MAX_SIZE:
-        raise PastLimitError.too_large()
+    """Like `parse`, but Ruby that is read only in part is refused too."""
+    if (offset := parse(source).error_at) is not None:
+        raise UnreadableError("the Ruby grammar finds a syntax error", source.position(offset))

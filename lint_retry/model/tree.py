@@ -55,7 +55,8 @@ class Operation(Base):
 
     `list` (any sequence or set), `dict` (keys and values in turn), `index`, `*` and `**` (splats),
     `format` (an interpolated string), `and`, `or`, `not`, arithmetic and comparisons by their own
-    spelling, `pass`, `global`, and `do` (statements in sequence, as in a Ruby `begin`).
+    spelling, `pass`, `global`, `do` (statements in sequence, as in a Ruby `begin`), and `data` (a
+    large table of literals, which are left out).
     """
 
     operator: str
@@ -329,17 +330,3 @@ def runs_coroutine(node: Node) -> bool:
 
 def receiver_of(call: Call) -> Node | None:
     return call.callee.owner if isinstance(call.callee, Attribute) else None
-
-
-def literal_number(text: str) -> int | float | None:
-    """A number's value, if it is an ordinary one that the cache's format can hold."""
-    try:
-        number = float(text) if set(text) & set(".eE") else int(text, 0)
-    except ValueError:
-        return None
-    return number if abs(number) < 2**63 else None
-
-
-def literal_text(text: str) -> str:
-    """As much of a string as the analyses read; docstrings would otherwise fill the cache."""
-    return text[:200]

@@ -1,12 +1,19 @@
-"""Lowering libcst's expressions. It visits only the children that it needs, in source order."""
+"""Lowering `ast`'s expressions. Every node of every file passes through `visit`."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal
+import ast
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any, ClassVar, Literal
 
-import libcst as cst
-
-from lint_retry.languages.python.cursor import Cursor
-from lint_retry.model.source import Source
+from lint_retry.languages.literals import collection, interpolated, literal
+from lint_retry.languages.python.offsets import (
+    after_parentheses,
+    find_token,
+    line_starts,
+    next_token,
+    parentheses,
+)
+from lint_retry.model.source import MAX_DEPTH, PastLimitError, Source
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -22,280 +29,277 @@ from lint_retry.model.tree import (
     Operation,
     Parameter,
     Yield,
-    literal_number,
-    literal_text,
 )
 
-_NAMED_CONSTANTS = {"True": True, "False": False, "None": None}
-_OPERATORS = {
-    "And": "and",
-    "Or": "or",
-    "Not": "not",
-    "In": "in",
-    "NotIn": "not in",
-    "Is": "is",
-    "IsNot": "is not",
-    "Equal": "==",
-    "NotEqual": "!=",
-    "Add": "+",
-    "Plus": "+",
-    "Subtract": "-",
-    "Minus": "-",
-    "Multiply": "*",
-    "Divide": "/",
-    "BitOr": "|",
-    "BitInvert": "~",
+OPERATORS: dict[type, str] = {
+    ast.And: "and",
+    ast.Or: "or",
+    ast.Not: "not",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Add: "+",
+    ast.UAdd: "+",
+    ast.Sub: "-",
+    ast.USub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.MatMult: "@",
+    ast.LShift: "<<",
+    ast.RShift: ">>",
+    ast.BitAnd: "&",
+    ast.BitOr: "|",
+    ast.BitXor: "^",
+    ast.Invert: "~",
 }
-_BRACKETS = {"List": "[]", "ListComp": "[]", "Tuple": "", "GeneratorExp": ""}
 
 
-class ExpressionLowering(Cursor):
-    """The method for a libcst class is `visit_` and its name, as in any CST visitor."""
+class ExpressionLowering:
+    """The method for a class of `ast` is `visit_` and its name. It is given the node's span."""
+
+    _methods: ClassVar[dict[type, Callable[[Any, Any, int, int], Any]]]
+
+    def __init_subclass__(cls) -> None:
+        cls._methods = {
+            kind: method
+            for name, kind in vars(ast).items()
+            if (method := getattr(cls, f"visit_{name}", None))
+        }
 
     def __init__(self, source: Source) -> None:
-        super().__init__(source)
-        self.outer_start = 0
-        """Where the last expression starts, with its parentheses."""
-        self._visitors: dict[type, Callable[[Any], Any]] = {}
+        self._source = source
+        self._lines = line_starts(source.text)
+        self._visitors = self._methods
+        self.text = source.text
+        self.depth = 0
 
-    def visit(self, node: cst.CSTNode) -> Any:
-        kind = type(node)
-        if kind not in self._visitors:
-            self._visitors[kind] = getattr(self, f"visit_{kind.__name__}")
-        self.descend()
-        lowered = self._visitors[kind](node)
-        self.depth -= 1
+    def visit(self, node: Any) -> Any:
+        lines, kind = self._lines, type(node)
+        start = lines[node.lineno] + node.col_offset
+        end = lines[node.end_lineno] + node.end_col_offset
+        if kind is ast.Name:
+            return Name(start, end, node.id)
+        if kind is ast.Constant:
+            if (value := node.value) is ...:
+                return Operation(start, end, "pass", [])
+            return Constant(start, end, literal(value))
+        depth = self.depth
+        if depth >= MAX_DEPTH:
+            raise PastLimitError.too_deep(self._source.position(start))
+        self.depth = depth + 1
+        lowered = self._visitors[kind](self, node, start, end)
+        self.depth = depth
         return lowered
 
-    def expression(self, node: cst.BaseExpression) -> Node:
-        start = self.take_all(*"(" * len(node.lpar)) if node.lpar else None
-        lowered: Node = self.visit(node)
-        for _ in node.rpar:
-            self.take(")")
-        self.outer_start = lowered.start if start is None else start
+    def each(self, nodes: list[Any]) -> list[Node]:
+        lowered = []
+        for node in nodes:  # Quicker than a comprehension, for the usual one or two.
+            lowered.append(self.visit(node))
         return lowered
 
-    def optional(self, node: cst.BaseExpression | None) -> Node | None:
-        return None if node is None else self.expression(node)
+    def optional(self, node: ast.expr | None) -> Node | None:
+        return None if node is None else self.visit(node)
 
-    def annotation(self, node: cst.Annotation | None) -> Node | None:
-        return None if node is None else self.expression(node.annotation)
+    def start_of(self, node: Any) -> int:
+        start: int = self._lines[node.lineno] + node.col_offset
+        return start
 
-    def visit_Name(self, node: cst.Name) -> Node:
-        start = self.take(node.value)
-        if node.value in _NAMED_CONSTANTS:
-            return Constant(start, self.offset, _NAMED_CONSTANTS[node.value])
-        return Name(start, self.offset, node.value)
+    def end_of(self, node: Any) -> int:
+        end: int = self._lines[node.end_lineno] + node.end_col_offset
+        return end
 
-    def visit_Attribute(self, node: cst.Attribute) -> Node:
-        owner = self.expression(node.value)
-        self.take(node.attr.value)
-        return Attribute(self.outer_start, self.offset, owner, node.attr.value)
+    def descend(self, levels: int, start: int) -> None:
+        """For what is flat in `ast` and nested in the tree. `visit` restores the depth."""
+        self.depth += levels
+        if self.depth > MAX_DEPTH:
+            raise PastLimitError.too_deep(self._source.position(start))
 
-    def visit_Call(self, node: cst.Call) -> Node:
-        callee, start = self.expression(node.func), self.outer_start
-        self.take("(")
-        arguments = [self.argument(argument) for argument in node.args]
-        self.take(")")
-        return Call(start, self.offset, callee, arguments)
+    def visit_Attribute(self, node: ast.Attribute, start: int, end: int) -> Node:
+        return Attribute(start, end, self.visit(node.value), node.attr)
 
-    def argument(self, node: cst.Arg) -> Node:
-        if node.star:
-            return self._prefixed(node.star, node.value)
-        if node.keyword is None:
-            return self.expression(node.value)
-        start, value = self.take(node.keyword.value), self.expression(node.value)
-        return Keyword(start, self.offset, node.keyword.value, value)
+    def visit_Call(self, node: ast.Call, start: int, end: int) -> Node:
+        return Call(start, end, self.visit(node.func), self.arguments(node.args, node.keywords))
 
-    def _prefixed(self, operator: str, operand: cst.BaseExpression) -> Node:
-        start, value = self.take(operator), self.expression(operand)
-        return Operation(start, self.offset, operator, [value])
+    def arguments(self, plain: list[ast.expr], keywords: list[ast.keyword]) -> list[Node]:
+        lowered = self.each(plain + keywords)
+        if keywords and plain and type(plain[-1]) is ast.Starred:
+            lowered.sort(key=attrgetter("start"))
+        return lowered
 
-    def visit_Integer(self, node: cst.Integer) -> Node:
-        return Constant(self.take(node.value), self.offset, literal_number(node.value))
+    def visit_keyword(self, node: ast.keyword, start: int, end: int) -> Node:
+        if node.arg is None:
+            return Operation(start, end, "**", [self.visit(node.value)])
+        return Keyword(start, end, node.arg, self.visit(node.value))
 
-    visit_Float = visit_Imaginary = visit_Integer
+    def visit_Starred(self, node: ast.Starred, start: int, end: int) -> Node:
+        return Operation(start, end, "*", [self.visit(node.value)])
 
-    def visit_Ellipsis(self, _: cst.Ellipsis) -> Node:
-        return Operation(self.take("..."), self.offset, "pass", [])
+    def visit_JoinedStr(self, node: ast.JoinedStr, start: int, end: int) -> Node:
+        return interpolated(start, end, self._string_parts(node))
 
-    def visit_SimpleString(self, node: cst.SimpleString) -> Node:
-        return Constant(self.take(node.value), self.offset, literal_text(node.raw_value))
+    visit_TemplateStr = visit_JoinedStr
 
-    def visit_ConcatenatedString(self, node: cst.ConcatenatedString) -> Node:
-        parts = [self.expression(node.left)]
-        while isinstance(node.right, cst.ConcatenatedString):
-            node = node.right
-            parts.append(self.expression(node.left))
-        parts.append(self.expression(node.right))
-        return Operation(parts[0].start, self.offset, "format", parts)
-
-    def visit_FormattedString(self, node: cst.FormattedString) -> Node:
-        start, parts = self.take(node.start), self._string_parts(node.parts)
-        self.take(node.end)
-        return Operation(start, self.offset, "format", parts)
-
-    visit_TemplatedString = visit_FormattedString
-
-    def _string_parts(self, parts: Iterable[Any]) -> list[Node]:
-        lowered: list[Node] = []
-        for part in parts:
-            if isinstance(part, cst.FormattedStringText | cst.TemplatedStringText):
-                lowered.append(
-                    Constant(self.take(part.value), self.offset, literal_text(part.value))
-                )
+    def _string_parts(self, node: Any) -> list[Node | str]:
+        parts: list[Node | str] = []
+        for part in node.values:
+            if type(part) is ast.Constant:
+                parts.append(str(part.value))
                 continue
-            self.take("{")
-            lowered.append(self.expression(part.expression))
-            if part.format_spec is not None:
-                self.take(":")
-                lowered += self._string_parts(part.format_spec)
-            self.take("}")
-        return lowered
+            parts.append(self.visit(part.value))
+            if part.format_spec:
+                specification = self._string_parts(part.format_spec)
+                parts += [each for each in specification if not isinstance(each, str)]
+        return parts
 
-    def _operator(self, node: cst.CSTNode) -> str:
-        operator = _OPERATORS.get(type(node).__name__, "?")
-        if operator[0].isalpha():
-            self.take_all(*operator.split())
-        return operator
+    def visit_BinOp(self, node: ast.BinOp, start: int, end: int) -> Node:
+        operands = [self.visit(node.left), self.visit(node.right)]
+        return Operation(start, end, OPERATORS[type(node.op)], operands)
 
-    def visit_BinaryOperation(self, node: cst.BinaryOperation) -> Node:
-        left, start = self.expression(node.left), self.outer_start
-        operator, right = self._operator(node.operator), self.expression(node.right)
-        return Operation(start, self.offset, operator, [left, right])
+    def visit_BoolOp(self, node: ast.BoolOp, start: int, end: int) -> Node:
+        values = node.values
+        self.descend(len(values) - 2, start)
+        operator, left = OPERATORS[type(node.op)], self.visit(values[0])
+        for index in range(1, len(values) - 1):
+            gap = self.end_of(values[index]), self.start_of(values[index + 1])
+            operands = [left, self.visit(values[index])]
+            left = Operation(start, after_parentheses(self.text, *gap), operator, operands)
+        return Operation(start, end, operator, [left, self.visit(values[-1])])
 
-    visit_BooleanOperation = visit_BinaryOperation
+    def visit_Compare(self, node: ast.Compare, start: int, end: int) -> Node:
+        operands = self.each([node.left, *node.comparators])
+        return Operation(start, end, OPERATORS[type(node.ops[-1])], operands)
 
-    def visit_Comparison(self, node: cst.Comparison) -> Node:
-        operands, start = [self.expression(node.left)], self.outer_start
-        for comparison in node.comparisons:
-            operator = self._operator(comparison.operator)
-            operands.append(self.expression(comparison.comparator))
-        return Operation(start, self.offset, operator, operands)
+    def visit_UnaryOp(self, node: ast.UnaryOp, start: int, end: int) -> Node:
+        return Operation(start, end, OPERATORS[type(node.op)], [self.visit(node.operand)])
 
-    def visit_UnaryOperation(self, node: cst.UnaryOperation) -> Node:
-        return self._prefixed(_OPERATORS[type(node.operator).__name__], node.expression)
-
-    def visit_Subscript(self, node: cst.Subscript) -> Node:
-        operands, start = [self.expression(node.value)], self.outer_start
-        self.take("[")
-        for element in node.slice:
-            index: Any = element.slice
-            is_slice = isinstance(index, cst.Slice)
-            parts = (index.lower, index.upper, index.step) if is_slice else (index.value,)
-            operands += [self.expression(part) for part in parts if part is not None]
-        self.take("]")
-        return Operation(start, self.offset, "index", operands)
-
-    def _bracketed(self, node: cst.CSTNode, lower: Callable[[], Node]) -> Node:
-        brackets = _BRACKETS.get(type(node).__name__, "{}")
-        if not brackets:
-            return lower()
-        start, lowered = self.take(brackets[0]), lower()
-        self.take(brackets[1])
-        lowered.start, lowered.end = start, self.offset
-        return lowered
-
-    def visit_List(self, node: cst.List | cst.Dict) -> Node:
-        operator = "dict" if isinstance(node, cst.Dict) else "list"
-        return self._bracketed(node, lambda: self._elements(operator, node.elements))
-
-    visit_Tuple = visit_Set = visit_Dict = visit_List
-
-    def _elements(self, operator: str, elements: Sequence[Any]) -> Node:
-        operands: list[Node] = []
-        start = self.offset
-        for element in elements:
-            if isinstance(element, cst.DictElement):
-                operands += [self.expression(element.key), self.expression(element.value)]
-            elif isinstance(element, cst.StarredDictElement):
-                splat = self._prefixed("**", element.value)
-                operands += [Constant(splat.start, splat.start, None), splat]
+    def visit_Subscript(self, node: ast.Subscript, start: int, end: int) -> Node:
+        operands, index = [self.visit(node.value)], node.slice
+        is_several = type(index) is ast.Tuple and not self._has_parentheses(index)
+        for each in index.elts if is_several else (index,):  # type: ignore[attr-defined]
+            if type(each) is ast.Slice:
+                operands += self.each(
+                    [part for part in (each.lower, each.upper, each.step) if part]
+                )
             else:
-                is_starred = isinstance(element, cst.StarredElement)
-                operands.append(self.expression(element if is_starred else element.value))
-                start = self.outer_start if len(operands) == 1 else start
-        return Operation(start, self.offset, operator, operands)
+                operands.append(self.visit(each))
+        return Operation(start, end, "index", operands)
 
-    def visit_StarredElement(self, node: cst.StarredElement) -> Node:
-        return self._prefixed("*", node.value)
+    def visit_List(self, node: ast.List, start: int, end: int) -> Node:
+        return collection(start, end, "list", self.each(node.elts))
 
-    def visit_ListComp(self, node: Any) -> Node:
-        def lower() -> Node:
-            parts = [getattr(node, field, None) for field in ("key", "value", "elt")]
-            body = [self.expression(part) for part in parts if part is not None]
-            is_lazy = isinstance(node, cst.GeneratorExp)
-            return self._clauses(node.for_in, body, "lazy" if is_lazy else "comprehension")
+    visit_Set = visit_List
 
-        return self._bracketed(node, lower)
+    def visit_Tuple(self, node: ast.Tuple, start: int, end: int) -> Node:
+        """Like any other expression, it leaves out the parentheses around it."""
+        if not node.elts:
+            start = end = start + 1
+        elif self._has_parentheses(node):
+            start = next_token(self.text, start + 1)
+            end = after_parentheses(self.text, self.end_of(node.elts[-1]), end - 1)
+        return collection(start, end, "list", self.each(node.elts))
 
-    visit_SetComp = visit_DictComp = visit_StarredDictComp = visit_GeneratorExp = visit_ListComp
+    def _has_parentheses(self, node: ast.Tuple) -> bool:
+        """True of `(a, b)`, and not of `(a), (b)`."""
+        start, items = self.start_of(node), node.elts
+        if self.text[start] != "(":
+            return False
+        if not items:
+            return True
+        second = self.start_of(items[1]) if len(items) > 1 else self.end_of(node) - 1
+        opened = parentheses(self.text, "(", start, self.start_of(items[0]))
+        return len(opened) > len(parentheses(self.text, ")", self.end_of(items[0]), second))
+
+    def visit_Dict(self, node: ast.Dict, start: int, end: int) -> Node:
+        operands: list[Node] = []
+        for index, (key, value) in enumerate(zip(node.keys, node.values, strict=True)):
+            if key:
+                operands += (self.visit(key), self.visit(value))
+                continue
+            at = find_token(
+                self.text, "**", self.end_of(node.values[index - 1]) if index else start
+            )
+            splat = self.visit(value)
+            operands += (Constant(at, at, None), Operation(at, splat.end, "**", [splat]))
+        return collection(start, end, "dict", operands)
+
+    def visit_GeneratorExp(self, node: ast.GeneratorExp, _: int, end: int) -> Node:
+        return self._clauses(node.generators, [self.visit(node.elt)], end, "lazy")
+
+    def visit_ListComp(self, node: Any, start: int, end: int) -> Node:
+        parts = (node.key, node.value) if type(node) is ast.DictComp else (node.elt,)
+        body = self.each([part for part in parts if part])
+        loop = self._clauses(node.generators, body, end, "comprehension")
+        loop.start, loop.end = start, end
+        return loop
+
+    visit_SetComp = visit_DictComp = visit_ListComp
 
     def _clauses(
-        self, node: cst.CompFor, body: list[Node], form: Literal["comprehension", "lazy"]
+        self,
+        clauses: list[ast.comprehension],
+        body: list[Node],
+        end: int,
+        form: Literal["comprehension", "lazy"],
     ) -> Node:
-        start, is_async = body[0].start, node.asynchronous is not None
-        target, head = self.for_header(is_async, node.target, node.iter)
-        tests = []
-        for condition in node.ifs:
-            self.take("if")
-            tests.append(self.expression(condition.test))
-        if node.inner_for_in:
-            self.descend()
-            body = [self._clauses(node.inner_for_in, body, form)]
-            self.depth -= 1
-        return Loop(start, self.offset, target, head, tests + body, [], is_async, form)
+        start, last = body[0].start, (clauses[-1].ifs or [clauses[-1].iter])[-1]
+        end = after_parentheses(self.text, self.end_of(last), end - 1)
+        self.descend(len(clauses) - 1, start)
+        for each in reversed(clauses):
+            target, head, tests = (
+                self.visit(each.target),
+                self.visit(each.iter),
+                self.each(each.ifs),
+            )
+            body = [Loop(start, end, target, head, tests + body, [], bool(each.is_async), form)]
+        return body[0]
 
-    def for_header(
-        self, is_async: bool, target: cst.BaseExpression, iterable: cst.BaseExpression
-    ) -> tuple[Node, Node]:
-        self.take_all(*["async"] * is_async, "for")
-        lowered = self.expression(target)
-        self.take("in")
-        return lowered, self.expression(iterable)
+    def visit_IfExp(self, node: ast.IfExp, start: int, end: int) -> Node:
+        test, then, orelse = self.each([node.test, node.body, node.orelse])
+        return Branch(start, end, test, [then], [orelse])
 
-    def visit_IfExp(self, node: cst.IfExp) -> Node:
-        then, start = self.expression(node.body), self.outer_start
-        self.take("if")
-        test = self.expression(node.test)
-        self.take("else")
-        orelse = self.expression(node.orelse)
-        return Branch(start, self.offset, test, [then], [orelse])
+    def visit_NamedExpr(self, node: ast.NamedExpr, start: int, end: int) -> Node:
+        return Assign(start, end, [self.visit(node.target)], self.visit(node.value))
 
-    def visit_NamedExpr(self, node: cst.NamedExpr) -> Node:
-        target, value = self.expression(node.target), self.expression(node.value)
-        return Assign(target.start, self.offset, [target], value)
+    def visit_Await(self, node: ast.Await, start: int, end: int) -> Node:
+        return Await(start, end, self.visit(node.value))
 
-    def visit_Await(self, node: cst.Await) -> Node:
-        start, value = self.take("await"), self.expression(node.expression)
-        return Await(start, self.offset, value)
+    def visit_Yield(self, node: ast.Yield, start: int, end: int) -> Node:
+        return Yield(start, end, [self.visit(node.value)] if node.value else [])
 
-    def visit_Yield(self, node: cst.Yield) -> Node:
-        start, value = self.take("yield"), node.value
-        if isinstance(value, cst.From):
-            self.take("from")
-            value = value.item
-        values = [] if value is None else [self.expression(value)]
-        return Yield(start, self.offset, values)
+    visit_YieldFrom = visit_Yield
 
-    def visit_Lambda(self, node: cst.Lambda) -> Node:
-        start, parameters = self.take("lambda"), self.parameters(node.params)
-        body = self.expression(node.body)
-        return Function(start, self.offset, "lambda", "lambda", parameters, [body])
+    def visit_Lambda(self, node: ast.Lambda, start: int, end: int) -> Node:
+        parameters, body = self.parameters(node.args), [self.visit(node.body)]
+        return Function(start, end, "lambda", "lambda", parameters, body)
 
-    def parameters(self, node: cst.Parameters) -> list[Parameter]:
-        groups: list[tuple[Literal["plain", "keyword", "*", "**"], Sequence[object]]] = [
-            ("plain", (*node.posonly_params, *node.params)),
-            ("*", (node.star_arg,)),
-            ("keyword", node.kwonly_params),
-            ("**", (node.star_kwarg,)),
-        ]
-        lowered = []
-        for kind, group in groups:
-            for each in group:
-                if isinstance(each, cst.Param):
-                    name = each.name.value
-                    start, annotation = self.take(name), self.annotation(each.annotation)
-                    default = self.optional(each.default)
-                    lowered.append(Parameter(start, self.offset, name, kind, default, annotation))
+    def parameters(self, node: ast.arguments) -> list[Parameter]:
+        plain = node.posonlyargs + node.args
+        defaults = [None] * (len(plain) - len(node.defaults)) + node.defaults
+        lowered = [self._parameter("plain", *each) for each in zip(plain, defaults, strict=True)]
+        if node.vararg:
+            lowered.append(self._parameter("*", node.vararg))
+        for each, default in zip(node.kwonlyargs, node.kw_defaults, strict=True):
+            lowered.append(self._parameter("keyword", each, default))
+        if node.kwarg:
+            lowered.append(self._parameter("**", node.kwarg))
         return lowered
+
+    def _parameter(
+        self,
+        kind: Literal["plain", "keyword", "*", "**"],
+        node: ast.arg,
+        value: ast.expr | None = None,
+    ) -> Parameter:
+        annotation, default = self.optional(node.annotation), self.optional(value)
+        end = last.end if (last := default or annotation) else self.end_of(node)
+        return Parameter(self.start_of(node), end, node.arg, kind, default, annotation)

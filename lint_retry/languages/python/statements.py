@@ -1,12 +1,10 @@
-"""Lowering libcst's statements."""
+"""Lowering `ast`'s statements. A compound one ends with the last statement inside it."""
 
-from collections.abc import Iterable
+import ast
 from typing import Any
 
-import libcst as cst
-from libcst.helpers import get_full_name_for_node
-
-from lint_retry.languages.python.expressions import ExpressionLowering
+from lint_retry.languages.python.expressions import OPERATORS, ExpressionLowering
+from lint_retry.languages.python.offsets import find_token, header_end
 from lint_retry.model.tree import (
     Assign,
     Branch,
@@ -27,227 +25,160 @@ from lint_retry.model.tree import (
 
 
 class StatementLowering(ExpressionLowering):
-    def statements(self, nodes: Iterable[cst.CSTNode]) -> list[Node]:
+    def block(self, nodes: list[ast.stmt]) -> list[Node]:
         lowered: list[Node] = []
         for node in nodes:
-            for each in node.body if isinstance(node, cst.SimpleStatementLine) else (node,):
-                result = self.visit(each)
-                lowered += result if isinstance(result, list) else (result,)
+            if type(result := self.visit(node)) is list:
+                lowered += result
+            else:
+                lowered.append(result)
         return lowered
 
-    def _suite(self, suite: cst.BaseSuite) -> list[Node]:
-        self.take(":")
-        return self.statements(suite.body)
-
-    def _clause(self, keyword: str, node: cst.Else | cst.Finally | None) -> list[Node]:
-        if node is None:
-            return []
-        self.take(keyword)
-        return self._suite(node.body)
-
-    def _skip(self, node: cst.CSTNode | None) -> None:
-        """Moves past a part that the analyses ignore."""
-        if isinstance(node, cst.BaseExpression):
-            self.expression(node)
-        elif node is not None:
-            for child in node.children:
-                self._skip(child)
-
-    def visit_Expr(self, node: cst.Expr) -> Node:
-        lowered = self.expression(node.value)
+    def visit_Expr(self, node: ast.Expr, start: int, end: int) -> Node:
+        lowered: Node = self.visit(node.value)
         # Edits need the whole statement, parentheses included.
-        lowered.start, lowered.end = self.outer_start, self.offset
+        lowered.start, lowered.end = start, end
         return lowered
 
-    def visit_Assign(self, node: cst.Assign) -> Node:
-        targets, start = [self.expression(node.targets[0].target)], self.outer_start
-        targets += [self.expression(each.target) for each in node.targets[1:]]
-        value = self.expression(node.value)
-        return Assign(start, self.offset, targets, value)
+    def visit_Assign(self, node: ast.Assign, start: int, end: int) -> Node:
+        return Assign(start, end, self.each(node.targets), self.visit(node.value))
 
-    def visit_AnnAssign(self, node: cst.AnnAssign) -> Node:
-        target, annotation = self.expression(node.target), self.annotation(node.annotation)
-        value = self.optional(node.value)
-        return Assign(target.start, self.offset, [target], value, annotation)
+    def visit_AnnAssign(self, node: ast.AnnAssign, start: int, end: int) -> Node:
+        target, annotation = self.visit(node.target), self.visit(node.annotation)
+        return Assign(start, end, [target], self.optional(node.value), annotation)
 
-    def visit_AugAssign(self, node: cst.AugAssign) -> Node:
-        target, value = self.expression(node.target), self.expression(node.value)
-        return Assign(target.start, self.offset, [target], value, operator="+")
+    def visit_AugAssign(self, node: ast.AugAssign, start: int, end: int) -> Node:
+        target, value = self.visit(node.target), self.visit(node.value)
+        return Assign(start, end, [target], value, None, OPERATORS[type(node.op)])
 
-    def visit_TypeAlias(self, node: cst.TypeAlias) -> Node:
-        start, target = self.take("type"), self.expression(node.name)
-        self._skip(node.type_parameters)
-        value = self.expression(node.value)
-        return Assign(start, self.offset, [target], value)
+    def visit_TypeAlias(self, node: Any, start: int, end: int) -> Node:
+        return Assign(start, end, [self.visit(node.name)], self.visit(node.value))
 
-    def _simple(self, keyword: str, *parts: cst.BaseExpression | None) -> Node:
-        start = self.take(keyword)
-        operands = [self.expression(part) for part in parts if part is not None]
-        return Operation(start, self.offset, keyword, operands)
+    def visit_Pass(self, _: ast.Pass, start: int, end: int) -> Node:
+        return Operation(start, end, "pass", [])
 
-    def visit_Pass(self, _: cst.Pass) -> Node:
-        return self._simple("pass")
+    def visit_Delete(self, node: ast.Delete, start: int, end: int) -> Node:
+        return Operation(start, end, "del", self.each(node.targets))
 
-    def visit_Del(self, node: cst.Del) -> Node:
-        return self._simple("del", node.target)
+    def visit_Assert(self, node: ast.Assert, start: int, end: int) -> Node:
+        operands = self.each([node.test, node.msg] if node.msg else [node.test])
+        return Operation(start, end, "assert", operands)
 
-    def visit_Assert(self, node: cst.Assert) -> Node:
-        return self._simple("assert", node.test, node.msg)
+    def visit_Global(self, node: ast.Global, start: int, end: int) -> Node:
+        names: list[Node] = [Name(start, end, name) for name in node.names]
+        return Operation(start, end, type(node).__name__.lower(), names)
 
-    def visit_Global(self, node: cst.Global) -> Node:
-        return self._simple("global", *(each.name for each in node.names))
+    visit_Nonlocal = visit_Global
 
-    def visit_Nonlocal(self, node: cst.Nonlocal) -> Node:
-        return self._simple("nonlocal", *(each.name for each in node.names))
+    def visit_Break(self, _: ast.Break, start: int, end: int) -> Node:
+        return Jump(start, end, "break")
 
-    def visit_Break(self, _: cst.Break) -> Node:
-        return Jump(self.take("break"), self.offset, "break")
+    def visit_Continue(self, _: ast.Continue, start: int, end: int) -> Node:
+        return Jump(start, end, "continue")
 
-    def visit_Continue(self, _: cst.Continue) -> Node:
-        return Jump(self.take("continue"), self.offset, "continue")
+    def visit_Return(self, node: ast.Return, start: int, end: int) -> Node:
+        return Jump(start, end, "return", self.optional(node.value))
 
-    def visit_Return(self, node: cst.Return) -> Node:
-        start, value = self.take("return"), self.optional(node.value)
-        return Jump(start, self.offset, "return", value)
+    def visit_Raise(self, node: ast.Raise, start: int, end: int) -> Node:
+        cause = [self.visit(node.cause)] if node.cause else []
+        return Raise(start, end, self.optional(node.exc), cause)
 
-    def visit_Raise(self, node: cst.Raise) -> Node:
-        start, error = self.take("raise"), self.optional(node.exc)
-        cause = []
-        if node.cause:
-            self.take("from")
-            cause.append(self.expression(node.cause.item))
-        return Raise(start, self.offset, error, cause)
-
-    def _dotted(self, node: cst.BaseExpression | None) -> str:
-        return (get_full_name_for_node(node) or "") if node and self.expression(node) else ""
-
-    def _alias(self, node: cst.AsName | None) -> Node | None:
-        if node is None:
-            return None
-        self.take("as")
-        return self.expression(node.name)
-
-    def _bind_imports(self, start: int, pairs: list[tuple[Node | str, Import]]) -> list[Node]:
-        end = self.offset
-        return [
-            Assign(start, end, [Name(start, end, name) if isinstance(name, str) else name], value)
-            for name, value in pairs
-        ]
-
-    def visit_Import(self, node: cst.Import) -> list[Node]:
-        start = self.take_all(*["lazy"] * (not isinstance(node, cst.Import)), "import")
-        pairs: list[tuple[Node | str, Import]] = []
+    def visit_Import(self, node: ast.Import, start: int, end: int) -> list[Node]:
+        lowered = []
         for each in node.names:
-            module, alias = self._dotted(each.name), self._alias(each.asname)
-            module = module if alias else module.partition(".")[0]
-            pairs.append((alias or module, Import(start, self.offset, module)))
-        return self._bind_imports(start, pairs)
+            module = each.name if each.asname else each.name.partition(".")[0]
+            value = Import(start, self.end_of(each), module)
+            lowered.append(_binding(module, each.asname, value, end))
+        return lowered
 
-    def visit_ImportFrom(self, node: cst.ImportFrom) -> list[Node]:
-        start = self.take_all(*["lazy"] * (not isinstance(node, cst.ImportFrom)), "from")
-        module, level = self._dotted(node.module), len(node.relative)
-        self.take("import")
-        if isinstance(node.names, cst.ImportStar):
-            self.take("*")
-            return self._bind_imports(start, [("*", Import(start, start, module, None, level))])
-        pairs: list[tuple[Node | str, Import]] = []
+    def visit_ImportFrom(self, node: ast.ImportFrom, start: int, end: int) -> list[Node]:
+        module, level = node.module or "", node.level
+        if node.names[0].name == "*":
+            return [_binding("*", None, Import(start, start, module, None, level), end)]
+        lowered = []
         for each in node.names:
-            member, alias = self._dotted(each.name), self._alias(each.asname)
-            pairs.append((alias or member, Import(start, self.offset, module, member, level)))
-        if node.rpar:
-            self.take(")")
-        return self._bind_imports(start, pairs)
+            value = Import(start, self.end_of(each), module, each.name, level)
+            lowered.append(_binding(each.name, each.asname, value, end))
+        return lowered
 
-    visit_LazyImport = visit_Import
-    visit_LazyImportFrom = visit_ImportFrom
+    def visit_If(self, node: ast.If, start: int, _: int) -> Node:
+        test, then, orelse = self.visit(node.test), self.block(node.body), self.block(node.orelse)
+        return Branch(start, (orelse or then)[-1].end, test, then, orelse)
 
-    def visit_If(self, node: cst.If, keyword: str = "if") -> Node:
-        start, test, then = self.take(keyword), self.expression(node.test), self._suite(node.body)
-        if isinstance(node.orelse, cst.If):
-            self.descend()
-            orelse = [self.visit_If(node.orelse, "elif")]
-            self.depth -= 1
-        else:
-            orelse = self._clause("else", node.orelse)
-        return Branch(start, self.offset, test, then, orelse)
-
-    def visit_Match(self, node: cst.Match) -> Node:
-        start, subject = self.take("match"), self.expression(node.subject)
-        cases = []
+    def visit_Match(self, node: ast.Match, start: int, _: int) -> Node:
+        subject, end, cases = self.visit(node.subject), self.end_of(node.subject), []
         for case in node.cases:
-            at = self.take("case")
-            self._skip(case.pattern)
-            is_default = isinstance(case.pattern, cst.MatchAs) and case.pattern.pattern is None
-            test: Node = Constant(at, at, True) if is_default else Operation(at, at, "case", [])
-            if case.guard:
-                self.take("if")
-                test = Operation(at, at, "case", [self.expression(case.guard)])
-            cases.append((test, self._suite(case.body)))
+            at = find_token(self.text, "case", end)
+            test: Node = Operation(at, at, "case", [self.visit(case.guard)] if case.guard else [])
+            if type(case.pattern) is ast.MatchAs and not (case.pattern.pattern or case.guard):
+                test = Constant(at, at, True)
+            body = self.block(case.body)
+            cases.append((test, body))
+            end = body[-1].end
         chain: list[Node] = []
         for test, body in reversed(cases):
-            chain = [Branch(test.start, self.offset, test, body, chain)]
-        return Operation(start, self.offset, "do", [subject, *chain])
+            chain = [Branch(test.start, end, test, body, chain)]
+        return Operation(start, end, "do", [subject, *chain])
 
-    def _start_of(self, keyword: str, node: cst.For | cst.With | cst.FunctionDef) -> int:
-        return self.take_all(*["async"] * bool(node.asynchronous), keyword)
+    def visit_For(self, node: ast.For | ast.AsyncFor, start: int, _: int) -> Node:
+        target, head = self.visit(node.target), self.visit(node.iter)
+        body, orelse = self.block(node.body), self.block(node.orelse)
+        is_async = type(node) is ast.AsyncFor
+        return Loop(start, (orelse or body)[-1].end, target, head, body, orelse, is_async)
 
-    def visit_For(self, node: cst.For) -> Node:
-        start = self.offset = self._start_of("for", node)
-        is_async = node.asynchronous is not None
-        target, head = self.for_header(is_async, node.target, node.iter)
-        body, orelse = self._suite(node.body), self._clause("else", node.orelse)
-        return Loop(start, self.offset, target, head, body, orelse, is_async)
+    visit_AsyncFor = visit_For
 
-    def visit_While(self, node: cst.While) -> Node:
-        start, head = self.take("while"), self.expression(node.test)
-        body, orelse = self._suite(node.body), self._clause("else", node.orelse)
-        return Loop(start, self.offset, None, head, body, orelse)
+    def visit_While(self, node: ast.While, start: int, _: int) -> Node:
+        head, body, orelse = self.visit(node.test), self.block(node.body), self.block(node.orelse)
+        return Loop(start, (orelse or body)[-1].end, None, head, body, orelse)
 
-    def visit_With(self, node: cst.With) -> Node:
-        start = self._start_of("with", node)
-        items = [(self.expression(each.item), self._alias(each.asname)) for each in node.items]
-        body = self._suite(node.body)
-        for manager, target in reversed(items):
-            body = [With(start, self.offset, manager, target, body, bool(node.asynchronous))]
+    def visit_With(self, node: ast.With | ast.AsyncWith, start: int, _: int) -> Node:
+        body, is_async = self.block(node.body), type(node) is ast.AsyncWith
+        for each in reversed(node.items):
+            manager, target = self.visit(each.context_expr), self.optional(each.optional_vars)
+            body = [With(start, body[-1].end, manager, target, body, is_async)]
         return body[0]
 
-    def visit_Try(self, node: cst.Try) -> Node:
-        start, body = self.take("try"), self._suite(node.body)
-        handlers = [self._handler(each) for each in node.handlers]
-        orelse, final = self._clause("else", node.orelse), self._clause("finally", node.finalbody)
-        return Try(start, self.offset, body, handlers, orelse, final)
+    visit_AsyncWith = visit_With
+
+    def visit_Try(self, node: ast.Try | ast.TryStar, start: int, _: int) -> Node:
+        body = self.block(node.body)
+        handlers = [self._handler(each, type(node) is ast.TryStar) for each in node.handlers]
+        orelse, final = self.block(node.orelse), self.block(node.finalbody)
+        return Try(start, (final or orelse or handlers)[-1].end, body, handlers, orelse, final)
 
     visit_TryStar = visit_Try
 
-    def _handler(self, node: Any) -> Handler:
-        start, caught, alias = self.take("except"), self.optional(node.type), self._alias(node.name)
-        header_end, body = self.offset, self._suite(node.body)
+    def _handler(self, node: ast.ExceptHandler, is_group: bool) -> Handler:
+        start, body = self.start_of(node), self.block(node.body)
         return Handler(
             start,
-            self.offset,
-            header_end,
-            [caught] if caught else [],
-            alias.id if isinstance(alias, Name) else None,
+            body[-1].end,
+            header_end(self.text, self.end_of(node.type) if node.type else start),
+            [self.visit(node.type)] if node.type else [],
+            node.name,
             body,
-            "group" if isinstance(node, cst.ExceptStarHandler) else "clause",
+            "group" if is_group else "clause",
         )
 
-    def _decorators(self, node: cst.FunctionDef | cst.ClassDef) -> list[Node]:
-        return [self.expression(each.decorator) for each in node.decorators]
-
-    def visit_FunctionDef(self, node: cst.FunctionDef) -> Node:
-        decorators, start, name = self._decorators(node), self._start_of("def", node), node.name
-        self.take(name.value)
-        self._skip(node.type_parameters)
-        parameters, returns = self.parameters(node.params), self.annotation(node.returns)
-        body, is_async = self._suite(node.body), node.asynchronous is not None
+    def visit_FunctionDef(
+        self, node: ast.FunctionDef | ast.AsyncFunctionDef, start: int, _: int
+    ) -> Node:
+        decorators, parameters = self.each(node.decorator_list), self.parameters(node.args)
+        returns, body = self.optional(node.returns), self.block(node.body)
+        is_async = type(node) is ast.AsyncFunctionDef
         return Function(
-            start, self.offset, name.value, "def", parameters, body, decorators, returns, is_async
+            start, body[-1].end, node.name, "def", parameters, body, decorators, returns, is_async
         )
 
-    def visit_ClassDef(self, node: cst.ClassDef) -> Node:
-        decorators, start = self._decorators(node), self.take_all("class", node.name.value)
-        self._skip(node.type_parameters)
-        bases = [self.argument(each) for each in (*node.bases, *node.keywords)]
-        body = self._suite(node.body)
-        return Class(start, self.offset, node.name.value, bases, body, decorators)
+    visit_AsyncFunctionDef = visit_FunctionDef
+
+    def visit_ClassDef(self, node: ast.ClassDef, start: int, _: int) -> Node:
+        bases, body = self.arguments(node.bases, node.keywords), self.block(node.body)
+        return Class(start, body[-1].end, node.name, bases, body, self.each(node.decorator_list))
+
+
+def _binding(name: str, alias: str | None, value: Import, end: int) -> Node:
+    start = value.start
+    target = Name(value.end - len(alias), value.end, alias) if alias else Name(start, end, name)
+    return Assign(start, end, [target], value)

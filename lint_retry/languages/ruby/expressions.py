@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node as Syntax
 
+from lint_retry.languages.literals import literal
 from lint_retry.languages.ruby.offsets import Offsets
 from lint_retry.model.source import MAX_DEPTH, PastLimitError, Source
 from lint_retry.model.tree import (
@@ -14,8 +15,6 @@ from lint_retry.model.tree import (
     Name,
     Node,
     Operation,
-    literal_number,
-    literal_text,
 )
 
 _NAMED_CONSTANTS = {"true": True, "false": False, "nil": None}
@@ -25,6 +24,18 @@ _IGNORED = {"comment", "heredoc_body", "empty_statement", "uninterpreted"}
 
 def parts(node: Syntax | None) -> list[Syntax]:
     return [each for each in node.named_children if each.type not in _IGNORED] if node else []
+
+
+def _number(text: str) -> int | float | None:
+    digits = text.lower()
+    try:
+        if digits[:2] in ("0x", "0b", "0o"):
+            return int(digits, 0)
+        if "." in digits or "e" in digits:
+            return float(digits)
+        return int(digits.removeprefix("0d"), 8 if digits[0] == "0" and "d" not in digits else 10)
+    except ValueError:
+        return None
 
 
 class ExpressionLowering:
@@ -78,12 +89,12 @@ class ExpressionLowering:
     visit_true = visit_false = visit_nil
 
     def visit_integer(self, node: Syntax) -> Node:
-        return Constant(*self.span(node), literal_number(self.text(node)))
+        return Constant(*self.span(node), literal(_number(self.text(node))))
 
     visit_float = visit_integer
 
     def visit_simple_symbol(self, node: Syntax) -> Node:
-        return Constant(*self.span(node), literal_text(self.text(node).removeprefix(":")))
+        return Constant(*self.span(node), literal(self.text(node).removeprefix(":")))
 
     visit_hash_key_symbol = visit_string_content = visit_bare_string = visit_simple_symbol
     visit_bare_symbol = visit_heredoc_beginning = visit_simple_symbol
@@ -92,7 +103,7 @@ class ExpressionLowering:
         pieces = parts(node)
         if any(each.type == "interpolation" for each in pieces):
             return self.operation(node, "format")
-        return Constant(*self.span(node), literal_text("".join(map(self.text, pieces))))
+        return Constant(*self.span(node), literal("".join(map(self.text, pieces))))
 
     visit_delimited_symbol = visit_string
 

@@ -7,7 +7,7 @@ from tree_sitter import Language, Node, Parser
 
 from lint_retry.languages.ruby.lowering import Lowering
 from lint_retry.languages.ruby.offsets import Offsets
-from lint_retry.model.source import Source, UnreadableError
+from lint_retry.model.source import Source
 from lint_retry.model.tree import Tree
 
 
@@ -25,11 +25,6 @@ def syntax_tree(source: Source) -> tuple[Node, Offsets]:
 def parse_ruby(source: Source) -> Tree:
     root, offsets = syntax_tree(source)
     return Tree(Lowering(source, offsets).body(root), _first_error(root, offsets))
-
-
-def check_ruby(source: Source) -> None:
-    if (offset := _first_error(*syntax_tree(source))) is not None:
-        raise UnreadableError("the Ruby grammar finds a syntax error", source.position(offset))
 
 
 def _first_error(root: Node, offsets: Offsets) -> int | None:

@@ -4,24 +4,20 @@ libcst's own position provider costs twice the parse, and is wrong after whitesp
 drops. Lowering visits every word and string in source order, so it finds each in the text instead.
 """
 
+from lint_retry.languages.python.offsets import find_token
 from lint_retry.model.source import MAX_DEPTH, PastLimitError, Source
 
 
 class Cursor:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._text = source.text
+        self.text = source.text
         self.offset = 0
         self.depth = 0
 
     def take(self, token: str) -> int:
         """Moves past the next `token` outside comments, and returns where it starts."""
-        text, offset = self._text, self.offset
-        start = text.index(token, offset)
-        while (comment := text.find("#", offset, start)) >= 0:
-            offset = text.index("\n", comment)
-            if offset > start:
-                start = text.index(token, offset)
+        start = find_token(self.text, token, self.offset)
         self.offset = start + len(token)
         return start
 

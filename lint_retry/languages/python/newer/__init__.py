@@ -1,0 +1,1 @@
+"""Reading, with libcst, the Python that is newer than the interpreter."""
