@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -12,6 +12,8 @@ OWN_FILE = ".lint-retry.toml"
 SHARED_FILE = "pyproject.toml"
 _TABLE = "lint-retry"
 _MENTION = re.compile(rb"lint[-_]?retry", re.IGNORECASE)
+
+FailOn = Literal["error", "warning"]
 
 
 class UsageError(Exception):
@@ -24,6 +26,7 @@ class Config(Entry, frozen=True, kw_only=True):
     ignore: tuple[str, ...] = ()
     per_file_ignores: dict[str, tuple[str, ...]] = {}  # noqa: RUF012
     strict: bool = False
+    fail_on: FailOn = "warning"
     exclude: tuple[str, ...] = ()
     source_roots: tuple[str, ...] = ()
     shutdown_grace: Annotated[float, msgspec.Meta(ge=0)] = 10

@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
+from msgspec.structs import replace
+
 from lint_retry.config import UsageError
 from lint_retry.engine.discovery import Discovery
 from lint_retry.engine.files import locate
-from lint_retry.engine.review import Reviewer, selected
+from lint_retry.engine.review import Reviewer
 from lint_retry.engine.session import Drafts, Session
 from lint_retry.engine.settings import Request
 from lint_retry.engine.summary import failure_finding
@@ -62,7 +64,8 @@ def _check(filename: str, text: str) -> list[Finding]:
         session.save()
     if isinstance(checked, Failed):
         return [failure_finding(target.path, checked)]
-    return [*reviewer.new_findings(target, checked), *selected(target, checked.under_noqa)]
+    under_noqa = replace(checked, findings=checked.under_noqa)
+    return reviewer.new_findings(target, checked) + reviewer.new_findings(target, under_noqa)
 
 
 def _drafts(target: Target, text: str) -> Drafts:

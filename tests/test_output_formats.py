@@ -10,7 +10,7 @@ import jsonschema
 import pytest
 from output_samples import SWALLOW, TASKS, after, at, finding, fix, run_of, source, warning
 
-from lint_retry.model.finding import JobListing, Note
+from lint_retry.model.finding import Cause, JobListing, Note
 from lint_retry.output.explain import render_page
 from lint_retry.output.formats import render
 from lint_retry.output.github import step_summary
@@ -60,8 +60,17 @@ def test_json_holds_the_whole_finding():
                 "applicability": "automatic",
                 "edits": [{"content": "\n        raise", **extent(19, 55, 55)}],
             },
+            "cause": None,
+            "doubts": [],
         }
     ]
+
+
+def test_json_names_the_cause_and_the_doubts():
+    found = finding(SWALLOW.span, cause=Cause(at(TASKS, "try:"), "the try"), doubts=("a", "b"))
+    (entry,) = loaded("json", run_of([found]))
+    assert entry["cause"] == {"label": "the try", "filename": "shop/tasks.py", **extent(16, 5, 9)}
+    assert entry["doubts"] == ["a", "b"]
 
 
 def test_concise_is_one_line():

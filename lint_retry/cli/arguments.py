@@ -3,10 +3,10 @@
 import os
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from lint_retry.cli.console import Console
-from lint_retry.config import UsageError
+from lint_retry.config import FailOn, UsageError
 from lint_retry.engine.files import language_of_file
 from lint_retry.engine.settings import Request
 from lint_retry.output.formats import FORMATS
@@ -48,6 +48,7 @@ def request_of(options: Namespace) -> Request:
         extend_select=tuple(options.extend_select or ()),
         ignore=tuple(options.ignore or ()),
         strict=options.strict,
+        fail_on=options.fail_on,
         exclude=tuple(options.exclude or ()),
         force_exclude=options.force_exclude,
         config=options.config,
@@ -108,7 +109,7 @@ def _parser() -> ArgumentParser:
     add("--select", **codes, help="report only these codes or prefixes, separated by commas")
     add("--extend-select", **codes, help="report these as well")
     add("--ignore", **codes, help="do not report these")
-    add("--strict", action=BooleanOptionalAction, help="report the plausible but unproven too")
+    add("--strict", action=BooleanOptionalAction, help="report the findings that are in doubt too")
     add("--no-baseline", **flag, help="show the findings that the baseline hides")
 
     add = parser.add_argument_group("files").add_argument
@@ -124,6 +125,7 @@ def _parser() -> ArgumentParser:
     add("-o", "--output-file", metavar="FILE", help="write the output to this file")
     add("--statistics", **flag, help="count the findings of each rule instead of showing them")
     add("-q", "--quiet", **flag, help="print findings and errors, and nothing else")
+    add("--fail-on", choices=get_args(FailOn), help="the least severity that fails the run")
     add("-e", "--exit-zero", **flag, help="exit with 0 even if there are findings")
 
     add = parser.add_argument_group("speed").add_argument

@@ -80,7 +80,7 @@ class Check:
         last = hints(summary, stale, offers_fix=not options.fix)
         for line in (*preamble, closing_line(summary), *last):
             console.remark(line)
-        return self._status(summary, bool(summary.findings))
+        return self._status(summary, summary.fails)
 
     def _fix(self, results: Results) -> int:
         from lint_retry.engine.fixing import Fixer

@@ -24,6 +24,8 @@ def closing_line(summary: Summary, *, with_findings: bool = True) -> str:
         line += f": {counted(len(summary.findings), 'finding')}"
         if summary.hidden:
             line += f", {summary.hidden:,} hidden by the baseline"
+        if summary.held:
+            line += f"; --strict would add {summary.held:,}"
     if unanalysed:
         line += f"; {counted(unanalysed, 'file')} could not be analysed"
     return line + "."

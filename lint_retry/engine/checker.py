@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import cache
 
-from msgspec.structs import replace
-
 from lint_retry.analysis.project import Project
 from lint_retry.analysis.survey import survey
 from lint_retry.engine.cache import Cache
@@ -60,12 +58,8 @@ class _Analysis:
     def __init__(self, view: View, loader: ViewLoader) -> None:
         scope = view.scope
         self._loader = loader
-        self._is_strict = scope.options.strict
         self.project: Callable[[], Project] = cache(
             lambda: Project(loader, scope.libraries, scope.options)
-        )
-        self._strict_project = cache(
-            lambda: Project(loader, scope.libraries, replace(scope.options, strict=True))
         )
 
     def check(self, path: str) -> Checked:
@@ -76,11 +70,6 @@ class _Analysis:
         findings = suppressions.filter(report.findings)
         is_whole = not report.is_partial and all(f.code != UNREADABLE for f in report.findings)
         if is_whole:
-            if suppressions.has_spare and not self._is_strict:
-                # A comment that a run with --strict needs is in use, so that both runs can pass.
-                stricter = check_file(self._strict_project(), path)
-                suppressions.filter(stricter.findings)
-                reads.update(stricter.reads)
             findings += suppressions.unused()
         digests = {each: self._loader.digest(each) for each in sorted(reads)}
         findings, under_noqa = split_by_noqa(source, findings)

@@ -1,8 +1,11 @@
-"""Decides which findings are reported: selection, then the baseline."""
+"""Decides which findings are reported: selection, the baseline, then `--strict`."""
 
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+
+from msgspec.structs import replace
 
 from lint_retry.engine.baseline import Baseline, Key, Place, place_of
 from lint_retry.engine.files import is_within
@@ -10,6 +13,13 @@ from lint_retry.engine.session import Results
 from lint_retry.engine.tasks import UNREADABLE, Checked
 from lint_retry.engine.workspace import Target, Workspace
 from lint_retry.model.finding import Applicability, Finding
+
+
+class Verdict(Enum):
+    REPORTED = auto()
+    BASELINED = auto()
+    HELD = auto()
+    """It is in doubt, and only `--strict` would report it."""
 
 
 class Reviewer:
@@ -31,15 +41,23 @@ class Reviewer:
         for workspace in workspaces if self._uses_baseline else ():
             self.baseline(workspace)
 
-    def review(self, target: Target, checked: Checked) -> Iterator[tuple[Finding, bool]]:
-        """Each selected finding, and whether it is new. Of equal copies, the last ones are."""
+    def review(self, target: Target, findings: Sequence[Finding]) -> list[tuple[Finding, Verdict]]:
+        """Each selected finding, worded as it is shown, with what becomes of it."""
         copies: Counter[tuple[str, str]] = Counter()
-        for finding in selected(target, checked.findings):
+        reviewed = []
+        # Of equal copies, the baseline hides the first that are not in doubt.
+        for finding in sorted(selected(target, findings), key=lambda each: bool(each.doubts)):
             copies[finding.code, finding.anchor] += 1
-            yield finding, copies[finding.code, finding.anchor] > self._allowed(target, finding)
+            if copies[finding.code, finding.anchor] <= self._allowed(target, finding):
+                verdict = Verdict.BASELINED
+            else:
+                verdict = Verdict.HELD if is_held(target, finding) else Verdict.REPORTED
+            reviewed.append((_with_doubts(finding), verdict))
+        return sorted(reviewed, key=lambda each: (each[0].span.start, each[0].code))
 
     def new_findings(self, target: Target, checked: Checked) -> list[Finding]:
-        return [finding for finding, is_new in self.review(target, checked) if is_new]
+        reviewed = self.review(target, checked.findings)
+        return [finding for finding, verdict in reviewed if verdict is Verdict.REPORTED]
 
     def count_stale(self, results: Results, folders: Sequence[str]) -> int:
         return sum(
@@ -77,7 +95,11 @@ class Reviewer:
                         looked_for[file] = codes
                     else:  # Its other findings may be back as soon as it parses.
                         looked_for[file] = codes & {UNREADABLE, *(each.code for each in findings)}
-                    current += [baseline.key(file, each) for each in findings]
+                    current += [
+                        baseline.key(file, each)
+                        for each, verdict in self.review(target, findings)
+                        if verdict is not Verdict.HELD
+                    ]
             covered = [
                 key
                 for key in baseline.counts
@@ -91,6 +113,16 @@ def selected(target: Target, findings: Sequence[Finding]) -> list[Finding]:
     codes = target.codes if findings else ()
     chosen = (each for each in findings if each.code in codes)
     return sorted(chosen, key=lambda each: (each.span.start, each.code))
+
+
+def is_held(target: Target, finding: Finding) -> bool:
+    return bool(finding.doubts) and not target.workspace.is_strict
+
+
+def _with_doubts(finding: Finding) -> Finding:
+    if not finding.doubts:
+        return finding
+    return replace(finding, message=f"{finding.message} (strict: {'; '.join(finding.doubts)})")
 
 
 def _is_deleted(file: str, folders: Sequence[str]) -> bool:

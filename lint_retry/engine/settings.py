@@ -5,7 +5,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from lint_retry.config import OWN_FILE, SHARED_FILE, Config, UsageError, parse_config
+from lint_retry.config import OWN_FILE, SHARED_FILE, Config, FailOn, UsageError, parse_config
 from lint_retry.engine.files import absolute, ancestors, is_within, read_bytes, relative
 from lint_retry.engine.globs import Globs
 from lint_retry.engine.roots import holds, is_marked
@@ -21,6 +21,7 @@ class Request(Struct, frozen=True, kw_only=True):
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     strict: bool | None = None
+    fail_on: FailOn | None = None
     exclude: tuple[str, ...] = ()
     force_exclude: bool = False
     config: str | None = None

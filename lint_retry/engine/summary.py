@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from lint_retry.engine.files import absolute, relative
 from lint_retry.engine.packing import digest
-from lint_retry.engine.review import Reviewer
+from lint_retry.engine.review import Reviewer, Verdict
 from lint_retry.engine.roots import repository_of
 from lint_retry.engine.session import Results
 from lint_retry.engine.tasks import UNREADABLE, Failed
 from lint_retry.engine.workspace import Target
-from lint_retry.model.finding import Finding, JobListing
+from lint_retry.model.finding import Finding, JobListing, Severity
 from lint_retry.model.source import Position, Span
 from lint_retry.rules.registry import rule
 
@@ -26,6 +26,10 @@ class Summary(Struct):
     jobs: list[JobListing] = []
     hidden: int = 0
     """Findings that are in the baseline."""
+    held: int = 0
+    """Findings that `--strict` would add."""
+    fails: bool = False
+    """Some finding is as severe as `fail-on` asks."""
     unanalysed: int = 0
     """Files whose LRT001 was not selected."""
     warnings: list[str] = []
@@ -48,12 +52,14 @@ def summarise(results: Results, reviewer: Reviewer) -> Summary:
             summary.unanalysed += UNREADABLE not in target.codes
         jobs = sorted(checked.jobs, key=lambda job: job.span)
         summary.jobs += (replace(job, span=_moved(job.span, target)) for job in jobs)
-        for finding, is_new in reviewer.review(target, checked):
+        for finding, verdict in reviewer.review(target, checked.findings):
             path = relative(target.file, top_of(target.workspace.root))
             identity = f"{finding.code}\0{path}\0{finding.anchor}".encode(errors="surrogatepass")
             taken[identity] += 1
-            summary.hidden += not is_new
-            if is_new:
+            summary.hidden += verdict is Verdict.BASELINED
+            summary.held += verdict is Verdict.HELD
+            if verdict is Verdict.REPORTED:
+                summary.fails |= finding.severity in (Severity.ERROR, target.workspace.fail_on)
                 summary.findings.append(_relocated(finding, target))
                 summary.fingerprints.append(digest(b"%b\0%d" % (identity, taken[identity])))
     return summary
@@ -74,7 +80,8 @@ def _relocated(finding: Finding, target: Target) -> Finding:
         edits = tuple(replace(each, span=_moved(each.span, target)) for each in fix.edits)
         fix = replace(fix, edits=edits)
     notes = tuple(replace(each, span=_moved(each.span, target)) for each in finding.notes)
-    return replace(finding, span=_moved(finding.span, target), notes=notes, fix=fix)
+    cause = finding.cause and replace(finding.cause, span=_moved(finding.cause.span, target))
+    return replace(finding, span=_moved(finding.span, target), notes=notes, fix=fix, cause=cause)
 
 
 def _moved(span: Span, target: Target) -> Span:

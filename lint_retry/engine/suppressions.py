@@ -42,10 +42,6 @@ class Suppressions:
             for row in {_WHOLE_FILE} if directive.match["file"] else rows:
                 self._by_row[row].append(directive)
 
-    @property
-    def has_spare(self) -> bool:
-        return any(each.spare for each in self._directives)
-
     def filter(self, findings: Iterable[Finding]) -> tuple[Finding, ...]:
         return tuple(each for each in findings if not self._silences(each))
 

@@ -28,8 +28,10 @@ class Workspace:
         self._is_on_disk = is_on_disk
         self._source_roots = [each for each in settings.source_roots if is_within(each, root)]
         config = settings.config
+        self.is_strict = config.strict if request.strict is None else request.strict
+        self.fail_on = request.fail_on or config.fail_on
         options = Options(
-            strict=config.strict if request.strict is None else request.strict,
+            strict=self.is_strict,
             shutdown_grace=config.shutdown_grace,
             source_roots=tuple(
                 "" if each == root else relative(each, root) for each in self._source_roots

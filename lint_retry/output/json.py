@@ -1,6 +1,6 @@
 """One array that holds everything about every finding."""
 
-from lint_retry.model.finding import Finding, Fix
+from lint_retry.model.finding import Cause, Finding, Fix
 from lint_retry.model.run import Run
 from lint_retry.model.source import Position, Span
 from lint_retry.output.documents import Object, dump
@@ -28,7 +28,13 @@ def _finding(finding: Finding) -> Object:
             for note in finding.notes
         ],
         "fix": _fix(finding.fix) if finding.fix else None,
+        "cause": _cause(finding.cause) if finding.cause else None,
+        "doubts": list(finding.doubts),
     }
+
+
+def _cause(cause: Cause) -> Object:
+    return {"label": cause.label, "filename": cause.span.path, **_range(cause.span)}
 
 
 def _fix(fix: Fix) -> Object:

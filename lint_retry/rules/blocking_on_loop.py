@@ -54,7 +54,7 @@ from lint_retry.analysis.test_code import is_test_file
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.waits import move_to_thread
 from lint_retry.rules.support.reporting import note, report
-from lint_retry.rules.support.stall_evidence import the_wait, wait_notes
+from lint_retry.rules.support.stall_evidence import the_wait, wait_cause, wait_notes
 
 
 def check(file: Subject) -> Iterator[Finding]:
@@ -77,6 +77,7 @@ def check(file: Subject) -> Iterator[Finding]:
             help=_remedy(stall),
             notes=[note(reactor.site, f"this runs on {reactor.name}"), *wait_notes(stall)],
             fix=partial(move_to_thread, stall),
+            cause=wait_cause(stall),
         )
 
 

@@ -91,8 +91,6 @@ def check(file: Subject) -> Iterator[Finding]:
         if catch.job is None or lost is None or not can_swallow(catch):
             continue
         reason = excuse(catch)
-        if reason and not file.options.strict:
-            continue
         yield from report_catch(
             "LRT101",
             catch,

@@ -8,10 +8,10 @@ from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.swallows import Excuse
 from lint_retry.analysis.values.attributes import parents, project_bodies
 from lint_retry.analysis.values.kinds import Ref, Type
-from lint_retry.model.finding import Finding, Fix, Note
+from lint_retry.model.finding import Cause, Finding, Fix, Note
 from lint_retry.model.source import Source
 from lint_retry.model.tree import Call
-from lint_retry.rules.support.reporting import call_steps, note, report
+from lint_retry.rules.support.reporting import call_steps, note, report, span_of
 
 _FORMS = {
     "handler": "this handler",
@@ -91,9 +91,23 @@ def report_catch(
     notes = [*notes, *call_steps(steps)]
     if at != catch.ref:
         notes.append(note(catch.ref, outcome, is_step=True))
-    if excuse:
-        message = f"{message} (strict: {excuse.value})"
     label = outcome if at == catch.ref else ""
     is_outside = catch.job is not None and at.frame.function is None
     within = catch.job.name if catch.job and is_outside else ""
-    return [report(code, at, message, help=help, notes=notes, fix=fix, label=label, within=within)]
+    handler = f"the handler in `{catch.frame.qualified_name}`"
+    cause = None if at == catch.ref else Cause(span_of(catch.ref), handler)
+    doubts = [excuse.value] if excuse else []
+    return [
+        report(
+            code,
+            at,
+            message,
+            help=help,
+            notes=notes,
+            fix=fix,
+            label=label,
+            within=within,
+            cause=cause,
+            doubts=doubts,
+        )
+    ]

@@ -5,8 +5,8 @@ from math import inf
 
 from lint_retry.analysis.regions.reach import Reached
 from lint_retry.analysis.regions.stalls import Stall
-from lint_retry.model.finding import Note
-from lint_retry.rules.support.reporting import call_steps, note
+from lint_retry.model.finding import Cause, Note
+from lint_retry.rules.support.reporting import call_steps, note, span_of
 
 
 def chain_notes(reached: Reached[Hashable], last: str) -> list[Note]:
@@ -17,6 +17,10 @@ def chain_notes(reached: Reached[Hashable], last: str) -> list[Note]:
 
 def wait_notes(stall: Stall) -> list[Note]:
     return chain_notes(stall.reached, f"this {stall.wait.entry.name} {duration(stall)}")
+
+
+def wait_cause(stall: Stall) -> Cause:
+    return Cause(span_of(list(stall.reached.chain())[-1]), f"the {stall.wait.entry.name}")
 
 
 def the_wait(stall: Stall) -> str:

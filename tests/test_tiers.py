@@ -1,0 +1,60 @@
+"""Doubts and severities: what a run shows, and what fails it."""
+
+import json
+
+import pytest
+from job_samples import DOUBTFUL, PYTHON, UNRETRIED
+
+BASELINE = ".lint-retry-baseline.json"
+
+
+def test_a_doubt_holds_a_finding_back_and_is_counted(project):
+    project.write({"a.py": DOUBTFUL})
+    closing = "Checked 1 file and 1 job: 0 findings; --strict would add 1.\n"
+    assert project.lint()[:2] == (0, closing)
+    assert "--strict" not in project.lint("--ignore=LRT101").out
+    assert "--strict" not in project.lint("--strict").out
+    [finding] = project.json("--strict")
+    assert finding["severity"] == "warning"
+    assert finding["message"].endswith(f"it (strict: {'; '.join(finding['doubts'])})")
+    assert finding["doubts"]
+
+
+def test_a_baseline_serves_runs_with_and_without_strict(project):
+    project.write({"a.py": DOUBTFUL})
+    project.lint("--write-baseline")
+    assert json.loads(project.read(BASELINE))["entries"] == []
+    project.lint("--write-baseline", "--strict")
+    assert project.lint().out.endswith(": 0 findings, 1 hidden by the baseline.\n")
+    project.lint("--write-baseline")
+    assert project.found("--strict") == []
+
+
+def test_a_copy_in_doubt_does_not_take_the_entry_of_a_sure_one(project):
+    project.write({"a.py": DOUBTFUL + PYTHON})
+    project.lint("--write-baseline")
+    assert project.found() == []
+    assert project.found("--strict") == ["a.py:8 LRT101"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "arguments", "status"),
+    [
+        ("", [], 1),
+        ("", ["--fail-on=error"], 0),
+        ('fail-on = "error"', [], 0),
+        ('fail-on = "error"', ["--fail-on=warning"], 1),
+    ],
+)
+def test_fail_on_decides_about_warnings_only(project, setting, arguments, status):
+    project.write({".lint-retry.toml": setting, "a.py": UNRETRIED})
+    ran = project.lint(*arguments)
+    assert ran.status == status
+    assert ran.out.startswith("warning[LRT102]")
+    project.write({"b.py": PYTHON})
+    assert project.lint(*arguments).status == 1
+
+
+def test_a_wrong_fail_on_is_refused(project):
+    project.write({".lint-retry.toml": 'fail-on = "errors"'})
+    assert project.refusal().endswith("`fail-on` cannot be `errors`; did you mean `error`?")
