@@ -16,6 +16,7 @@ from lint_retry.engine.tasks import UNREADABLE, Content, Failed
 from lint_retry.engine.workspace import Target
 from lint_retry.model.finding import Finding
 from lint_retry.model.source import Language, UnreadableError
+from lint_retry.output.concise import headline
 from lint_retry.output.escaping import plain
 
 
@@ -33,7 +34,7 @@ class Plugin:
     def run(self) -> Iterator[tuple[int, int, str, type["Plugin"]]]:
         try:
             reports = [
-                (each.span.start.row, each.span.start.column - 1, f"{each.code} {each.message}")
+                (each.span.start.row, each.span.start.column - 1, f"{each.code} {headline(each)}")
                 for each in _check(self._filename, self._text)
             ]
         except UsageError as error:

@@ -10,9 +10,9 @@ import jsonschema
 import pytest
 from output_samples import SWALLOW, TASKS, after, at, finding, fix, run_of, source, warning
 
-from lint_retry.model.finding import Cause, JobListing, Note
+from lint_retry.model.finding import Cause, JobListing, Note, Severity
 from lint_retry.output.explain import render_page
-from lint_retry.output.formats import render
+from lint_retry.output.formats import FORMATS, render
 from lint_retry.output.github import step_summary
 from lint_retry.output.tables import render_jobs, render_rules, render_statistics
 from lint_retry.rules.registry import CODES, rule
@@ -141,7 +141,7 @@ def test_junit_case_names_are_unique():
         ("tasks.py", "1"),
     ]
     assert len({case.get("name") for case in report.iter("testcase")}) == 3
-    assert "20 +         raise" in report.find("*/*/failure").text
+    assert "   +         raise" in report.find("*/*/failure").text
 
 
 def test_sarif_describes_every_rule_as_github_requires():
@@ -251,3 +251,11 @@ def test_a_page_is_markdown_unless_it_goes_to_a_terminal():
     markdown, laid_out = (render_page("LRT101", colour=on) for on in (False, True))
     assert markdown.startswith(f"# LRT101: swallowed-retry (error)\n\n{rule('LRT101').summary}\n")
     assert "swallowed-retry" in laid_out and "\x1b[" in laid_out and "```" not in laid_out
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_severity_is_the_findings_own_in_every_format(format):
+    error, milder = (run_of([finding(SWALLOW.span, severity=each)]) for each in Severity)
+    word = {"gitlab": "minor", "rdjson": "WARNING"}.get(format, "warning")
+    counts = [render(format, run, colour=False).count(word) for run in (error, milder)]
+    assert counts[0] < counts[1]

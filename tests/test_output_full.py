@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from output_samples import SWALLOW, TASKS, after, at, finding, fix, run_of, source
 
-from lint_retry.model.finding import Applicability, Note
+from lint_retry.model.finding import Applicability, Cause, Note, Severity
 from lint_retry.model.source import Position, Span
 from lint_retry.output.formats import render
 
@@ -41,7 +41,7 @@ def test_a_finding_shows_its_evidence_its_help_and_its_fix():
         "   |",
         "help: raise the error again",
         '19 |         log.exception("could not charge %s", order_id)',
-        "20 +         raise",
+        "   +         raise",
         "",
         "",
     ]
@@ -153,21 +153,21 @@ def test_a_suggested_fix_says_that_it_is_not_applied():
     assert diff(file, edit, applicability=Applicability.SUGGESTED, message="add a timeout") == [
         "suggestion (not applied by --fix): add a timeout",
         "1 - get(url)",
-        "1 + get(url, timeout=5)",
+        "  + get(url, timeout=5)",
     ]
 
 
-def test_lines_after_an_insertion_have_their_new_numbers():
+def test_lines_after_an_insertion_keep_their_numbers():
     file = source("import os\n" + "\n" * 20 + "except A:\n    pass\nclose()")
     edits = (after(file, "os\n"), "import arq\n"), (at(file, "pass"), "raise")
     assert diff(file, *edits) == [
         " 1 | import os",
-        " 2 + import arq",
+        "   + import arq",
         "...",
-        "23 | except A:",
+        "22 | except A:",
         "23 -     pass",
-        "24 +     raise",
-        "25 | close()",
+        "   +     raise",
+        "24 | close()",
     ]
 
 
@@ -175,13 +175,13 @@ def test_a_change_at_the_end_of_a_long_line_is_in_view():
     file = source(f"get({'a, ' * 200}url)\n")
     removed, added = diff(file, (after(file, "url"), ", timeout=5"))
     assert removed.endswith("a, url)")
-    assert added.startswith("1 + ...") and added.endswith("url, timeout=5)")
+    assert added.startswith("  + ...") and added.endswith("url, timeout=5)")
 
 
 def test_the_middle_of_a_long_change_is_left_out():
     file = source("start\n")
     lines = diff(file, (after(file, "start\n"), "".join(f"line {n}\n" for n in range(50))))
-    assert lines[4:7] == [" 5 + line 3", "...", "48 + line 46"]
+    assert lines[4:7] == ["  + line 3", "...", "  + line 46"]
 
 
 @settings(derandomize=True, deadline=None)
@@ -193,11 +193,47 @@ def test_every_line_of_a_diff_is_the_line_of_that_number(text, content, data):
     lines = [line for line in diff(file, (file.span(start, end), content)) if line != "..."]
     assert bool(lines) == (old != new)
     for line in lines:
-        number, sign, printed = re.fullmatch(r" *(\d+) (.) ?(.*)", line).groups()
-        assert (old if sign == "-" else new).split("\n")[int(number) - 1].rstrip() == printed
+        number, sign, printed = re.fullmatch(r" *(\d*) ([-+|]) ?(.*)", line).groups()
+        if sign == "+":
+            assert not number and printed in map(str.rstrip, new.split("\n"))
+        else:
+            assert old.split("\n")[int(number) - 1].rstrip() == printed
 
 
 def test_the_default_format_loads_no_heavy_library():
     probe = "import sys, lint_retry.output.full; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", probe], text=True).split()
     assert not {"rich", "libcst", "tree_sitter", "xml"} & set(loaded)
+
+
+def caused_by(label, path, rows, **changes):
+    cause = Cause(source("query()", path).span(0, 5), label)
+    spans = (Span("views.py", Position(row, 1), Position(row, 2)) for row in rows)
+    return [finding(span, cause=cause, **changes) for span in spans]
+
+
+def test_findings_with_one_cause_are_counted_with_three_examples():
+    warnings = caused_by("the query", "db.py", range(1, 1200), severity=Severity.WARNING)
+    run = run_of(warnings + caused_by("the query", "db.py", [2000]))
+    assert render("full", run, colour=False).splitlines() == [
+        "error[LRT101]: never retried",
+        " --> views.py:2000:1",
+        "help: raise the error again",
+        "note: 1,200 findings have this cause, the query in db.py",
+        "  also views.py:1:1: never retried",
+        "  also views.py:2:1: never retried",
+        "  and 1,197 more, which --output-format concise lists",
+        "",
+    ]
+    assert render("concise", run, colour=False).count("\n") == 1200
+
+
+def test_other_causes_stay_apart_and_errors_come_first():
+    findings = [
+        *caused_by("the query", "db.py", [1], code="LRT203", severity=Severity.WARNING),
+        *caused_by("the query", "db.py", [2, 4, 7]),
+        *caused_by("the sleep", "db.py", [3]),
+        *caused_by("the query", "other.py", [5]),
+    ]
+    text = render("full", run_of(findings), colour=False)
+    assert re.findall(r"--> views.py:(\d+)", text) == list("234571")

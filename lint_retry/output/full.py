@@ -1,9 +1,11 @@
 """The default format: each finding with its evidence and its fix, as a compiler shows them."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
-from lint_retry.model.finding import Applicability, Finding
+from lint_retry.model.finding import Applicability, Finding, Severity
 from lint_retry.model.run import Run
+from lint_retry.model.source import Span
 from lint_retry.output.escaping import inline
 from lint_retry.output.excerpt import Label, excerpt
 from lint_retry.output.gutter import Heading, Line, Row, lay_out
@@ -11,9 +13,44 @@ from lint_retry.output.places import place
 from lint_retry.output.preview import preview
 from lint_retry.output.terminal import SEVERITY_STYLES, Paint, Style, painter
 
+_EXAMPLES = 3
+
 
 def render(run: Run, *, colour: bool) -> str:
-    return "".join(render_finding(finding, run, colour=colour) + "\n" for finding in run.findings)
+    paint = painter(colour)
+    return "".join(
+        render_finding(group[0], run, colour=colour) + _rest_of(group, paint) + "\n"
+        for group in _groups(run.findings)
+    )
+
+
+def _groups(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Findings with one cause, where there are too many to show each. Errors come first."""
+    by_cause = defaultdict(list)
+    for finding in findings:
+        if cause := finding.cause:
+            by_cause[finding.code, cause.span.path, cause.label].append(finding)
+    large = [group for group in by_cause.values() if len(group) > _EXAMPLES]
+    grouped = {id(finding) for group in large for finding in group}
+    groups = [sorted(group, key=_rank) for group in large]
+    groups += ([finding] for finding in findings if id(finding) not in grouped)
+    return sorted(groups, key=lambda group: _rank(group[0]))
+
+
+def _rank(finding: Finding) -> tuple[bool, Span]:
+    return finding.severity is not Severity.ERROR, finding.span
+
+
+def _rest_of(group: list[Finding], paint: Paint) -> str:
+    if len(group) == 1 or (cause := group[0].cause) is None:
+        return ""
+    lines = [
+        f"{paint('note', Style.HELP)}: {len(group):,} findings have this cause, "
+        f"{inline(cause.label)} in {inline(cause.span.path)}",
+        *(f"  also {place(each.span)}: {inline(each.message)}" for each in group[1:_EXAMPLES]),
+        f"  and {len(group) - _EXAMPLES:,} more, which --output-format concise lists",
+    ]
+    return "".join(line + "\n" for line in lines)
 
 
 def render_finding(finding: Finding, run: Run, *, colour: bool) -> str:

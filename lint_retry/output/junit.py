@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from lint_retry.model.finding import Finding
 from lint_retry.model.run import Run
+from lint_retry.output.concise import headline
 from lint_retry.output.escaping import inline
 from lint_retry.output.full import render_finding
 from lint_retry.output.places import place
@@ -36,7 +37,7 @@ def _suite(path: str, findings: list[Finding], run: Run) -> Element:
             name += f" ({seen[name]})"
         row = str(finding.span.start.row)
         case = SubElement(suite, "testcase", name=name, classname=path, file=path, line=row)
-        failure = SubElement(case, "failure", message=inline(finding.message), type=finding.name)
+        failure = SubElement(case, "failure", message=inline(headline(finding)), type=finding.name)
         failure.text = render_finding(finding, run, colour=False)
     return suite
 

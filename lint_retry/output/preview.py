@@ -24,14 +24,12 @@ def edited(source: Source, edits: Sequence[Edit]) -> str:
 
 
 def preview(source: Source, fix: Fix, paint: Paint) -> Iterator[Line]:
-    """Removed lines have their old numbers, and all others their new ones."""
+    """Numbers are those of the file as it is, so an added line has none."""
     gap = paint(GAP, Style.FRAME)
     hunks: list[list[Line]] = []
-    growth = 0
     for edits in _neighbours(fix.edits):
         top, old, new = _before_and_after(source, edits)
-        hunks += _hunks(old, new, top, top + growth, gap)
-        growth += len(new) - len(old)
+        hunks += _hunks(old, new, top, gap)
     for index, hunk in enumerate(hunks):
         if index:
             yield gap
@@ -59,9 +57,7 @@ def _before_and_after(source: Source, edits: list[Edit]) -> tuple[int, list[str]
     return top, (head + old + tail).split("\n"), (head + edited(source, edits) + tail).split("\n")
 
 
-def _hunks(
-    old: list[str], new: list[str], old_top: int, new_top: int, gap: str
-) -> Iterator[list[Line]]:
+def _hunks(old: list[str], new: list[str], top: int, gap: str) -> Iterator[list[Line]]:
     for changes in SequenceMatcher(None, old, new).get_grouped_opcodes(1):
         hunk: list[Line] = []
         for change in changes:
@@ -69,10 +65,10 @@ def _hunks(
             removed, added = old[old_start:old_end], new[new_start:new_end]
             if kind != "equal":
                 focus = _first_difference(removed[0], added[0]) if kind == "replace" else 0
-                hunk += _run(removed, old_top + old_start, "-", focus, gap)
-                hunk += _run(added, new_top + new_start, "+", focus, gap)
+                hunk += _run(removed, top + old_start, "-", focus, gap)
+                hunk += _run(added, None, "+", focus, gap)
             elif change not in (changes[0], changes[-1]) or added[0].strip():
-                hunk += _run(added, new_top + new_start, "|", 0, gap)
+                hunk += _run(added, top + old_start, "|", 0, gap)
         yield hunk
 
 
@@ -81,10 +77,10 @@ def _first_difference(old: str, new: str) -> int:
     return next((index for index in range(shared) if old[index] != new[index]), shared)
 
 
-def _run(lines: list[str], top: int, sign: str, focus: int, gap: str) -> list[Line]:
+def _run(lines: list[str], top: int | None, sign: str, focus: int, gap: str) -> list[Line]:
     """`focus` is where the first line changes, which must be shown however long the line is."""
     rows: list[Line] = [
-        Row(Window.around(line, 0 if index else focus).text(), top + index, sign)
+        Row(Window.around(line, 0 if index else focus).text(), top and top + index, sign)
         for index, line in enumerate(lines)
     ]
     if len(rows) > _MAX_RUN:
