@@ -6,6 +6,7 @@ arguments. In a pattern, `*` matches within one name, `**` matches anything, and
 alternatives.
 """
 
+from math import inf
 from typing import Literal
 
 from msgspec import Struct
@@ -174,8 +175,10 @@ class Signal(Entry, frozen=True, kw_only=True):
 class TimeLimit(Entry, frozen=True, kw_only=True):
     options: Names
     unit: float = 1
+    default: float = inf
+    """Seconds, when no option or setting gives a limit."""
     delivery: Delivery
-    raises: str
+    raises: str | None = None
     hard_options: Names = ()
     """Options that have the worker killed, whatever it is doing."""
     hard_settings: Names = ()
@@ -193,6 +196,17 @@ class Registration(Entry, frozen=True, kw_only=True):
     it, the call builds an instance of a job's class, and its keywords are options."""
     marker: str | None = None
     """A word that the calling file must hold, when the call's own name is too common."""
+
+
+class Schedule(Entry, frozen=True, kw_only=True):
+    """How jobs are run again and again."""
+
+    declared_by: Patterns = ()
+    """The decorators and registrations that make a periodic job."""
+    calls: Names = ()
+    """Methods whose arguments or block name a job, or that a Ruby job's class body calls."""
+    keys: Names = ()
+    """Keys and keywords that give a time, beside the job's name."""
 
 
 class Framework(Entry, frozen=True, kw_only=True):
@@ -239,6 +253,10 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Options that can turn retry off. The first that is given decides."""
     off_values: tuple[int, ...] = (0,)
     """The limits that mean no retry. False is 0."""
+    endless_values: Names = ()
+    """The limits that mean no end, in lower case: `none`, `true`, `-1`."""
+    default_attempts: float | None = None
+    """Runs in all, for a job that is retried and has no limit of its own."""
     only: Names = ()
     """Options that list the retried classes."""
     never: Names = ()
@@ -267,12 +285,19 @@ class Framework(Entry, frozen=True, kw_only=True):
     retry_raised: Patterns = ()
     retry_returned: Patterns = ()
     failure_values: Patterns = ()
+    pollers: Patterns = ()
+    """The decorators, registrations and methods of jobs that run until their result is true."""
     enqueue_methods: Names = ()
+    runs_in_place: Names = ()
+    """The methods that run a job with no worker, joined by dots. The empty name calls it."""
 
     # How a worker interrupts a job.
     time_limit: TimeLimit | None = None
     interrupts: Names = ()
     """Signal classes that can reach any job."""
+    thread_interrupts: Names = ()
+    """Signal classes that reach a synchronous job, if it calls the function named `heartbeat`."""
+    heartbeat: str | None = None
 
     # Remedies.
     retry_statement: str | None = None
@@ -310,6 +335,7 @@ class Library(Entry, frozen=True, kw_only=True):
     switches: Patterns = ()
     """Calls that suspend the running fiber or greenlet."""
     frameworks: tuple[Framework, ...] = ()
+    schedules: tuple[Schedule, ...] = ()
     signals: tuple[Signal, ...] = ()
     blocking: tuple[Blocking, ...] = ()
     locks: tuple[Lock, ...] = ()

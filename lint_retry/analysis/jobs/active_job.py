@@ -59,6 +59,8 @@ def _with_retry_on(declaration: Declaration, fallback: Policy) -> Policy:
     if retries:
         policy = listing([each for ref in retries for each in classes_of(ref)], retries[-1])
         policy.mode = Mode.ALL if fallback.mode is Mode.ALL else policy.mode
+        policy.asked_at = policy.attempts_at = retries[-1]
+        policy.attempts = None
     discards = declarations(declaration.owner, "discard_on")
     discarded = error_classes(each for ref in discards for each in classes_of(ref))
     # A discard that hides a `retry_on` is a finding, and not part of the policy.
@@ -81,7 +83,7 @@ def _adapter_policy(declaration: Declaration) -> Policy:
     name = adapter.text.partition("=")[2] if adapter else ""
     if _RETRYING_ADAPTER.search(name):
         policy = declared_policy(declaration)
-        return policy if policy.mode is Mode.OFF else Policy(Mode.ALL, adapter)
+        return policy if policy.mode is Mode.OFF else Policy(Mode.ALL, adapter, attempts=None)
     switch = _setting("retry_on_unhandled_error", frame) if "good" in name.lower() else None
     return Policy(Mode.ALL, switch) if switch and truth(switch.value) else Policy(Mode.EXPLICIT)
 

@@ -1,15 +1,19 @@
 """A job and its retry policy."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
 from lint_retry.analysis.errors import ErrorClass
+from lint_retry.analysis.jobs.limits import Limit, limit_of
+from lint_retry.analysis.jobs.schedules import schedule_of
+from lint_retry.analysis.jobs.uses import Use, uses_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref, Type, named_parts
+from lint_retry.analysis.values.kinds import External, Ref, Type, named_parts, path_of, truth
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework
-from lint_retry.model.tree import Node
+from lint_retry.model.tree import Call, Node, called_name, walk
 
 
 class Mode(Enum):
@@ -33,6 +37,21 @@ class Policy:
     excluded: list[ErrorClass] = field(default_factory=list)
     sees_through_wrapping: bool = False
     """It may retry an error that a handler has converted, by its cause or by a predicate."""
+    attempts: float | None = 1
+    """Runs in all, when a retried error escapes. Infinite for no end, and None if not known."""
+    attempts_at: Ref | None = None
+    """The option that sets them. None for the framework's default."""
+    allowed: float | None = None
+    """Runs in all, for a job that asks for them itself."""
+    asked_at: Ref | None = None
+    """Where two or more attempts, or classes to retry, are written for this job: on it, on its base
+    class or its DAG, or where it is sent. A default of the application or framework is not that."""
+    doubts: tuple[str, ...] = ()
+    """Why it is not certain whether errors are retried."""
+
+    @property
+    def is_asked(self) -> bool:
+        return self.asked_at is not None
 
     @property
     def is_retried(self) -> bool:
@@ -67,14 +86,33 @@ class Declaration:
     """The decorator, for the application object that it leads back to."""
     only_configures: bool = False
     """It gives options to a job, as sending one by its bare name does, but makes no job."""
+    defaults: dict[str, Ref] = field(default_factory=dict)
+    """The options that the application gives to every job."""
+
+    @property
+    def path(self) -> str:
+        """The library's decorator or call."""
+        return path_of(self.site.value).removesuffix("()")
+
+    def given(self, names: tuple[str, ...]) -> Iterator[Ref]:
+        """These options, wherever they are written: the job's own, then the application's."""
+        for options in (self.options, self.defaults):
+            for outer, _, inner in (name.partition(".") for name in names):
+                ref = options.get(outer)
+                if ref := named_parts(ref.value).get(inner) if ref and inner else ref:
+                    yield ref
 
     def option(self, name: str) -> Ref | None:
-        outer, _, inner = name.partition(".")
-        ref = self.options.get(outer)
-        return named_parts(ref.value).get(inner) if ref and inner else ref
+        return self.first_option((name,))
 
     def first_option(self, names: tuple[str, ...]) -> Ref | None:
-        return next(filter(None, map(self.option, names)), None)
+        return next(self.given(names), None)
+
+    def is_own(self, option: Ref | None) -> bool:
+        return option is not None and not any(
+            option == each or option in named_parts(each.value).values()
+            for each in self.defaults.values()
+        )
 
 
 @dataclass(eq=False)
@@ -110,6 +148,52 @@ class Job:
         """A generator's body runs after the call that its decorator would repeat has returned."""
         is_decorated = self.declaration.app is not None
         return is_decorated and self.framework.skips_generators and self.frame.is_generator
+
+    @cached_property
+    def limit(self) -> Limit | None:
+        """None if no time limit was found, not even one of unknown length."""
+        return limit_of(self.declaration)
+
+    @property
+    def is_surely_unlimited(self) -> bool:
+        return self.limit is None and self.declaration.is_certain
+
+    @cached_property
+    def interrupts(self) -> tuple[str, ...]:
+        """The signal classes that can reach it, whatever its options."""
+        framework = self.framework
+        names = {called_name(each) for each in walk(self.body) if isinstance(each, Call)}
+        is_listening = not self.frame.is_async and framework.heartbeat in names
+        return framework.interrupts + (framework.thread_interrupts if is_listening else ())
+
+    @cached_property
+    def uses(self) -> list[Use]:
+        return list(uses_of(self.home, self.declaration.option("name")))
+
+    @cached_property
+    def schedule(self) -> Ref | None:
+        """The entry of a schedule that runs it again, whatever became of this run."""
+        return schedule_of(self)
+
+    @cached_property
+    def is_only_called_directly(self) -> bool:
+        """The project calls it in place, and nowhere sends, schedules or names it."""
+        in_place = self.framework.runs_in_place
+        return (
+            bool(in_place and any(use.is_sure for use in self.uses))
+            and all(use.is_called and ".".join(use.methods) in in_place for use in self.uses)
+            and self.schedule is None
+        )
+
+    def runs_again_after(self, result: Ref | None) -> bool:
+        """Whether a result, or none, is "not yet" and no success, as it is from a sensor."""
+        function, pollers = self.frame.function, self.framework.pollers
+        if not (matches(self.declaration.path, pollers) or (function and function.name in pollers)):
+            return False
+        value = result.value if result else None
+        if isinstance(value, External) and (verdict := next(iter(value.arguments), None)):
+            value = value.arguments.keywords.get("is_done", verdict).value
+        return truth(value) is not True
 
     def retries(self, error: ErrorClass) -> bool:
         policy = self.policy

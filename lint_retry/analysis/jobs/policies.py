@@ -1,5 +1,7 @@
 """Reading a retry policy from options, as the catalog describes them."""
 
+from math import inf
+
 from lint_retry.analysis.errors import error_classes, ordinary_error
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
 from lint_retry.analysis.values.kinds import Callable, Items, Known, Ref, Table, number, truth
@@ -15,6 +17,43 @@ def is_given(option: Ref | None) -> bool:
 
 
 def declared_policy(declaration: Declaration) -> Policy:
+    return counted(_retried(declaration), declaration)
+
+
+def counted(policy: Policy, declaration: Declaration) -> Policy:
+    """Adds the number of attempts, and who asked for them."""
+    framework = declaration.framework
+    policy.allowed, limit = _allowed(declaration)
+    policy.attempts = 1 if policy.mode in (Mode.OFF, Mode.EXPLICIT) else policy.allowed
+    policy.attempts_at = None if policy.mode is Mode.EXPLICIT else limit
+    asking = [limit] if policy.allowed != 1 else []
+    if policy.is_retried:
+        asking += filter(is_given, declaration.given((*framework.only, *framework.switches)))
+    if policy.mode is not Mode.OFF:
+        policy.asked_at = next(filter(declaration.is_own, asking), None)
+    if policy.mode is Mode.EXPLICIT and not declaration.is_certain:
+        policy.doubts += ("the job may have options that cannot be read",)
+    return policy
+
+
+def _allowed(declaration: Declaration) -> tuple[float | None, Ref | None]:
+    framework = declaration.framework
+    for limit in declaration.given(framework.limits):
+        value = limit.value
+        if not isinstance(value, Known):
+            return None, limit
+        word = str(value.value).lower()
+        if word in framework.endless_values:
+            return inf, limit
+        if word in ("true", "none"):
+            continue
+        count = number(value)
+        # A limit of 1 means no retry where the first run is counted too.
+        return None if count is None else max(count + (1 not in framework.off_values), 1), limit
+    return framework.default_attempts, None
+
+
+def _retried(declaration: Declaration) -> Policy:
     framework = declaration.framework
     if is_given(predicate := declaration.first_option(framework.predicates)):
         return Policy(Mode.OPAQUE, predicate)

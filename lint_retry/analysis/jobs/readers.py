@@ -7,7 +7,7 @@ from lint_retry.analysis.errors import error_classes
 from lint_retry.analysis.jobs.active_job import active_job_policy, conventional_policy
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
 from lint_retry.analysis.jobs.options import class_options, marked_nodes
-from lint_retry.analysis.jobs.policies import declared_policy, is_given, listing
+from lint_retry.analysis.jobs.policies import counted, declared_policy, is_given, listing
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External, Ref, Type, Value, members, named_parts
 from lint_retry.model.tree import Call, Class, called_name, walk
@@ -75,8 +75,10 @@ def _dags(site: Ref) -> Iterator[Ref]:
 
 def _tenacity(declaration: Declaration) -> Policy:
     option = declaration.options.get("retry")
-    if option is None:
-        return declared_policy(declaration)
+    return counted(_by_strategy(option), declaration) if option else declared_policy(declaration)
+
+
+def _by_strategy(option: Ref) -> Policy:
     classes: dict[str, list[Ref]] = defaultdict(list)
     for test in _alternatives(option):
         known = test if isinstance(test, External) else External("")

@@ -5,7 +5,6 @@ from math import inf
 from lint_retry.analysis.errors import ErrorClass, error_class, library_error
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.options import nodes_in
-from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.prefilter import is_served_by_falcon
 from lint_retry.analysis.regions.bounds import seconds
 from lint_retry.analysis.regions.masks import read_masks
@@ -104,19 +103,11 @@ def async_library(frame: Frame) -> str:
 
 
 def time_limit(job: Job) -> Timeout | None:
-    limit, declaration = job.framework.time_limit, job.declaration
-    option = declaration.first_option(limit.options) if limit else None
-    if limit is None or option is None or not is_given(option):
+    limit = job.limit
+    if not (limit and limit.site and limit.raises):
         return None
-    length = seconds(schema.Bound(unit=limit.unit, forever=(-1,)), option)
-    is_enforced = limit.is_enforced or is_given(declaration.first_option(limit.hard_options))
-    is_enforced |= bool(job.frame.world.project.marked(*limit.hard_settings))
-    name, raises = f"{job.framework.name}'s time limit", library_error(limit.raises, job.frame)
-    return (
-        None
-        if length == inf
-        else Timeout(option, name, limit.delivery, length, raises, is_enforced)
-    )
+    name = f"{job.framework.name}'s time limit"
+    return Timeout(limit.site, name, limit.delivery, limit.seconds, limit.raises, limit.is_enforced)
 
 
 def gevent_patch(frame: Frame) -> Ref | None:

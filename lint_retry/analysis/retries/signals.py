@@ -132,8 +132,7 @@ def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
     incoming += [(each.stops_with, each.site) for each in of_kind(Reactor, scopes)]
     found: list[tuple[ErrorClass | None, Ref | None]] = list(incoming)
     found += [
-        (library_error(each, frame), None)
-        for each in (catch.job.framework.interrupts if catch.job else ())
+        (library_error(each, frame), None) for each in (catch.job.interrupts if catch.job else ())
     ]
     can_suspend = frame.is_ruby or any(_suspends(each) for each in walk(catch.guarded.nodes))
     for error, origin in found:

@@ -1,0 +1,71 @@
+"""A job's time limit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import timedelta
+from math import inf
+from typing import TYPE_CHECKING
+
+from lint_retry.analysis.errors import ErrorClass, library_error
+from lint_retry.analysis.regions.bounds import seconds
+from lint_retry.analysis.values.kinds import External, Ref, number, truth
+from lint_retry.catalog.schema import Bound, Delivery, TimeLimit
+
+if TYPE_CHECKING:
+    from lint_retry.analysis.jobs.job import Declaration
+
+_UNITS = ("days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks")
+
+
+@dataclass(frozen=True)
+class Limit:
+    seconds: float | None
+    """None when the length is not known."""
+    site: Ref | None
+    """None for the framework's default."""
+    raises: ErrorClass | None
+    """None when the job is not told, but killed or given up on."""
+    delivery: Delivery
+    is_enforced: bool
+    """A hard limit ends the job, whatever it is doing."""
+    is_own: bool
+    """It is written for this job, and not for the whole application or by default."""
+    doubts: tuple[str, ...] = ()
+    """Why it may never fire."""
+
+
+def limit_of(declaration: Declaration) -> Limit | None:
+    """The limit that is raised in the job, or else the one that ends it."""
+    entry, frame = declaration.framework.time_limit, declaration.site.frame
+    if entry is None:
+        return None
+    soft, hard = (_given(declaration, each) for each in (entry.options, entry.hard_options))
+    is_enforced = entry.is_enforced or bool(
+        hard or frame.world.project.marked(*entry.hard_settings)
+    )
+    site = soft or hard
+    length = _length(site, entry) if site else entry.default
+    if length == inf:
+        return None
+    is_raised = soft is not None or hard is None
+    raises = library_error(entry.raises, frame) if entry.raises and is_raised else None
+    return Limit(length, site, raises, entry.delivery, is_enforced, declaration.is_own(site))
+
+
+def _given(declaration: Declaration, names: tuple[str, ...]) -> Ref | None:
+    """None and zero leave the choice to the next level."""
+    return next((each for each in declaration.given(names) if truth(each.value) is not False), None)
+
+
+def _length(option: Ref, entry: TimeLimit) -> float | None:
+    value = option.value
+    if not (isinstance(value, External) and value.name in ("timedelta", "duration")):
+        return seconds(Bound(unit=entry.unit, forever=(-1,)), option)
+    passed = dict(zip(_UNITS, value.arguments.positional, strict=False)) | value.arguments.keywords
+    total = 0.0
+    for unit, ref in passed.items():
+        if unit not in _UNITS or (amount := number(ref.value)) is None:
+            return None
+        total += amount * timedelta(**{unit: 1}).total_seconds()
+    return total

@@ -1,0 +1,80 @@
+"""The places where a project's code writes a word, each with what surrounds it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
+
+from lint_retry.analysis.test_code import is_test_file
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.model.tree import (
+    Attribute,
+    Class,
+    Constant,
+    Function,
+    Import,
+    Keyword,
+    Name,
+    Node,
+    is_definition,
+)
+
+Mention: TypeAlias = Sequence[Ref]
+"""The node that holds the word, then each node around it."""
+
+
+def files_mentioning(frame: Frame, *words: str) -> list[str]:
+    """The files in a frame's language that have all of these words. Other tests are left out."""
+    world, home = frame.world, frame.source
+    return [
+        path
+        for path in world.project.loader.surveys
+        if path == home.path or not is_test_file(path)
+        if (source := world.source(path)) and source.language is home.language
+        if all(word in source.text for word in words)
+    ]
+
+
+def mentions(word: str, paths: Iterable[str], frame: Frame) -> Iterator[Mention]:
+    for module in filter(None, map(frame.world.module, paths)):
+        yield from mentions_in(word, module)
+
+
+def mentions_in(word: str, module: Frame) -> Iterator[Mention]:
+    """The text shows where to look, so that no tree is walked whole."""
+    seen = set()
+    for match in re.finditer(rf"(?<!\w){re.escape(word)}(?!\w)", module.source.text):
+        around = _around(match.start(), module)
+        if around and around[0].node not in seen and word in _written(around[0].node):
+            seen.add(around[0].node)
+            yield around
+
+
+def _around(offset: int, frame: Frame) -> list[Ref]:
+    found: list[Ref] = []
+    nodes: Sequence[Node] = frame.node.body
+    while node := next((each for each in nodes if _covers(each, offset)), None):
+        found.append(frame.ref(node))
+        if isinstance(node, Function | Class) and is_definition(node):
+            is_inside = any(_covers(each, offset) for each in node.body)
+            frame = frame.child(node) if is_inside else frame
+        nodes = node.children()
+    return found[::-1]
+
+
+def _covers(node: Node, offset: int) -> bool:
+    first = node.decorators[0] if isinstance(node, Function | Class) and node.decorators else node
+    return first.start <= offset < node.end
+
+
+def _written(node: Node) -> str:
+    match node:
+        case Name():
+            return node.id
+        case Attribute() | Keyword():
+            return node.name
+        case Import():
+            return node.member or ""
+        case Constant(value=str(text)):
+            return text
+    return ""

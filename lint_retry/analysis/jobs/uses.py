@@ -1,0 +1,123 @@
+"""The places that call, send, schedule or name a job."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from lint_retry.analysis.jobs.mentions import Mention, files_mentioning, mentions, mentions_in
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Callable, Known, Ref, Type
+from lint_retry.catalog.patterns import last_name
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Class,
+    Constant,
+    Function,
+    Import,
+    spelling,
+)
+
+_FEW_FILES = 20
+
+
+@dataclass(frozen=True)
+class Use:
+    around: Mention
+    is_sure: bool = True
+    """False for something of the job's name that could not be resolved."""
+
+    @property
+    def chain(self) -> list[Ref]:
+        """The attributes and calls that follow the name, as in `Job.set(...).perform_later`."""
+        found = []
+        for inner, outer in pairwise(self.around):
+            node = outer.node
+            if inner.node is not (getattr(node, "callee", None) or getattr(node, "owner", None)):
+                break
+            found.append(outer)
+        return found
+
+    @property
+    def methods(self) -> list[str]:
+        return [each.node.name for each in self.chain if isinstance(each.node, Attribute)]
+
+    @property
+    def is_called(self) -> bool:
+        return any(isinstance(each.node, Call) for each in self.chain)
+
+
+def body_of(home: Ref) -> Frame | None:
+    """The frame of the function or class that makes a job."""
+    return home.frame.child(home.node) if isinstance(home.node, Function | Class) else None
+
+
+def names_of(home: Ref, given: Ref | None) -> set[str]:
+    """The strings by which a job can be sent. `given` is the option that names it."""
+    body = body_of(home)
+    if body is None:
+        return set()
+    if given and isinstance(given.value, Known):
+        return {str(given.value.value)}
+    name = body.qualified_name
+    modules = () if body.is_ruby else body.world.project.modules.dotted_names(body.source.path)
+    return {name, *(f"{module}.{name}" for module in modules)}
+
+
+def uses_of(home: Ref, given: Ref | None = None, *words: str) -> Iterator[Use]:
+    """`words` narrows the search to the files that have them all."""
+    body, names = body_of(home), names_of(home, given)
+    if body is None:
+        return
+    own = last_name(body.qualified_name.replace("#", "."))
+    for word in sorted({own, *(re.split(r"\W", each)[-1] for each in names)} - {""}):
+        for around in mentions(word, _near(files_mentioning(body, word, *words), body), body):
+            if around[0].node is not (given and given.expression):
+                yield from _uses(around, body, names)
+
+
+def _near(paths: list[str], body: Frame) -> list[str]:
+    """Many modules have a `run`. Another file reaches this one's by its module or its package."""
+    if len(paths) <= _FEW_FILES or body.is_ruby:
+        return paths
+    path = PurePosixPath(body.source.path)
+    near = {each for word in (path.stem, path.parent.name) for each in files_mentioning(body, word)}
+    return [each for each in paths if each in near or each == body.source.path]
+
+
+def _uses(around: Mention, body: Frame, names: set[str]) -> Iterator[Use]:
+    ref, outer = around[0], around[1].node if around[1:] else None
+    if isinstance(ref.node, Constant):
+        if is_named_in(str(ref.node.value), names, body) and not _is_statement(around):
+            yield Use(around)
+    elif isinstance(outer, Assign) and isinstance(outer.value, Import):
+        alias = spelling(outer.targets[0])
+        if alias != outer.value.member and _is_the_job(around[1], body):
+            others = (each for each in mentions_in(alias, ref.frame.module) if each[1:])
+            yield from (Use(each) for each in others if each[1].node is not outer)
+    elif not (isinstance(outer, Class) and ref.node in outer.bases):
+        is_the_job = _is_the_job(ref, body)
+        if is_the_job is not False:
+            yield Use(around, is_sure=bool(is_the_job))
+
+
+def is_named_in(text: str, names: set[str], frame: Frame) -> bool:
+    """A Ruby string may be code, as in `runner "PruneJob.perform_later"`."""
+    return (text.removeprefix("::").partition(".")[0] if frame.is_ruby else text) in names
+
+
+def _is_statement(around: Mention) -> bool:
+    """A docstring."""
+    return not around[1:] or around[0].node in getattr(around[1].node, "body", ())
+
+
+def _is_the_job(ref: Ref, body: Frame) -> bool | None:
+    match value := ref.value:
+        case Callable():
+            return value.node is body.node
+        case Type():
+            return any(each.node is body.node for each in value.bodies)
+    return None if value is None and isinstance(ref.node, Attribute) else False
