@@ -5,6 +5,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 
+from lint_retry.catalog.bundled import read_libraries
 from lint_retry.catalog.index import Catalog
 from lint_retry.catalog.patterns import expand, matches
 from lint_retry.catalog.schema import Library
@@ -63,6 +64,36 @@ def evaluate(catalog, written):
     for prefix in (*prefixes(written), written):
         path, start = catalog.canonical(path + prefix[start:]), len(prefix)
     return path
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """A catalog of one file that has been read once."""
+    monkeypatch.setattr("sys.pycache_prefix", None)
+    (tmp_path / "python").mkdir()
+    (tmp_path / "python/acme.toml").write_text('transient = ["acme.Down"]')
+    read_libraries(tmp_path / "python")
+    return tmp_path / "python"
+
+
+def test_unchanged_files_are_not_parsed_again(folder, monkeypatch):
+    monkeypatch.delattr("tomllib.loads")
+    assert read_libraries(folder) == (Library(transient=("acme.Down",)),)
+
+
+def test_a_changed_file_is_parsed_again(folder):
+    (folder / "acme.toml").write_text('transient = ["acme.Offline"]')
+    assert read_libraries(folder) == (Library(transient=("acme.Offline",)),)
+
+
+@pytest.mark.parametrize("damage", ["cut short", "unwritable"])
+def test_the_parsed_form_may_be_damaged(folder, damage):
+    (kept,) = folder.parent.glob("__pycache__/*")
+    kept.write_bytes(kept.read_bytes()[:-3])
+    if damage == "unwritable":
+        kept.unlink()
+        kept.mkdir()
+    assert read_libraries(folder) == (Library(transient=("acme.Down",)),)
 
 
 def test_patterns_are_well_formed(catalog):

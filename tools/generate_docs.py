@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from lint_retry.catalog.index import bundled_libraries
+from lint_retry.catalog.bundled import bundled_libraries
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.source import Language
 from lint_retry.output.explain import render_page

@@ -1,25 +1,14 @@
 """The catalog of one language, loaded and indexed for look-up."""
 
 import re
-import tomllib
-from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
-from pathlib import Path
+from functools import cached_property, lru_cache
 
 import msgspec
 
-from lint_retry.catalog.patterns import PatternTable, expand, matches
+from lint_retry.catalog.bundled import bundled_libraries
+from lint_retry.catalog.patterns import PatternTable, expand, heads, matches
 from lint_retry.catalog.schema import Blocking, Library
 from lint_retry.model.source import Language
-
-
-@cache
-def bundled_libraries(language: Language) -> tuple[Library, ...]:
-    folder = Path(__file__).parent / language
-    return tuple(
-        msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8")), Library)
-        for file in sorted(folder.iterdir())
-    )
 
 
 class Catalog:
@@ -72,7 +61,7 @@ class Catalog:
 
     def is_library(self, head: str) -> bool:
         """Whether a top-level module or constant is one of the bundled libraries."""
-        return head in self._bundled_names
+        return head in self._bundled_heads
 
     def knows(self, name: str) -> bool:
         """Whether a module, class or function is named by a bundled entry."""
@@ -93,8 +82,16 @@ class Catalog:
         return PatternTable((each.calls, each) for each in self.all_blocking)
 
     @cached_property
+    def _bundled_patterns(self) -> list[str]:
+        return [each for library in self.libraries[1:] for each in _patterns(library)]
+
+    @cached_property
+    def _bundled_heads(self) -> set[str]:
+        return {head for each in self._bundled_patterns for head in heads(each)} - {"", "*"}
+
+    @cached_property
     def _bundled_stems(self) -> set[str]:
-        return {stem for library in self.libraries[1:] for stem in _stems(library)}
+        return _stems(self._bundled_patterns)
 
     @cached_property
     def _bundled_names(self) -> set[str]:
@@ -110,7 +107,7 @@ class Catalog:
 
     @cached_property
     def _own_names(self) -> tuple[str, ...]:
-        stems = set(_stems(self.libraries[0], with_exceptions=False))
+        stems = _stems(_patterns(self.libraries[0], with_exceptions=False))
         # A Ruby path starts at its constant.
         return tuple(sorted({s.partition(".")[0] if s[0].isupper() else s for s in stems}))
 
@@ -124,8 +121,8 @@ def _catalog_for(language: Language, own: bytes) -> Catalog:
     return Catalog(language, msgspec.msgpack.decode(own, type=Library))
 
 
-def _stems(library: Library, *, with_exceptions: bool = True) -> Iterator[str]:
-    """What a library's patterns name, up to their first call."""
+def _patterns(library: Library, *, with_exceptions: bool = True) -> list[str]:
+    """The patterns that name a library's own modules, classes and functions."""
     patterns = [*library.aliases, *library.suppressors, *library.switches, *library.transparent]
     patterns += [each for spellings in library.aliases.values() for each in spellings]
     patterns += library.exceptions if with_exceptions else ()
@@ -135,5 +132,10 @@ def _stems(library: Library, *, with_exceptions: bool = True) -> Iterator[str]:
     patterns += [each for lock in library.locks for each in lock.objects]
     for entries in (library.blocking, library.scopes, library.spawns):
         patterns += [each for entry in entries for each in entry.calls]
-    for pattern in patterns:
-        yield from (each.partition("(")[0] for each in expand(pattern) if each[0] not in "*?")
+    return patterns
+
+
+def _stems(patterns: list[str]) -> set[str]:
+    """What patterns name, up to their first call."""
+    paths = (each for pattern in patterns for each in expand(pattern))
+    return {each.partition("(")[0] for each in paths if each[0] not in "*?"}

@@ -31,6 +31,13 @@ def _head(path: str) -> str:
     return match[0] if match else ""
 
 
+def heads(pattern: str) -> set[str]:
+    """The first names of the paths that a pattern stands for, with `*` for any that is open."""
+    head = _head(pattern)
+    names = map(_head, expand(pattern)) if pattern.startswith("{", len(head)) else (head,)
+    return {"*" if "*" in name else name for name in names}
+
+
 @cache
 def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
     choices = (re.escape(each) for pattern in patterns for each in expand(pattern))
@@ -46,17 +53,32 @@ class PatternTable(Generic[T]):
 
     def __init__(self, rows: Iterable[tuple[Iterable[str], T]]) -> None:
         self._found: dict[str, T | None] = {}
-        self._by_head: dict[str, list[tuple[str, T]]] = defaultdict(list)
+        self._wild: dict[str, list[tuple[str, T]]] = {}
+        self._written: dict[str, list[tuple[str, T]]] = defaultdict(list)
         for patterns, entry in rows:
-            for pattern in (each for written in patterns for each in expand(written)):
-                if "*" in pattern:
-                    head = _head(pattern)
-                    self._by_head["*" if "*" in head else head].append((pattern, entry))
-                else:
-                    self._found.setdefault(pattern, entry)
+            for pattern in patterns:
+                for head in heads(pattern):
+                    self._written[head].append((pattern, entry))
 
     def get(self, path: str) -> T | None:
         if path not in self._found:
-            rows = [*self._by_head.get(_head(path), ()), *self._by_head.get("*", ())]
-            self._found[path] = next((e for pattern, e in rows if matches(path, (pattern,))), None)
+            rows = [*self._open(_head(path)), *self._open("*")]
+            self._found.setdefault(path, next((e for p, e in rows if _fits(path, p)), None))
         return self._found[path]
+
+    def _open(self, head: str) -> list[tuple[str, T]]:
+        """Indexes one library's exact patterns on first use, and gives those with wildcards."""
+        if head not in self._wild:
+            self._wild[head] = []
+            for written, entry in self._written.get(head, ()):
+                for pattern in (each for each in expand(written) if head in heads(each)):
+                    if "*" in pattern:
+                        self._wild[head].append((pattern, entry))
+                    else:
+                        self._found.setdefault(pattern, entry)
+        return self._wild[head]
+
+
+def _fits(path: str, pattern: str) -> bool:
+    # Most patterns are ruled out before one has to be compiled.
+    return all(part in path for part in pattern.split("*")) and matches(path, (pattern,))
