@@ -1,8 +1,11 @@
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from job_samples import PYTHON, PYTHON_FIXED, RUBY, UNRETRIED
+
+from lint_retry.engine import baseline
 
 FILE = ".lint-retry-baseline.json"
 
@@ -64,7 +67,7 @@ def test_stale_entries_are_counted_and_dropped_only_on_request(project):
     os.remove("b.py")
     status, out, _ = project.lint()
     assert status == 0
-    assert "The baseline has 2 stale entries" in out
+    assert "The baseline has 2 stale entries, which --prune-baseline removes." in out
     assert "stale" not in project.lint("c.py").out
     assert len(entries(project)) == 3
     project.lint("--write-baseline")
@@ -120,3 +123,85 @@ def test_a_bad_file_is_refused_and_left_alone(project, text, expected):
         assert expected in line
     assert project.read(FILE) == text
     assert project.found("--no-baseline") == ["a.py:8 LRT101"]
+
+
+def test_writing_lists_what_it_newly_accepts(project):
+    project.write({"old.py": PYTHON})
+    project.lint("--write-baseline")
+    project.write({"new.py": PYTHON})
+    heading, accepted, *rest = project.lint("--write-baseline").out.splitlines()
+    assert (heading, len(rest)) == ("Accepted 1 new finding:", 2)
+    assert accepted.startswith("  new.py:8:5: LRT101 ")
+    assert "Accepted" not in project.lint("--write-baseline").out
+
+
+def test_pruning_accepts_nothing(project):
+    project.write({"a.py": PYTHON, "b.py": PYTHON})
+    assert project.lint("--prune-baseline").out.endswith("There is no baseline to prune.\n")
+    assert not os.path.exists(FILE)
+    project.lint("--write-baseline")
+    project.write({"a.py": PYTHON_FIXED, "b.py": PYTHON + PYTHON, "c.py": PYTHON})
+    status, out, _ = project.lint("--prune-baseline")
+    assert status == 0
+    assert out.endswith(f"Removed 1 stale entry from {FILE}, which holds 1 finding.\n")
+    assert project.found() == ["b.py:17 LRT101", "c.py:8 LRT101"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ({"a.py": PYTHON}, {"jobs/b.py": PYTHON}),
+        ({"a.py": PYTHON}, {"a.py": "from b import charge\n", "b.py": PYTHON}),
+        ({"job.rb": RUBY}, {"billing/job.rb": RUBY.replace("Charge", "Billing::Charge")}),
+    ],
+)
+def test_an_entry_follows_its_code_with_its_note(project, before, after):
+    project.write(before)
+    project.lint("--write-baseline")
+    project.write({FILE: project.read(FILE).replace('"count": 1', '"count": 1, "note": "later"')})
+    os.remove(*before)
+    project.write(after)
+    *_, moved = after
+    assert project.found() == project.found(moved) == []
+    assert "stale" not in project.lint().out
+    project.lint("--prune-baseline", "--select=LRT2")
+    assert entries(project) == [(moved, "LRT101", 1)]
+    assert '"note": "later"' in project.read(FILE)
+
+
+def test_an_entry_covers_no_copy_and_no_namesake(project):
+    project.write({"a.py": PYTHON})
+    project.lint("--write-baseline")
+    project.write({"b.py": PYTHON})
+    assert project.found("b.py") == ["b.py:8 LRT101"]
+    for left in (PYTHON_FIXED, PYTHON + "("):
+        project.write({"a.py": left})
+        assert project.found("b.py") == ["b.py:8 LRT101"]
+    os.rename("a.py", "c.py")
+    project.write({"c.py": PYTHON})
+    assert project.found() == ["c.py:8 LRT101"]
+
+
+def test_an_accepted_file_that_was_not_analysed_is_named_on_every_run(project):
+    project.write({"a.py": PYTHON + "("})
+    project.lint("--write-baseline")
+    status, out, err = project.lint()
+    assert status == 0
+    assert out == "Checked 1 file and 0 jobs: 0 findings; 1 file could not be analysed.\n"
+    assert err.startswith("warning: a.py: this file was not analysed")
+
+
+def test_parallel_runs_lose_no_entry(project):
+    names = [f"job_{number}.py" for number in range(4)]
+    project.write(dict.fromkeys(names, PYTHON))
+    with ThreadPoolExecutor(len(names)) as pool:
+        runs = pool.map(lambda name: project.spawn("lint-retry", "--write-baseline", name), names)
+    assert {ran.status for ran in runs} == {0}
+    assert entries(project) == [(name, "LRT101", 1) for name in names]
+    assert sorted(os.listdir()) == [FILE, ".lint-retry.toml", *names]
+
+
+def test_a_lock_that_was_left_behind_is_named(project, monkeypatch):
+    monkeypatch.setattr(baseline, "_LOCK_SECONDS", 0)
+    project.write({"a.py": PYTHON, f"{FILE}.lock": ""})
+    assert project.refusal("--write-baseline").endswith(f"delete {FILE}.lock")

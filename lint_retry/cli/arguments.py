@@ -43,6 +43,7 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
 
 
 def request_of(options: Namespace) -> Request:
+    changes_baseline = options.write_baseline or options.prune_baseline
     return Request(
         select=None if options.select is None else tuple(options.select),
         extend_select=tuple(options.extend_select or ()),
@@ -53,7 +54,7 @@ def request_of(options: Namespace) -> Request:
         force_exclude=options.force_exclude,
         config=options.config,
         isolated=options.isolated,
-        uses_baseline=options.write_baseline or not (options.no_baseline or options.list_jobs),
+        uses_baseline=changes_baseline or not (options.no_baseline or options.list_jobs),
         uses_cache=not options.no_cache,
         cache_dir=options.cache_dir,
     )
@@ -99,6 +100,7 @@ def _parser() -> ArgumentParser:
     add("--fix", **flag, help="apply the automatic fixes, which change what the code does")
     add("--diff", **flag, help="print those fixes as a patch, and write nothing")
     add("--write-baseline", **flag, help="record today's findings, so that later runs hide them")
+    add("--prune-baseline", **flag, help="drop the baseline's stale entries, and accept nothing")
     add("--list-jobs", **flag, help="list every job found, with its framework and retry policy")
     add("--list-rules", **flag, help="list the rules")
     add("--explain", metavar="CODE", help="print a rule's page")

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from lint_retry.cli.arguments import STDIN, request_of
 from lint_retry.cli.console import Console, say
-from lint_retry.cli.wording import closing_line, counted, fix_lines, hints
+from lint_retry.cli.wording import (
+    accepted_lines,
+    closing_line,
+    counted,
+    fix_lines,
+    hints,
+    pruned_lines,
+)
 from lint_retry.config import UsageError
 from lint_retry.engine.discovery import Discovery
 from lint_retry.engine.files import MAX_READ, language_of_script, locate, relative
@@ -45,6 +52,8 @@ class Check:
             return self._list_jobs(results)
         if options.write_baseline:
             return self._write_baseline(results)
+        if options.prune_baseline:
+            return self._prune_baseline(results)
         if options.diff:
             return self._diff(results)
         return self._fix(results) if options.fix else self._report(results, [])
@@ -132,10 +141,19 @@ class Check:
 
     def _write_baseline(self, results: Results) -> int:
         summary = self._summarise(results)
-        self._console.remark(closing_line(summary, with_findings=False))
-        for baseline in self._reviewer.write(results, self._discovery.folders):
+        written = self._reviewer.write(results, self._discovery.folders)
+        for line in (*accepted_lines(summary.findings), closing_line(summary, with_findings=False)):
+            self._console.remark(line)
+        for baseline in written:
             findings = counted(baseline.counts.total(), "finding")
             self._console.remark(f"Wrote {baseline.shown}, which holds {findings}.")
+        return self._status(summary, False)
+
+    def _prune_baseline(self, results: Results) -> int:
+        summary = self._summarise(results)
+        dropped = self._reviewer.prune(results, self._discovery.folders)
+        for line in (closing_line(summary), *pruned_lines(dropped)):
+            self._console.remark(line)
         return self._status(summary, False)
 
     def _list_jobs(self, results: Results) -> int:

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from lint_retry.engine.baseline import Baseline
 from lint_retry.engine.review import is_fixable
 from lint_retry.engine.summary import Summary
 from lint_retry.engine.tasks import UNREADABLE
 from lint_retry.model.finding import Finding
+from lint_retry.output.concise import headline
+from lint_retry.output.places import place
 
 CAUTION = "Fixes change behaviour: a job that is retried again must be safe to run twice."
 
@@ -34,7 +37,7 @@ def closing_line(summary: Summary, *, with_findings: bool = True) -> str:
 def hints(summary: Summary, stale: int, *, offers_fix: bool) -> Iterator[str]:
     if stale:
         entries = counted(stale, "stale entry", "stale entries")
-        yield f"The baseline has {entries}, which --write-baseline removes."
+        yield f"The baseline has {entries}, which --prune-baseline removes."
     automatic = sum(map(is_fixable, summary.findings))
     if offers_fix and automatic:
         yield f"{automatic:,} can be fixed with --fix, or shown as a patch with --diff."
@@ -42,6 +45,21 @@ def hints(summary: Summary, stale: int, *, offers_fix: bool) -> Iterator[str]:
     if suggested := sum(is_fixable(each, unsafe=True) for each in summary.findings) - automatic:
         edits = counted(suggested, "suggested edit")
         yield f"{edits} can be shown as a patch with --diff --unsafe-fixes."
+
+
+def accepted_lines(findings: list[Finding]) -> Iterator[str]:
+    if findings:
+        yield f"Accepted {counted(len(findings), 'new finding')}:"
+        yield from (f"  {place(each.span)}: {each.code} {headline(each)}" for each in findings)
+
+
+def pruned_lines(dropped: dict[Baseline, int]) -> Iterator[str]:
+    if not dropped:
+        yield "There is no baseline to prune."
+    for baseline, stale in dropped.items():
+        entries = counted(stale, "stale entry", "stale entries")
+        findings = counted(baseline.counts.total(), "finding")
+        yield f"Removed {entries} from {baseline.shown}, which holds {findings}."
 
 
 def fix_lines(verb: str, fixed: dict[str, list[Finding]]) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """Decides which findings are reported: selection, the baseline, then `--strict`."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -20,6 +21,13 @@ class Verdict(Enum):
     BASELINED = auto()
     HELD = auto()
     """It is in doubt, and only `--strict` would report it."""
+
+
+class _Difference(NamedTuple):
+    baseline: Baseline
+    stale: Counter[Key]
+    """Entries that the run looked for and did not find."""
+    new: Counter[Key]
 
 
 class Reviewer:
@@ -43,16 +51,19 @@ class Reviewer:
 
     def review(self, target: Target, findings: Sequence[Finding]) -> list[tuple[Finding, Verdict]]:
         """Each selected finding, worded as it is shown, with what becomes of it."""
+        codes = target.codes if findings else ()
         copies: Counter[tuple[str, str]] = Counter()
         reviewed = []
         # Of equal copies, the baseline hides the first that are not in doubt.
-        for finding in sorted(selected(target, findings), key=lambda each: bool(each.doubts)):
+        for finding in sorted(findings, key=lambda each: (bool(each.doubts), each.span)):
             copies[finding.code, finding.anchor] += 1
-            if copies[finding.code, finding.anchor] <= self._allowed(target, finding):
+            # A rule that is left out is looked up too, so that its entries follow their code.
+            if self._is_baselined(target, finding, copies[finding.code, finding.anchor]):
                 verdict = Verdict.BASELINED
             else:
                 verdict = Verdict.HELD if is_held(target, finding) else Verdict.REPORTED
-            reviewed.append((_with_doubts(finding), verdict))
+            if finding.code in codes:
+                reviewed.append((_with_doubts(finding), verdict))
         return sorted(reviewed, key=lambda each: (each[0].span.start, each[0].code))
 
     def new_findings(self, target: Target, checked: Checked) -> list[Finding]:
@@ -60,59 +71,53 @@ class Reviewer:
         return [finding for finding, verdict in reviewed if verdict is Verdict.REPORTED]
 
     def count_stale(self, results: Results, folders: Sequence[str]) -> int:
-        return sum(
-            (Counter({key: baseline.counts[key] for key in covered}) - Counter(current)).total()
-            for baseline, covered, current in self._compare(results, folders)
-        )
+        return sum(each.stale.total() for each in self._compare(results, folders))
 
     def write(self, results: Results, folders: Sequence[str]) -> list[Baseline]:
         """Renews the entries that this run can speak for, and keeps all others."""
         changes = list(self._compare(results, folders))
         # Of several projects, one that has nothing to record gets no file.
-        needed = [each for each in changes if each[0].exists or each[2]] or changes[:1]
-        for baseline, covered, current in needed:
-            baseline.write(covered, current)
-        return [baseline for baseline, _, _ in needed]
+        needed = [each for each in changes if each.baseline.exists or each.new] or changes[:1]
+        for baseline, stale, new in needed:
+            baseline.write(baseline.counts - stale + new)
+        return [each.baseline for each in needed]
 
-    def _allowed(self, target: Target, finding: Finding) -> int:
+    def prune(self, results: Results, folders: Sequence[str]) -> dict[Baseline, int]:
+        """Drops stale entries, and accepts nothing. Gives the number dropped from each file."""
+        dropped = {}
+        for baseline, stale, _ in self._compare(results, folders):
+            if baseline.exists:
+                baseline.write(baseline.counts - stale)
+                dropped[baseline] = stale.total()
+        return dropped
+
+    def _is_baselined(self, target: Target, finding: Finding, copy: int) -> bool:
         if not self._uses_baseline:
-            return 0
+            return False
         baseline = self.baseline(target.workspace)
-        return baseline.counts[baseline.key(target.file, finding)]
+        return baseline.holds(baseline.key(target.file, finding), copy)
 
-    def _compare(
-        self, results: Results, folders: Sequence[str]
-    ) -> Iterator[tuple[Baseline, list[Key], list[Key]]]:
-        """For each baseline, the entries that this run looked for, and the findings it has."""
+    def _compare(self, results: Results, folders: Sequence[str]) -> Iterator[_Difference]:
         for baseline in self._by_place.values():
             looked_for: dict[str, frozenset[str]] = {}
-            current = []
+            found: dict[Verdict, Counter[Key]] = defaultdict(Counter)
             for target, checked in results.items():
                 if isinstance(checked, Checked) and self.baseline(target.workspace) is baseline:
-                    file, findings = target.file, selected(target, checked.findings)
+                    reviewed = self.review(target, checked.findings)
+                    for finding, verdict in reviewed:
+                        found[verdict][baseline.key(target.file, finding)] += 1
                     codes = target.workspace.codes
-                    if checked.is_whole:
-                        looked_for[file] = codes
-                    else:  # Its other findings may be back as soon as it parses.
-                        looked_for[file] = codes & {UNREADABLE, *(each.code for each in findings)}
-                    current += [
-                        baseline.key(file, each)
-                        for each, verdict in self.review(target, findings)
-                        if verdict is not Verdict.HELD
-                    ]
-            covered = [
-                key
-                for key in baseline.counts
+                    if not checked.is_whole:  # Its other findings may be back once it parses.
+                        codes &= {UNREADABLE, *(finding.code for finding, _ in reviewed)}
+                    looked_for[target.file] = codes
+            covered = {
+                key: count
+                for key, count in baseline.counts.items()
                 if key.code in looked_for.get(file := baseline.file_of(key), ())
                 or (file not in looked_for and _is_deleted(file, folders))
-            ]
-            yield baseline, covered, current
-
-
-def selected(target: Target, findings: Sequence[Finding]) -> list[Finding]:
-    codes = target.codes if findings else ()
-    chosen = (each for each in findings if each.code in codes)
-    return sorted(chosen, key=lambda each: (each.span.start, each.code))
+            }
+            stale = Counter(covered) - found[Verdict.BASELINED]
+            yield _Difference(baseline, stale, found[Verdict.REPORTED])
 
 
 def is_held(target: Target, finding: Finding) -> bool:

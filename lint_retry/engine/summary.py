@@ -31,7 +31,7 @@ class Summary(Struct):
     fails: bool = False
     """Some finding is as severe as `fail-on` asks."""
     unanalysed: int = 0
-    """Files whose LRT001 was not selected."""
+    """Files whose LRT001 is not reported."""
     warnings: list[str] = []
     failures: list[Finding] = []
     """Faults of lint-retry's own, each as the LRT001 of its file."""
@@ -56,6 +56,11 @@ def summarise(results: Results, reviewer: Reviewer) -> Summary:
             path = relative(target.file, top_of(target.workspace.root))
             identity = f"{finding.code}\0{path}\0{finding.anchor}".encode(errors="surrogatepass")
             taken[identity] += 1
+            if finding.code == UNREADABLE and verdict is not Verdict.REPORTED:
+                # It is accepted, so it fails no run, but whatever is added to the file goes unseen.
+                summary.unanalysed += 1
+                summary.warnings.append(f"{target.shown}: {finding.message}")
+                continue
             summary.hidden += verdict is Verdict.BASELINED
             summary.held += verdict is Verdict.HELD
             if verdict is Verdict.REPORTED:
