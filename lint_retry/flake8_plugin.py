@@ -47,7 +47,7 @@ class Plugin:
 
 @cache
 def _engine() -> tuple[Discovery, Session, Reviewer]:
-    """One for the process, so that a project is surveyed once. flake8 has its own workers."""
+    """One for the process, so that a project is outlined once. flake8 has its own workers."""
     return Discovery(Request(force_exclude=True)), Session(jobs=1), Reviewer(uses_baseline=True)
 
 

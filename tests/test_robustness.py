@@ -71,8 +71,8 @@ def test_cycles_of_imports_and_inheritance(project):
 
 
 def test_an_internal_error_costs_no_other_file_and_is_not_cached(project, monkeypatch):
-    def check_file(analysed, path, real=checker.check_file):
-        return {}[path] if path == "a.py" else real(analysed, path)
+    def check_file(world, real=checker.check_file):
+        return {}[world.path] if world.path == "a.py" else real(world)
 
     project.write({"a.py": PYTHON, "b.py": PYTHON})
     with monkeypatch.context() as patch:

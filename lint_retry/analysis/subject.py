@@ -14,19 +14,19 @@ from lint_retry.analysis.regions.walker import regions
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.search import job_catches, local_catches
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.model.tree import Class, Node, Try, With
+from lint_retry.catalog.vocabulary import vocabulary
+from lint_retry.model.outline import BLOCK, WITH
+from lint_retry.model.tree import Call, Class, Node, Try, With, called_name, walk
 
 
 class Subject:
-    def __init__(self, module: Frame, *, has_jobs: bool, has_regions: bool) -> None:
+    def __init__(self, module: Frame) -> None:
         self.module = module
         self.options = module.world.project.options
-        self._has_jobs = has_jobs
-        self._has_regions = has_regions
 
     @cached_property
     def jobs(self) -> list[Job]:
-        return find_jobs(self.module) if self._has_jobs else []
+        return find_jobs(self.module)
 
     @cached_property
     def catches(self) -> list[Catch]:
@@ -39,12 +39,12 @@ class Subject:
         jobs: dict[object, list[Job]] = defaultdict(list)
         for job in self.jobs:
             jobs[job.frame.node].append(job)
-        found = {}
+        found, known = {}, vocabulary(self.module.catalog)
+        opening = {WITH, *known.acquires, *known.scope_names, *self.module.world.project.openers}
         for frame in self.module.descendants():
             start = (*starting_scopes(frame, jobs[frame.node]), *opened_for_whole(frame))
-            if (start or self._has_regions) and not (
-                isinstance(frame.node, Class) and not frame.is_ruby
-            ):
+            is_class = isinstance(frame.node, Class) and not frame.is_ruby
+            if (start or frame.mentions(opening) or _uses_wrapper(frame)) and not is_class:
                 found[frame] = regions(frame, start)
         return found
 
@@ -82,3 +82,12 @@ class Subject:
         inside = next((scopes[each.node] for each in places if each.node in scopes), ())
         limit = time_limit(catch.job) if catch.job else None
         return (*inside, limit) if limit else inside
+
+
+def _uses_wrapper(frame: Frame) -> bool:
+    """Whether it gives a block to what may be a method of the project."""
+    return BLOCK in frame.node.mentions and any(
+        frame.world.files_where("runs-block", called_name(each))
+        for each in walk(frame.node.body)
+        if isinstance(each, Call) and each.block
+    )

@@ -12,7 +12,7 @@ from lint_retry.output.formats import FOR_PEOPLE
 
 _PROGRESS_DELAY = 1.0
 _PROGRESS_INTERVAL = 0.1
-_VERBS = {"survey": "Reading", "check": "Checking"}
+_VERBS = {"outline": "Reading", "find-openers": "Reading", "check": "Checking"}
 
 
 class Console:

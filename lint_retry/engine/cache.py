@@ -34,15 +34,17 @@ def cache_folder(chosen: str | None) -> str:
 
 
 class Cache:
-    """Values by key. With no folder, it keeps nothing."""
+    """Values by key. With no folder, they last only as long as this object."""
 
     def __init__(self, folder: str | None) -> None:
         self._folder = folder
         self._prepared: set[str] = set()
+        self._in_memory: dict[bytes, bytes] = {}
 
     def load(self, key: object, kind: type[T]) -> T | None:
         if self._folder is None:
-            return None
+            kept = self._in_memory.get(pack(key))
+            return None if kept is None else unpack(kept, kind)
         with suppress(UnreadableError, ValueError):
             data = read_bytes(_file(self._folder, key))
             if data[:4] == _checksum(data[4:]):
@@ -51,6 +53,7 @@ class Cache:
 
     def save(self, key: object, value: object) -> None:
         if self._folder is None:
+            self._in_memory[pack(key)] = pack(value)
             return
         with suppress(OSError, ValueError):
             file, data = _file(self._folder, key), pack(value)

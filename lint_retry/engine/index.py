@@ -3,12 +3,14 @@
 import os
 import time
 from collections.abc import Iterable, Mapping
+from posixpath import basename, dirname, splitext
 
 from msgspec import Struct
 
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.files import absolute
-from lint_retry.engine.tasks import Checked, Content, Scope, Surveyed, digest_of
+from lint_retry.engine.tasks import Checked, Content, Openers, Outlined, Scope, digest_of
+from lint_retry.model.outline import term, terms_of
 
 Stamp = tuple[int, int, int, int]
 
@@ -19,9 +21,11 @@ _TICK_NS = 2_000_000_000
 class _Stored(Struct):
     stamps: dict[str, tuple[Stamp, str]]
     """The digest that a file had under a stamp."""
-    surveys: dict[str, Surveyed]
-    results: dict[str, tuple[str, Checked]]
-    """Each with the digest of the surveys that it saw."""
+    outlines: dict[str, Outlined]
+    results: dict[str, Checked]
+    """They agree with `outlines` and `opener_names`: a change drops those it could affect."""
+    opener_names: frozenset[str] = frozenset()
+    openers: Openers | None = None
 
 
 class Index:
@@ -32,24 +36,38 @@ class Index:
         self._digests: dict[str, str] = {}
         self._has_changed = False
 
-    def survey(self, path: str, drafts: Mapping[str, Content]) -> Surveyed | None:
-        known = self._stored.surveys.get(path)
-        current = self._digest(path, drafts)
-        return known if known and known.digest == current else None
+    def outline(self, path: str, drafts: Mapping[str, Content]) -> Outlined | None:
+        known = self._stored.outlines.get(path)
+        return known if known and known.digest == self._digest(path, drafts) else None
 
-    def result(self, path: str, surveys: str, drafts: Mapping[str, Content]) -> Checked | None:
-        seen, known = self._stored.results.get(path, ("", None))
-        if known is None or seen != surveys:
-            return None
-        holds = all(self._digest(each, drafts) == digest for each, digest in known.reads.items())
-        return known if holds else None
+    def set_outlines(self, outlines: dict[str, Outlined]) -> None:
+        """Takes the outlines of the whole project, and forgets what asked about any difference."""
+        stored = self._stored
+        if outlines == stored.outlines:
+            return
+        if _layout(outlines) != _layout(stored.outlines):
+            stored.results, stored.openers = {}, None
+        elif changed := _changed_terms(stored.outlines, outlines):
+            stored.results = {p: e for p, e in stored.results.items() if not _asked(e, changed)}
+            if stored.openers and _asked(stored.openers, changed):
+                stored.openers = None
+        stored.outlines, self._has_changed = outlines, True
 
-    def add_survey(self, path: str, surveyed: Surveyed) -> None:
-        self._stored.surveys[path] = surveyed
-        self._has_changed = True
+    def openers(self, drafts: Mapping[str, Content]) -> Openers | None:
+        known = self._stored.openers
+        return known if known and self._holds(known, drafts) else None
 
-    def add_result(self, path: str, surveys: str, checked: Checked) -> None:
-        self._stored.results[path] = (surveys, checked)
+    def set_openers(self, openers: Openers) -> None:
+        if self._stored.opener_names != openers.names:
+            self._stored.results, self._stored.opener_names = {}, openers.names
+        self._stored.openers, self._has_changed = openers, True
+
+    def result(self, path: str, drafts: Mapping[str, Content]) -> Checked | None:
+        known = self._stored.results.get(path)
+        return known if known and self._holds(known, drafts) else None
+
+    def add_result(self, path: str, checked: Checked) -> None:
+        self._stored.results[path] = checked
         self._has_changed = True
 
     def look_again(self) -> None:
@@ -61,10 +79,13 @@ class Index:
         self._has_changed = False
         live = {*members, *self._digests}
         stored = self._stored
-        for table in (stored.stamps, stored.surveys, stored.results):
+        for table in (stored.stamps, stored.results):
             for path in table.keys() - live:
                 del table[path]
         self._cache.save(self._scope, stored)
+
+    def _holds(self, known: Checked | Openers, drafts: Mapping[str, Content]) -> bool:
+        return all(self._digest(each, drafts) == digest for each, digest in known.reads.items())
 
     def _digest(self, path: str, drafts: Mapping[str, Content]) -> str:
         if path in drafts:
@@ -85,6 +106,28 @@ class Index:
             self._stored.stamps[path] = (stamp, digest)
             self._has_changed = True
         return digest
+
+
+def _layout(paths: Iterable[str]) -> set[tuple[str, bool]]:
+    """The folders and packages of Python files, on which the meaning of every import depends."""
+    python = (each for each in paths if each.endswith(".py"))
+    return {(dirname(each), basename(each) == "__init__.py") for each in python}
+
+
+def _changed_terms(old: Mapping[str, Outlined], new: Mapping[str, Outlined]) -> set[str]:
+    """Each term that a file gained or lost, alone and as a question about that file."""
+    changed = set()
+    for path in old.keys() | new.keys():
+        before, after = (each[path].outline if path in each else "" for each in (old, new))
+        if (path in old) != (path in new):
+            changed.add(term("file", splitext(basename(path))[0]))
+        for each in {*terms_of(before)} ^ {*terms_of(after)} if before != after else ():
+            changed |= {each, f"{path}\n{each}"}
+    return changed
+
+
+def _asked(known: Checked | Openers, terms: set[str]) -> bool:
+    return not terms.isdisjoint(known.terms.split("\0"))
 
 
 def _settled_stamp(file: str) -> Stamp | None:

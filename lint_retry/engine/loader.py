@@ -4,37 +4,46 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TypeVar
 
+from lint_retry.analysis.index.outlining import outline_of
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.files import absolute
 from lint_retry.engine.tasks import Content, View
 from lint_retry.languages.reading import parse
+from lint_retry.model.outline import Outline
 from lint_retry.model.source import Source, UnreadableError
-from lint_retry.model.survey import Survey
 from lint_retry.model.tree import Tree
 
 T = TypeVar("T")
 
 
 class ViewLoader:
-    """Reads each file once. `extra` surveys files that are no part of the project."""
+    """Reads each file once. `guest` is a file that is no part of the project."""
 
-    def __init__(self, view: View, cache: Cache, extra: Callable[[], dict[str, Survey]]) -> None:
+    def __init__(self, view: View, cache: Cache, guest: str | None = None) -> None:
         self._view = view
         self._cache = cache
-        self._extra = extra
+        self._guest = guest
         self._sources: dict[str, Source | UnreadableError] = {}
         self._trees: dict[str, Tree | UnreadableError] = {}
         self._digests: dict[str, str] = {}
 
     @cached_property
-    def surveys(self) -> Mapping[str, Survey]:
-        return dict(sorted((self._view.surveys | self._extra()).items()))
+    def outlines(self) -> Mapping[str, Outline]:
+        guests = {self._guest: self.outline(self._guest)} if self._guest else {}
+        return dict(sorted((self._view.outlines | guests).items()))
 
     def source(self, path: str) -> Source:
         return _remembered(self._sources, path, self._read)
 
     def tree(self, path: str) -> Tree:
-        return _remembered(self._trees, path, self._parse)
+        return _remembered(self._trees, path, lambda each: self._parsed(each)[0])
+
+    def outline(self, path: str) -> Outline:
+        """A file that cannot be parsed has an empty one, and is reported when it is checked."""
+        try:
+            return self._parsed(path)[1]
+        except UnreadableError:
+            return ""
 
     def digest(self, path: str) -> str:
         """Of the content that `source` gives, which the disk may no longer hold."""
@@ -50,14 +59,15 @@ class ViewLoader:
         self._digests[path] = content.digest
         return content.source(path)
 
-    def _parse(self, path: str) -> Tree:
+    def _parsed(self, path: str) -> tuple[Tree, Outline]:
         source = self.source(path)
         key = (source.language, self._digests[path])
-        tree = self._cache.load(key, Tree)
-        if tree is None:
+        parsed = self._cache.load(key, tuple[Tree, Outline])
+        if parsed is None:
             tree = parse(source)
-            self._cache.save(key, tree)
-        return tree
+            parsed = tree, outline_of(tree)
+            self._cache.save(key, parsed)
+        return parsed
 
 
 def _remembered(known: dict[str, T | UnreadableError], path: str, make: Callable[[str], T]) -> T:

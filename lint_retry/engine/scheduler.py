@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from math import inf
 from typing import TYPE_CHECKING
 
 from lint_retry.engine.files import absolute
+from lint_retry.engine.stack import call_on_deep_stack
 from lint_retry.engine.tasks import Outcome, Task, View
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ Progress = Callable[[str, int, int], None]
 """Told the action, and how many of how many tasks are done."""
 
 # About what a worker gets through in twice the time that it takes to start.
-_BYTES_PER_WORKER = {"survey": 4_000_000, "check": 1_500_000}
+_BYTES_PER_WORKER = {"outline": 3_000_000, "check": 6_000_000}
 
 
 class Scheduler:
@@ -44,21 +46,24 @@ class Scheduler:
             self._pool = self._pool or Pool()
             for index, outcome in self._pool.perform(work, size):
                 note(index, outcome)
-        for index, (view, task) in enumerate(work):
-            if index not in outcomes:
-                note(index, self._checker_of(view).perform(task))
+        if left := [index for index in range(len(work)) if index not in outcomes]:
+            from lint_retry.engine.checker import Checker
+
+            checker = self._checker = self._checker or Checker()
+
+            def perform_here() -> None:
+                for index in left:
+                    note(index, checker.perform(*work[index]))
+
+            try:
+                call_on_deep_stack(perform_here)
+            finally:
+                left.clear()  # After Ctrl-C, that thread must not go on to the next file.
         return [outcomes[index] for index in range(len(work))]
 
     def close(self) -> None:
         if self._pool:
             self._pool.close()
-
-    def _checker_of(self, view: View) -> Checker:
-        if self._checker is None or self._checker.view is not view:
-            from lint_retry.engine.checker import Checker
-
-            self._checker = Checker(view)
-        return self._checker
 
     def _pool_size(self, work: Sequence[tuple[View, Task]]) -> int:
         if self._jobs is not None:
@@ -67,7 +72,7 @@ class Scheduler:
         for view, task in work:
             with suppress(OSError):
                 size = os.path.getsize(absolute(task.path, view.scope.root))
-                share += size / _BYTES_PER_WORKER[task.action]
+                share += size / _BYTES_PER_WORKER.get(task.action, inf)
         return min(int(share), len(work), _cores())
 
 

@@ -4,20 +4,19 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
-from lint_retry.engine.packing import digest, pack
 from lint_retry.engine.scheduler import Progress, Scheduler
-from lint_retry.engine.tasks import Checked, Content, Failed, Surveyed, Task, View
+from lint_retry.engine.tasks import Checked, Content, Failed, Openers, Outcome, Outlined, Task, View
 from lint_retry.engine.workspace import Target, Workspace
-from lint_retry.model.survey import Survey
 
 Drafts = Mapping[Target, Content]
 Results = dict[Target, Checked | Failed]
 
 
+_UNKNOWN = Outlined("", "")
+
+
 class _Prepared(NamedTuple):
     view: View
-    digest: str
-    """Of the surveys."""
     failures: dict[str, Failed]
 
 
@@ -43,20 +42,19 @@ class Session:
 
         results: Results = {}
         for target in targets:
-            view, surveys, failures = self._prepared[target.workspace]
+            view, failures = self._prepared[target.workspace]
             index, path = target.workspace.index, target.path
-            if known := failures.get(path) or index.result(path, surveys, view.drafts):
+            if known := failures.get(path) or index.result(path, view.drafts):
                 results[target] = known
         # A worker holds one project at a time.
         pending = [each for each in targets if each not in results]
         pending.sort(key=lambda each: each.workspace.root)
         work = [(self._prepared[each.workspace].view, Task("check", each.path)) for each in pending]
         for target, outcome in zip(pending, self._scheduler.perform(work), strict=True):
-            assert not isinstance(outcome, Surveyed)
+            assert isinstance(outcome, Checked | Failed)
             results[target] = outcome
             if isinstance(outcome, Checked):
-                surveys = self._prepared[target.workspace].digest
-                target.workspace.index.add_result(target.path, surveys, outcome)
+                target.workspace.index.add_result(target.path, outcome)
         return {target: results[target] for target in targets}
 
     def has_seen(self, workspace: Workspace) -> bool:
@@ -72,31 +70,37 @@ class Session:
             workspace.index.save(workspace.members)
 
     def _prepare(self, drafts: dict[Workspace, dict[str, Content]]) -> None:
-        """Brings the surveys of these projects up to date, in one batch."""
+        """Brings the outlines of these projects up to date, in one batch."""
         views = {
             workspace: View(workspace.scope, {}, own)
             for workspace, own in drafts.items()
             if workspace not in self._prepared or self._prepared[workspace].view.drafts != own
         }
         found: dict[tuple[Workspace, str], object] = {
-            (workspace, path): workspace.index.survey(path, view.drafts)
+            (workspace, path): workspace.index.outline(path, view.drafts)
             for workspace, view in views.items()
             for path in workspace.members
         }
         pending = [key for key, known in found.items() if known is None]
-        work = [(views[workspace], Task("survey", path)) for workspace, path in pending]
-        for (workspace, path), outcome in zip(pending, self._scheduler.perform(work), strict=True):
-            found[workspace, path] = outcome
-            if isinstance(outcome, Surveyed):
-                workspace.index.add_survey(path, outcome)
-
+        work = [(views[workspace], Task("outline", path)) for workspace, path in pending]
+        found.update(zip(pending, self._scheduler.perform(work), strict=True))
         for workspace, view in views.items():
             outcomes = {path: found[workspace, path] for path in workspace.members}
-            surveys = {
-                path: each.survey if isinstance(each, Surveyed) else Survey()
-                for path, each in outcomes.items()
-            }
+            outlined = {p: e if isinstance(e, Outlined) else _UNKNOWN for p, e in outcomes.items()}
+            workspace.index.set_outlines(outlined)
+            view = View(view.scope, {p: e.outline for p, e in outlined.items()}, view.drafts)
             failures = {path: each for path, each in outcomes.items() if isinstance(each, Failed)}
-            self._prepared[workspace] = _Prepared(
-                View(view.scope, surveys, view.drafts), digest(pack(surveys)), failures
-            )
+            match self._openers(workspace, view):
+                case Openers(names=names):
+                    view = View(view.scope, view.outlines, view.drafts, names)
+                case Failed() as failure:
+                    failures = dict.fromkeys(outcomes, failure)
+            self._prepared[workspace] = _Prepared(view, failures)
+
+    def _openers(self, workspace: Workspace, view: View) -> Outcome:
+        if known := workspace.index.openers(view.drafts):
+            return known
+        [outcome] = self._scheduler.perform([(view, Task("find-openers", ""))])
+        if isinstance(outcome, Openers):
+            workspace.index.set_openers(outcome)
+        return outcome

@@ -4,14 +4,14 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from lint_retry.analysis.loader import Options
+from lint_retry.analysis.index.loader import Options
 from lint_retry.catalog.schema import Library
 from lint_retry.engine.files import language_of_file, read_bytes
 from lint_retry.engine.packing import digest
 from lint_retry.languages.reading import LINE_END, decode
 from lint_retry.model.finding import Finding, JobListing
+from lint_retry.model.outline import Outline
 from lint_retry.model.source import Language, Source, UnreadableError
-from lint_retry.model.survey import Survey
 
 UNREADABLE = "LRT001"
 
@@ -66,19 +66,28 @@ class View(Struct, eq=False):
     """A project as a task sees it."""
 
     scope: Scope
-    surveys: dict[str, Survey]
+    outlines: dict[str, Outline]
     drafts: dict[str, Content]
     """Content that takes the place of a file's own."""
+    openers: frozenset[str] = frozenset()
 
 
 class Task(Struct, frozen=True):
-    action: Literal["survey", "check"]
+    action: Literal["outline", "find-openers", "check"]
     path: str
 
 
-class Surveyed(Struct, frozen=True, tag=True, array_like=True):
+class Outlined(Struct, frozen=True, tag=True, array_like=True):
     digest: str
-    survey: Survey
+    outline: Outline
+
+
+class Openers(Struct, frozen=True, tag=True, array_like=True):
+    """The one fact of a whole project that every file's check needs."""
+
+    names: frozenset[str]
+    reads: dict[str, str]
+    terms: str
 
 
 class Checked(Struct, frozen=True, tag=True, array_like=True):
@@ -92,6 +101,8 @@ class Checked(Struct, frozen=True, tag=True, array_like=True):
     """All of the file was parsed and analysed."""
     reads: dict[str, str]
     """The digest of every file that it depends on, as that file was read."""
+    terms: str
+    """What it looked up in the outlines, between NULs."""
 
 
 class Failed(Struct, frozen=True, tag=True, array_like=True):
@@ -108,4 +119,4 @@ class Failed(Struct, frozen=True, tag=True, array_like=True):
         return f"this file was not analysed, through a fault in lint-retry: {self.cause}"
 
 
-Outcome: TypeAlias = Surveyed | Checked | Failed
+Outcome: TypeAlias = Outlined | Openers | Checked | Failed

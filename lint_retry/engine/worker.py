@@ -10,6 +10,7 @@ from queue import SimpleQueue
 
 from lint_retry.engine.checker import Checker
 from lint_retry.engine.packing import GREETING, pack, receive, send, unpack
+from lint_retry.engine.stack import call_on_deep_stack
 from lint_retry.engine.tasks import Task, View
 
 
@@ -27,13 +28,13 @@ def _serve() -> None:
     threading.Thread(target=_read_messages, args=(messages,), daemon=True).start()
     sys.stdout.buffer.write(GREETING)
     sys.stdout.buffer.flush()
-    checker = None
+    checker, view = Checker(), None
     while True:
-        view, task = unpack(messages.get(), tuple[View | None, Task])
-        checker = Checker(view) if view else checker
-        assert checker is not None
-        send(sys.stdout.buffer, pack(checker.perform(task)))
+        new_view, task = unpack(messages.get(), tuple[View | None, Task])
+        view = new_view or view
+        assert view is not None
+        send(sys.stdout.buffer, pack(checker.perform(view, task)))
 
 
 if __name__ == "__main__":
-    _serve()
+    call_on_deep_stack(_serve)

@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 from typing import NamedTuple
 
-from lint_retry.analysis.loader import Options
+from lint_retry.analysis.index.loader import Options
 from lint_retry.engine.cache import cache_folder
 from lint_retry.engine.files import absolute, is_within, relative
 from lint_retry.engine.index import Index

@@ -86,5 +86,3 @@ class FileReport(Struct, frozen=True):
     """Why the file was only partly parsed, when it could not hold a finding anyway."""
     is_partial: bool = False
     """Part of the file did not parse, so it must not be rewritten."""
-    reads: tuple[str, ...] = ()
-    """Every file whose text this report depends on. It also depends on the project's surveys."""

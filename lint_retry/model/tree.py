@@ -124,6 +124,8 @@ class Function(Base):
     is_async: bool = False
     is_static: bool = False
     """Ruby's `def self.name`."""
+    mentions: str = ""
+    """The names and marks of its own code, between spaces. Set when the file is outlined."""
 
     def children(self) -> Sequence[Node]:
         return (*self.decorators, *self.body)
@@ -136,6 +138,7 @@ class Class(Base):
     bases: list[Node]
     body: list[Node]
     decorators: list[Node] = []
+    mentions: str = ""
 
     def children(self) -> Sequence[Node]:
         return (*self.decorators, *self.bases, *self.body)
@@ -263,6 +266,7 @@ class Tree(Struct, eq=False, array_like=True):
     body: list[Node]
     error_at: int | None = None
     """Where the Ruby grammar first lost its way. The rest of the tree is what it could parse."""
+    mentions: str = ""
 
 
 def walk(nodes: Iterable[Node], *, into_definitions: bool = False) -> Iterator[Node]:
@@ -289,6 +293,14 @@ def blocks_of(node: Node) -> list[list[Node]]:
         case Operation(operator="do"):
             return [node.operands]
     return []
+
+
+def header_of(node: Function | Class) -> list[Node]:
+    """What a definition evaluates in the scope around it."""
+    if isinstance(node, Class):
+        return [*node.decorators, *node.bases]
+    parts = (part for each in node.parameters for part in (each.default, each.annotation))
+    return _present(*node.decorators, *parts)
 
 
 def is_definition(node: Node) -> bool:

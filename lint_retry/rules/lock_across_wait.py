@@ -54,9 +54,9 @@ The edit is only suggested: check that nothing relies on the lock during the wai
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.regions.contention import acquisition, awaited_children, holds_at
 from lint_retry.analysis.subject import Subject
-from lint_retry.analysis.test_code import is_test_file
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.holds import move_out_of_lock
 from lint_retry.rules.support.hold_evidence import hold_note, other_side_notes

@@ -57,9 +57,9 @@ values in memory, are taken not to fail. Tests are reported only under `--strict
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.regions.contention import leaks
 from lint_retry.analysis.subject import Subject
-from lint_retry.analysis.test_code import is_test_file
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.releases import always_release
 from lint_retry.rules.support.reporting import note, report

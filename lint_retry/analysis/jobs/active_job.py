@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from lint_retry.analysis.errors import error_classes, ordinary_error
+from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
 from lint_retry.analysis.jobs.options import marked_nodes
 from lint_retry.analysis.jobs.policies import declared_policy, listing
-from lint_retry.analysis.test_code import in_production
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, class_calls, project_bodies
+from lint_retry.analysis.values.errors import error_classes, ordinary_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Ref, Type, number, truth
 from lint_retry.model.tree import Assign, Branch, Call, called_name, spelling, walk
@@ -46,7 +46,7 @@ def conventional_policy(declaration: Declaration) -> Policy:
     owner, frame = declaration.owner, declaration.site.frame
     entry = attribute(owner, "perform", frame)
     is_static = isinstance(entry, Callable) and entry.node.is_static
-    has_resque = frame.world.project.marked(*declaration.framework.reader_words)
+    has_resque = frame.world.mentioning(*declaration.framework.reader_words)
     is_resque = is_static and (has_resque or "@queue" in declaration.options)
     policy = Policy(Mode.EXPLICIT) if is_resque else declared_policy(declaration)
     return _with_retry_on(declaration, policy)

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.decorators import library_declaration, options_of
 from lint_retry.analysis.jobs.job import Declaration
-from lint_retry.analysis.jobs.options import nodes_in
 from lint_retry.analysis.jobs.registrations import Registered
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External
-from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog.patterns import last_name
+from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Attribute, Call, Name, spelling
 
 
 def applications_in(module: Frame) -> Iterator[Registered]:
     known = vocabulary(module.catalog)
-    for ref in nodes_in(module):
+    words = known.decorators | known.attempts
+    for ref in module.nodes_near(words):
         call, frame = ref.node, ref.frame
         if not (
             isinstance(call, Call)
@@ -25,7 +25,7 @@ def applications_in(module: Frame) -> Iterator[Registered]:
         ):
             continue
         name = last_name(spelling(call))
-        if name not in known.decorators | known.attempts and name not in frame.bindings.names:
+        if name not in words and name not in frame.bindings.names:
             continue
         value = frame.value(call.callee)
         if declaration := library_declaration(value, ref):

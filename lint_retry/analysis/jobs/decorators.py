@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.job import Declaration
-from lint_retry.analysis.jobs.options import class_options
+from lint_retry.analysis.jobs.options import class_options, imports
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors, attribute
 from lint_retry.analysis.values.frames import Frame
@@ -92,9 +92,8 @@ def _inside(wrapper: Frame, target: Value | None, depth: int) -> Iterator[Declar
 def _added_to_list(call: Call, wrapper: Frame) -> Iterator[Declaration]:
     """`self.functions.append(job)`, in a decorator that collects a worker's jobs."""
     collection = last_name(spelling(receiver_of(call))) if called_name(call) == "append" else None
-    marked = wrapper.world.project.marked
     for framework in wrapper.catalog.frameworks:
-        if collection in framework.listed_in and wrapper.source.path in marked(*framework.modules):
+        if collection in framework.listed_in and imports(wrapper, *framework.modules):
             yield Declaration(framework, wrapper.ref(call), {}, is_certain=False)
 
 
@@ -161,7 +160,7 @@ def _likeliest(frame: Frame, options: set[str]) -> Framework | None:
 
     def likelihood(framework: Framework) -> tuple[bool, bool, bool]:
         own = {*framework.switches, *framework.tuning, *(framework.bound_task or ())}
-        is_imported = bool(frame.world.project.marked(*framework.modules))
+        is_imported = bool(frame.world.files_where("imports", *framework.modules))
         return is_imported, is_imported and bool(own & options), framework.bound_task is not None
 
     candidates = [

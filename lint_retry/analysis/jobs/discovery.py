@@ -19,9 +19,9 @@ from lint_retry.analysis.values.kinds import (
     Ref,
     Type,
 )
-from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
+from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Class, Function, Loop, Node, With, spelling, walk
 
 
@@ -35,9 +35,10 @@ def find_jobs(module: Frame) -> list[Job]:
             assert isinstance(body.node, Class)
             elsewhere[body.node].append(declaration)
     jobs: list[Job] = []
-    has_attempts = any(name in module.source.text for name in vocabulary(module.catalog).attempts)
+    attempts = vocabulary(module.catalog).attempts
+    has_attempts = module.world.has_term(module.source.path, *attempts)
     for frame in module.descendants():
-        if isinstance(frame.node, Function):
+        if isinstance(frame.node, Function) and (frame.node.decorators or frame.node in elsewhere):
             jobs += _function_jobs(frame, elsewhere[frame.node])
         elif isinstance(frame.node, Class):
             jobs += _class_jobs(frame, elsewhere[frame.node])

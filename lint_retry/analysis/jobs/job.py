@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
-from lint_retry.analysis.errors import ErrorClass
 from lint_retry.analysis.jobs.limits import Limit, limit_of
 from lint_retry.analysis.jobs.schedules import schedule_of
 from lint_retry.analysis.jobs.uses import Use, uses_of
+from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Ref, Type, named_parts, path_of, truth
 from lint_retry.catalog.patterns import matches

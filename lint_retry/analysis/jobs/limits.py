@@ -7,8 +7,8 @@ from datetime import timedelta
 from math import inf
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.errors import ErrorClass, library_error
-from lint_retry.analysis.regions.bounds import seconds
+from lint_retry.analysis.values.bounds import seconds
+from lint_retry.analysis.values.errors import ErrorClass, library_error
 from lint_retry.analysis.values.kinds import External, Ref, number, truth
 from lint_retry.catalog.schema import Bound, Delivery, TimeLimit
 
@@ -41,9 +41,7 @@ def limit_of(declaration: Declaration) -> Limit | None:
     if entry is None:
         return None
     soft, hard = (_given(declaration, each) for each in (entry.options, entry.hard_options))
-    is_enforced = entry.is_enforced or bool(
-        hard or frame.world.project.marked(*entry.hard_settings)
-    )
+    is_enforced = entry.is_enforced or bool(hard or frame.world.mentioning(*entry.hard_settings))
     site = soft or hard
     length = _length(site, entry) if site else entry.default
     if length == inf:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
-from lint_retry.analysis.test_code import is_test_file
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.model.tree import (
@@ -26,12 +26,11 @@ Mention: TypeAlias = Sequence[Ref]
 def files_mentioning(frame: Frame, *words: str) -> list[str]:
     """The files in a frame's language that have all of these words. Other tests are left out."""
     world, home = frame.world, frame.source
+    paths = set.intersection(*({*world.mentioning(each)} for each in words))
     return [
         path
-        for path in world.project.loader.surveys
-        if path == home.path or not is_test_file(path)
-        if (source := world.source(path)) and source.language is home.language
-        if all(word in source.text for word in words)
+        for path in sorted(paths)
+        if (path == home.path or not is_test_file(path)) and path.endswith(".py") != frame.is_ruby
     ]
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from lint_retry.analysis.test_code import is_test_file
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, Type, named_parts
+from lint_retry.model.outline import term
 from lint_retry.model.tree import Assign, Class, called_name, walk
 
 
@@ -36,8 +37,12 @@ def nodes_in(module: Frame) -> Iterator[Ref]:
 
 
 def marked_nodes(frame: Frame, words: tuple[str, ...]) -> Iterator[Ref]:
-    """Every node of the files that mention one of these words, tests aside."""
-    for path in dict.fromkeys(frame.world.project.marked(*words)):
+    """Every node of the definitions that mention one of these words, tests aside."""
+    for path in frame.world.mentioning(*words):
         is_wanted = path == frame.source.path or not is_test_file(path)
         if is_wanted and (module := frame.world.module(path)):
-            yield from nodes_in(module)
+            yield from module.nodes_near(words)
+
+
+def imports(frame: Frame, *modules: str) -> bool:
+    return frame.world.has_term(frame.source.path, *(term("imports", each) for each in modules))

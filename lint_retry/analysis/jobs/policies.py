@@ -2,8 +2,8 @@
 
 from math import inf
 
-from lint_retry.analysis.errors import error_classes, ordinary_error
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
+from lint_retry.analysis.values.errors import error_classes, ordinary_error
 from lint_retry.analysis.values.kinds import Callable, Items, Known, Ref, Table, number, truth
 
 

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from lint_retry.analysis.errors import error_classes
 from lint_retry.analysis.jobs.active_job import active_job_policy, conventional_policy
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
 from lint_retry.analysis.jobs.options import class_options, marked_nodes
 from lint_retry.analysis.jobs.policies import counted, declared_policy, is_given, listing
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.errors import error_classes
 from lint_retry.analysis.values.kinds import External, Ref, Type, Value, members, named_parts
 from lint_retry.model.tree import Call, Class, called_name, walk
 
@@ -28,7 +28,7 @@ def _celery(declaration: Declaration) -> Policy:
                 declaration.options = class_options(base.value) | declaration.options
             else:
                 declaration.is_certain = False
-    if declaration.site.frame.world.project.marked(*declaration.framework.reader_words):
+    if declaration.site.frame.world.mentioning(*declaration.framework.reader_words):
         declaration.is_certain = False
     return declared_policy(declaration)
 
@@ -44,7 +44,7 @@ def _taskiq(declaration: Declaration) -> Policy:
             declaration.options = given | declaration.options
             return declared_policy(declaration)
     # A subclass of the middleware is named but not called.
-    if declaration.site.frame.world.project.marked(*words):
+    if declaration.site.frame.world.mentioning(*words):
         return declared_policy(declaration)
     return Policy(Mode.EXPLICIT)
 

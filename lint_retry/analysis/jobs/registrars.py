@@ -1,108 +1,90 @@
-"""Finding the other files that register a file's functions as jobs."""
+"""Finding the files that register a file's functions as jobs."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from lint_retry.analysis.jobs.applications import applications_in
 from lint_retry.analysis.jobs.job import Declaration
 from lint_retry.analysis.jobs.registrations import Registered, registrations_in
-from lint_retry.analysis.project import Project
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, self_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, Value
 from lint_retry.analysis.values.python_imports import imported
 from lint_retry.analysis.values.world import World
-from lint_retry.analysis.vocabulary import APPLICATION_MARK, registration_marks, words_in
 from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Framework
-from lint_retry.model.source import Language, Source
+from lint_retry.catalog.vocabulary import registration_marks, vocabulary
+from lint_retry.model.outline import term, terms_of
+from lint_retry.model.source import Language
 from lint_retry.model.tree import Constant, Import, spelling
 
-_DEFINED = re.compile(r"(?:def|class)[ \t]+(?:[\w:]+::|self\.)?(\w+)")
-_ANY_NAME = ""
 _FEW = 20
 
 
-@dataclass
-class _Registrar:
-    """What one file registers, by the last name of each function. Shared by all checked files."""
-
-    world: World
-    by_name: dict[str, list[Registered]]
-
-
-def possibly_registered(source: Source, world: World) -> list[Registered]:
-    """Registrations of names that this file defines. They may still mean another file's."""
-    project, found = world.project, []
-    index = project.remember(("registrars", source.language), lambda: _index(source, project))
-    defined = sorted(set(_DEFINED.findall(source.text))) if index else []
-    paths = {path for name in (*defined, _ANY_NAME) for path in index.get(name, ())}
-    if len(paths) > _FEW and source.language is Language.PYTHON:
+def registrars_of(world: World, language: Language) -> list[str]:
+    """The files that register a name which the checked file defines. It may mean another's."""
+    by_call, by_list = world.shared(("registrars", language), "", partial(_all, language))
+    outline = terms_of(world.project.loader.outlines.get(world.path, ""))
+    prefix = term("defines", "")
+    defined = {each.removeprefix(prefix) for each in outline if each.startswith(prefix)}
+    paths = {p for name in defined if by_call for p in world.mentioning(name) if p in by_call}
+    if len(paths) > _FEW and language is Language.PYTHON:
         # Every DAG has an `extract`. Another file's is reached through its module or a package.
-        near = (index.get(word, ()) for word in (_ANY_NAME, *words_in(source.path)))
-        paths &= {source.path}.union(*near)
-    for path in sorted(paths):
-        registrar = project.remember(("registrar", path), partial(_read, path, project))
-        world.reads |= registrar.world.reads
-        found += [each for name in defined for each in registrar.by_name.get(name, ())]
-    return found
+        paths &= {world.path, *world.mentioning(*world.path.removesuffix(".py").split("/"))}
+    return [
+        path
+        for path in sorted(paths | by_list if defined else ())
+        if not defined.isdisjoint(world.shared("registered names", path, _names))
+    ]
 
 
 def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
     world = module.world
-    for foreign_target, foreign in possibly_registered(module.source, world):
-        options = {name: world.adopt(ref) for name, ref in foreign.options.items()}
-        site = world.adopt(foreign.site)
-        declaration = replace(foreign, site=site, options=options, app=foreign.app and site)
-        target = world.adopt(foreign_target)
-        name = str(target.value.value) if isinstance(target.value, Known) else None
-        if name is None:
-            yield target.value, declaration
-        elif module.is_ruby:
-            yield attribute(self_of(target.frame), name, target.frame), declaration
-        elif "." in name:
-            package, _, member = name.rpartition(".")
-            yield imported(Import(0, 0, package, member), target.frame), declaration
-        elif functions := module.bindings.names.get(name):
-            yield module.value(functions[-1].node), replace(declaration, only_configures=True)
+    for path in registrars_of(world, module.source.language):
+        for target, declaration in _registrations(world, path):
+            name = str(target.value.value) if isinstance(target.value, Known) else None
+            if name is None:
+                yield target.value, declaration
+            elif module.is_ruby:
+                yield attribute(self_of(target.frame), name, target.frame), declaration
+            elif "." in name:
+                package, _, member = name.rpartition(".")
+                yield imported(Import(0, 0, package, member), target.frame), declaration
+            elif functions := module.bindings.names.get(name):
+                yield module.value(functions[-1].node), replace(declaration, only_configures=True)
 
 
-def _frameworks(source: Source, project: Project) -> list[Framework]:
-    frameworks = project.catalog(source.language).frameworks
-    return [each for each in frameworks if not each.modules or project.marked(*each.modules)]
+def _frameworks(world: World, language: Language) -> list[Framework]:
+    frameworks = world.project.catalog(language).frameworks
+    return [e for e in frameworks if not e.modules or world.files_where("imports", *e.modules)]
 
 
-def _index(source: Source, project: Project) -> dict[str, set[str]]:
-    """For each word, the files that may register it. A worker's settings may list any name."""
-    index = defaultdict(set)
-    for framework in _frameworks(source, project):
-        settings = set(project.marked(*framework.listed_in)) & set(
-            project.marked(*framework.modules)
-        )
-        for path in project.marked(*registration_marks(framework)):
-            for word in (_ANY_NAME,) if path in settings else project.loader.surveys[path].mentions:
-                index[word].add(path)
-    for path in project.marked(APPLICATION_MARK):
-        for word in project.loader.surveys[path].mentions:
-            index[word].add(path)
-    return index
+def _all(language: Language, world: World) -> tuple[set[str], set[str]]:
+    """The files that may register the names that they mention, and those that may list any."""
+    known = vocabulary(world.project.catalog(language))
+    by_call, by_list = set(world.files_where("applies", *known.decorators)), set()
+    by_call.update(world.mentioning(*known.attempts))
+    for framework in _frameworks(world, language):
+        by_call.update(world.mentioning(*registration_marks(framework)))
+        users = world.files_where("imports", *framework.modules)
+        by_list |= {*world.mentioning(*framework.listed_in)}.intersection(users)
+    return by_call, by_list
 
 
-def _read(path: str, project: Project) -> _Registrar:
-    registrar = _Registrar(World(project, path), defaultdict(list))
-    if module := registrar.world.module(path):
-        marks = project.loader.surveys[path].marks
-        found = list(applications_in(module)) if APPLICATION_MARK in marks else []
-        for framework in _frameworks(module.source, project):
-            if registration_marks(framework).intersection(marks):
-                found += registrations_in(module, framework)
-        for target, declaration in found:
-            registrar.by_name[_name(target)].append((target, declaration))
-    return registrar
+def _registrations(world: World, path: str) -> list[Registered]:
+    if (module := world.module(path)) is None:
+        return []
+    found = list(applications_in(module))
+    for framework in _frameworks(world, module.source.language):
+        if world.has_term(path, *registration_marks(framework)):
+            found += registrations_in(module, framework)
+    return found
+
+
+def _names(world: World) -> set[str]:
+    return {_name(target) for target, _ in _registrations(world, world.path)}
 
 
 def _name(target: Ref) -> str:

@@ -5,21 +5,29 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lint_retry.analysis.jobs.job import Declaration
-from lint_retry.analysis.jobs.options import nodes_in
+from lint_retry.analysis.jobs.options import imports
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, members, named_parts
-from lint_retry.analysis.vocabulary import last_names
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework, Registration
+from lint_retry.catalog.vocabulary import last_names
 from lint_retry.model.tree import Assign, Call, Keyword, Operation, called_name, spelling
 
 Registered = tuple[Ref, Declaration]
 """The expression that names a job's code, and what is said of the job."""
 
 
+def registration_words(framework: Framework) -> set[str]:
+    """One of these is in every definition that registers a job."""
+    words = set(framework.listed_in)
+    for entry in framework.registrations:
+        words |= {*last_names(entry.calls), *filter(None, [entry.marker])}
+    return words
+
+
 def registrations_in(module: Frame, framework: Framework) -> Iterator[Registered]:
-    for ref in nodes_in(module):
+    for ref in module.nodes_near(registration_words(framework)):
         if isinstance(ref.node, Call) and ref.node.arguments:
             for entry in framework.registrations:
                 yield from _called(ref.node, ref.frame, entry, framework)
@@ -66,7 +74,7 @@ def _lists(ref: Ref, framework: Framework) -> list[Ref]:
 
 
 def _imports(frame: Frame, framework: Framework) -> bool:
-    return frame.source.path in frame.world.project.marked(*framework.modules)
+    return imports(frame, *framework.modules)
 
 
 def _settings_beside(ref: Ref, framework: Framework) -> dict[str, Ref]:

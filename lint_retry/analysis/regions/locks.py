@@ -9,8 +9,8 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors, self_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Instance, Known, Ref, number, path_of, truth
-from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
+from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import (
     Attribute,
     Call,

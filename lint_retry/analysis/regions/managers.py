@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from lint_retry.analysis.prefilter import topics
 from lint_retry.analysis.regions import walker
 from lint_retry.analysis.regions.contexts import shared_frame
 from lint_retry.analysis.regions.locks import guessed_lock, lock_of
@@ -12,18 +11,10 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import constructor, self_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Generator, Instance, Ref
-from lint_retry.analysis.vocabulary import vocabulary
-from lint_retry.catalog.patterns import last_name
-from lint_retry.model.tree import Call, spelling
 
 
 def opened_by_manager(manager: Ref, *, may_guess: bool = False) -> Scopes:
-    node, frame = manager.node, manager.frame
-    about = topics(frame.source, frame.world.project)
-    # Resolving a call may parse another file, so only likely names are resolved.
-    likely = (about.managers, about.openers, vocabulary(frame.catalog).scope_names)
-    if isinstance(node, Call) and not any(calls.original_name(node, frame) in e for e in likely):
-        return ()
+    frame = manager.frame
     if lock := lock_of(manager) or (guessed_lock(manager) if may_guess else None):
         return (Hold(manager, lock),)
     match value := manager.value:
@@ -55,14 +46,11 @@ def left_open(function: Frame | None, site: Ref) -> Scopes:
 def opened_for_whole(frame: Frame) -> Scopes:
     """The masks of a function's decorators, and the signal handlers that its class installs."""
     function, scope = frame.function, frame.parent
-    if not (function and scope and (openers := topics(frame.source, frame.world.project).openers)):
+    if not (function and scope):
         return ()
-    decorators = [
-        scope.ref(each) for each in function.decorators if last_name(spelling(each)) in openers
-    ]
-    found = [each for decorator in decorators for each in opened_by_manager(decorator)]
+    found = [each for node in function.decorators for each in opened_by_manager(scope.ref(node))]
     is_method = frame.takes_receiver and not function.name.startswith("__")
-    instance = self_of(frame) if is_method else None
+    instance = self_of(frame) if is_method and "__init__" in frame.world.project.openers else None
     if isinstance(instance, Instance) and (start := constructor(instance, frame)):
         masks = of_kind(Mask, walker.regions(start).at_end or ())
         found += [each for each in masks if each.mechanism == "handled"]

@@ -2,11 +2,8 @@
 
 from math import inf
 
-from lint_retry.analysis.errors import ErrorClass, error_class, library_error
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.jobs.options import nodes_in
-from lint_retry.analysis.prefilter import is_served_by_falcon
-from lint_retry.analysis.regions.bounds import seconds
 from lint_retry.analysis.regions.masks import read_masks
 from lint_retry.analysis.regions.scopes import (
     TERMINATION,
@@ -20,10 +17,13 @@ from lint_retry.analysis.regions.scopes import (
 )
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls
+from lint_retry.analysis.values.bounds import seconds
+from lint_retry.analysis.values.errors import ErrorClass, error_class, library_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Ref, path_of, truth
-from lint_retry.analysis.vocabulary import vocabulary
+from lint_retry.analysis.values.world import World
 from lint_retry.catalog import schema
+from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Call, Class, Constant, Name, Raise, called_name, spelling, walk
 
 
@@ -86,7 +86,7 @@ def starting_scopes(frame: Frame, jobs: list[Job]) -> Scopes:
         scopes.append(Reactor(site, "the event loop", False, library_error(name, frame)))
     elif patch := gevent_patch(frame):
         scopes.append(Reactor(patch, "the gevent hub", has_scheduler=True))
-    elif not jobs and _handles_requests(frame) and is_served_by_falcon(frame.world.project):
+    elif not jobs and is_served_by_falcon(frame.world) and _handles_requests(frame):
         entry = next(each for each in frame.catalog.all_scopes if each.kind == "reactor")
         scopes += _async_task(entry, site, "Falcon's Async task")
     return (*scopes, *filter(None, map(time_limit, jobs)))
@@ -114,14 +114,22 @@ def gevent_patch(frame: Frame) -> Ref | None:
     """The call by which a file monkey-patches the process."""
 
     def find() -> Ref | None:
-        names = {each for each in vocabulary(frame.catalog).patches if each in frame.source.text}
-        for ref in nodes_in(frame.module) if names else ():
+        names = vocabulary(frame.catalog).patches
+        is_patching = frame.world.has_term(frame.source.path, *names)
+        for ref in frame.module.nodes_near(names) if is_patching else ():
             is_named = isinstance(ref.node, Call) and called_name(ref.node) in names
             if is_named and frame.catalog.scopes.get(path_of(ref.value).removesuffix("()")):
                 return ref
         return None
 
     return frame.world.remember(("patch", frame.module), find)
+
+
+def is_served_by_falcon(world: World) -> bool:
+    if (setting := world.project.options.falcon) is not None:
+        return setting
+    users = world.files_where("imports", "falcon", "falcon-rails")
+    return any(not path.endswith(".py") and not is_test_file(path) for path in users)
 
 
 def _handles_requests(frame: Frame) -> bool:

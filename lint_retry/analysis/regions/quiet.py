@@ -1,6 +1,5 @@
 """Code that blocks a loop at no cost to anybody, because it runs once or runs alone."""
 
-import re
 from collections import defaultdict
 
 from lint_retry.analysis.effort import words_of
@@ -28,11 +27,12 @@ from lint_retry.model.tree import (
 )
 
 _START_UP = {"lifespan", "startup", "init", "initialize", "initialise", "bootstrap"}
-_SHARES_LOOP = re.compile(
-    r"\b(?:create_task|ensure_future|TaskGroup|start_soon|add_signal_handler|call_soon\w*"
-    r"|call_later|run_forever|serve\w*|start_server|\w*Worker)\("
-)
-_ASKS_FOR_LOOP = re.compile(r"get_running_loop\(|\.is_running\(|current_thread\(")
+_SHARES_LOOP = {
+    "create_task", "ensure_future", "TaskGroup", "start_soon", "add_signal_handler", "call_soon",
+    "call_soon_threadsafe", "call_later", "run_forever", "serve", "serve_forever", "start_server",
+    "Worker",
+}  # fmt: skip
+_ASKS_FOR_LOOP = {"get_running_loop", "is_running", "current_thread"}
 
 
 def checks_for_loop(site: Ref) -> bool:
@@ -40,7 +40,7 @@ def checks_for_loop(site: Ref) -> bool:
     function = site.frame.function
     if function is None or function.is_async:
         return False
-    return bool(_ASKS_FOR_LOOP.search(site.frame.code, function.start, site.node.start))
+    return site.frame.mentions(_ASKS_FOR_LOOP)
 
 
 def is_cached(site: Ref) -> bool:
@@ -108,7 +108,8 @@ def has_loop_to_itself(frame: Frame) -> bool:
 
 def _quiet_coroutines(module: Frame) -> set[object]:
     coroutines = {f: f.function.name for f in module.descendants() if f.function and f.is_async}
-    run = set() if _SHARES_LOOP.search(module.code) else _run_alone(module, {*coroutines.values()})
+    is_shared = module.world.has_term(module.source.path, *_SHARES_LOOP)
+    run = set() if is_shared else _run_alone(module, {*coroutines.values()})
     roots = {last_name(spelling(each)) for each in run}
     # For each name, the coroutines that await it. None stands for any other use.
     users: dict[str, set[Frame | None]] = defaultdict(set)

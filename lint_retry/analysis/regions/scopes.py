@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from lint_retry.analysis.errors import ErrorClass
 from lint_retry.analysis.regions.locks import Lock
+from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.schema import Delivery
 

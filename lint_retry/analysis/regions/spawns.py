@@ -21,8 +21,8 @@ from lint_retry.analysis.values.kinds import (
     members,
     path_of,
 )
-from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
+from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Await, Call, Keyword, Name, called_name, receiver_of, walk
 
 
@@ -90,7 +90,7 @@ def _children(ref: Ref, method: str | None, role: Literal["start", "wait"]) -> I
             yield from _subclassed(value, each, method, role)
         if isinstance(value, External) and (found := spawn_of(value, ref.frame)):
             entry, step = found
-            is_apart = ref.frame.world.project.marked(*entry.unless_words) or any(
+            is_apart = ref.frame.world.mentioning(*entry.unless_words) or any(
                 argument.value == Known(word)
                 for word in entry.unless_given
                 for earlier in value.steps[:-1]

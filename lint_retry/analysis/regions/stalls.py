@@ -24,7 +24,7 @@ from lint_retry.analysis.regions.waits import Wait, library_wait, waits_at
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External, Step, truth
 from lint_retry.analysis.values.world import World
-from lint_retry.analysis.vocabulary import vocabulary
+from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Call, called_name
 
 

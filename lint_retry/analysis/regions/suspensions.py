@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from lint_retry.analysis.effort import words_of
+from lint_retry.analysis.jobs.options import imports
 from lint_retry.analysis.regions.contention import is_still_held
 from lint_retry.analysis.regions.openings import gevent_patch
 from lint_retry.analysis.regions.paths import Point
@@ -30,7 +31,12 @@ def is_meant_to_hold(generator: Frame) -> bool:
             words_of(spelling(decorator))
         ):
             return True
-    return f"contextmanager({function.name})" in scope.code
+    return any(
+        isinstance(each.node, Call)
+        and function.name in map(spelling, each.node.arguments)
+        and calls.is_described(each.node, each.frame, scope.catalog.transparent)
+        for each in scope.module.nodes_near([function.name])
+    )
 
 
 def _switch(point: Point) -> Iterator[str]:
@@ -63,9 +69,7 @@ def _is_drained(point: Point) -> bool:
 
 def switches_below(point: Point, hold: Hold) -> Reached[Hashable] | None:
     frame = point.frame
-    if hold.lock.kind.blocks in ("task", "greenlet") or not (
-        frame.is_ruby or "greenlet" in frame.source.text
-    ):
+    if hold.lock.kind.blocks in ("task", "greenlet"):
         return None
     search: Search[Hashable] = frame.world.remember("switches", lambda: Search(_switch))
     return next((each for each in search.at(point) if is_still_held(hold, each)), None)
@@ -74,7 +78,7 @@ def switches_below(point: Point, hold: Hold) -> Reached[Hashable] | None:
 def gives_way(point: Point, hold: Hold) -> Reached[Hashable] | None:
     """A wait that runs other greenlets, under a lock that blocks the whole thread."""
     frame = point.frame
-    if "gevent" not in frame.source.text or frame.is_ruby or not _is_unpatched(hold):
+    if not imports(frame, "gevent") or not _is_unpatched(hold):
         return None
     found = (each for each in wait_search(frame.world).at(point) if each.what.yields)
     return next((each for each in found if is_still_held(hold, each)), None)

@@ -1,24 +1,23 @@
 """Blocking calls, and how long each can wait."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import inf
 
-from lint_retry.analysis.regions.bounds import seconds
 from lint_retry.analysis.regions.paths import Point
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, External, Ref, Step, members, path_of, truth
-from lint_retry.analysis.vocabulary import vocabulary
-from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Blocking
+from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import (
     Assign,
+    Attribute,
     Await,
     Call,
     Class,
-    Function,
     Loop,
     called_name,
     receiver_of,
@@ -57,12 +56,12 @@ def waits_at(point: Point) -> Iterator[Wait]:
 
 def library_wait(function: External, step: Step, *, is_in_thread: bool = False) -> Iterator[Wait]:
     frame = step.site.frame
-    entry, project = frame.catalog.blocking(function.path), frame.world.project
+    entry, world = frame.catalog.blocking(function.path), frame.world
     if entry is None or not _does_wait(entry, (*function.steps, step)):
         return
     length = _length(entry, function, step)
-    cooperates = bool(project.marked(*entry.cooperates_after))
-    is_patched = frame.is_ruby or bool(project.marked(*vocabulary(frame.catalog).patches))
+    cooperates = bool(world.mentioning(*entry.cooperates_after))
+    is_patched = frame.is_ruby or bool(world.mentioning(*vocabulary(frame.catalog).patches))
     yields = cooperates or (entry.yields and (is_patched or entry.is_awaited))
     if length != 0 or entry.is_awaited:
         yield Wait(
@@ -103,20 +102,23 @@ def _length(entry: Blocking, function: External, step: Step) -> float | None:
 
 
 def _has_setting(entry: Blocking, steps: tuple[Step, ...]) -> bool:
-    if steps[-1].site.frame.world.project.marked(*entry.global_settings):
+    if steps[-1].site.frame.world.mentioning(*entry.global_settings):
         return True
-    texts = (_surroundings(step.site) for step in steps) if entry.settings else ()
-    pattern = "|".join(rf"\b{re.escape(word)}\b" for word in entry.settings)
-    return any(re.search(pattern, text) for text in texts)
+    around = {_surroundings(step.site) for step in steps} if entry.settings else ()
+    attributes = {each[1:] for each in entry.settings if each.startswith(".")}
+    words = {last_name(each) for each in entry.settings if not each.startswith(".")}
+    return any(each.mentions(words) for frame in around for each in frame.descendants()) or any(
+        isinstance(each.node, Attribute) and each.node.name in attributes
+        for frame in around
+        for each in frame.nodes_near(attributes)
+    )
 
 
-def _surroundings(site: Ref) -> str:
+def _surroundings(site: Ref) -> Frame:
     """The class, or else the function, or else the file, in which an object may be set up."""
     frames = [each for each in site.frame.enclosing() if each.parent]
     classes = [each for each in frames if isinstance(each.node, Class)]
-    node = next((each.node for each in classes or frames[-1:]), None)
-    text = site.frame.code
-    return text[node.start : node.end] if isinstance(node, Class | Function) else text
+    return next(iter(classes or frames[-1:]), site.frame)
 
 
 def _is_ready(call: Call, frame: Frame, entry: Blocking) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from lint_retry.analysis.effort import Effort, call_effort, statements_of
-from lint_retry.analysis.prefilter import topics
 from lint_retry.analysis.regions import managers
 from lint_retry.analysis.regions.locks import Lock, lock_called, only_tries
 from lint_retry.analysis.regions.openings import opened_by
@@ -23,8 +22,8 @@ from lint_retry.analysis.retries.wrappers import block_calls
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import path_of, truth
-from lint_retry.analysis.vocabulary import vocabulary
 from lint_retry.catalog import schema
+from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -62,7 +61,6 @@ class _Walker(PathWalker):
     def __init__(self, frame: Frame) -> None:
         super().__init__(frame)
         self.known = vocabulary(frame.catalog)
-        self.openers = topics(frame.source, frame.world.project).openers
         self.block_calls = block_calls(frame.function) if frame.function and frame.is_ruby else ()
         self.assigned: set[Node | None] = set()
         self.until_exit: list[Scope] = []
@@ -141,7 +139,7 @@ class _Walker(PathWalker):
         return self.frame.catalog.scopes.get(calls.callee_path(call, self.frame))
 
     def _opener(self, call: Call) -> Frame | None:
-        is_likely = called_name(call).rstrip("?!") in self.openers
+        is_likely = calls.original_name(call, self.frame) in self.frame.world.project.openers
         return calls.called_frame(call, self.frame) if is_likely else None
 
     def _call(self, call: Call, state: Scopes) -> State:
@@ -233,7 +231,9 @@ class _Walker(PathWalker):
         elif entry := self._scope_entry(call):
             opened = opened_by(entry, site, calls.arguments(call, frame))
         else:
-            opened = managers.around_yield(self._opener(call), site)
+            is_wrapper = frame.world.files_where("runs-block", name)
+            inner = calls.called_frame(call, frame) if is_wrapper else None
+            opened = managers.around_yield(inner, site)
         spawns = name in self.known.spawns and frame.catalog.spawns.get(
             calls.callee_path(call, frame)
         )

@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lint_retry.analysis.effort import is_reporting
-from lint_retry.analysis.errors import ErrorClass, catches_every_error, error_class, library_error
+from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.retries.error_uses import mentions_error
 from lint_retry.analysis.retries.places import is_loop
-from lint_retry.analysis.test_code import in_production
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.errors import (
+    ErrorClass,
+    catches_every_error,
+    error_class,
+    library_error,
+)
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Caught, External, Known, Ref, path_of, truth
 from lint_retry.catalog.patterns import matches

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from lint_retry.analysis.errors import error_class
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.policies import is_given
@@ -10,6 +9,7 @@ from lint_retry.analysis.regions.paths import Point
 from lint_retry.analysis.regions.reach import Search
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
+from lint_retry.analysis.values.errors import error_class
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, External, Ref
 from lint_retry.catalog.patterns import last_name, matches
@@ -49,14 +49,11 @@ def might_retry(job: Job) -> bool:
         _hands_on(task, job.body) or any(_wrapper_might_retry(each, job) for each in job.wrappers)
     ):
         return True
-    if function and any(
-        f"{function.name}.{last_name(each)}" in frame.code for each in job.framework.retry_calls
-    ):
+    retries = {f"{job.name.rpartition('.')[2]}.{last_name(e)}" for e in job.framework.retry_calls}
+    if any(spelling(e.node) in retries for e in frame.module.nodes_near([last_name(job.name)])):
         return True
     # A helper can reach the running task without being handed it.
-    is_ambient = job.framework.ambient_task and frame.world.project.marked(
-        *job.framework.ambient_task
-    )
+    is_ambient = job.framework.ambient_task and frame.world.mentioning(*job.framework.ambient_task)
     if (
         is_ambient
         or (job.framework.retry_raised and not job.framework.bound_task)

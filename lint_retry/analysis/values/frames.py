@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.values.bindings import Bindings
+from lint_retry.analysis.index.bindings import Bindings
 from lint_retry.analysis.values.kinds import Arguments, Items, Ref, Table, Value
 from lint_retry.catalog.index import Catalog
-from lint_retry.languages.prose import code_of
+from lint_retry.model.outline import DEFINITION
 from lint_retry.model.source import Language, Source
-from lint_retry.model.tree import Class, Function, Node, Tree, spelling
+from lint_retry.model.tree import (
+    Class,
+    Function,
+    Node,
+    Tree,
+    header_of,
+    is_definition,
+    spelling,
+    walk,
+)
 
 if TYPE_CHECKING:
     from lint_retry.analysis.values.world import World
@@ -57,10 +66,11 @@ class Frame:
     def bindings(self) -> Bindings:
         return self.world.project.bindings(self.node)
 
-    @property
-    def code(self) -> str:
-        """The file's text without its comments."""
-        return self.world.project.remember(("code", self.source), lambda: code_of(self.source))
+    def mentions(self, names: Collection[str]) -> bool:
+        """Whether its own code, without the bodies of its definitions, has one of these names."""
+        node = self.node
+        own = self.world.project.remember(("mentions", node), lambda: set(node.mentions.split()))
+        return not own.isdisjoint(names)
 
     @property
     def function(self) -> Function | None:
@@ -105,8 +115,20 @@ class Frame:
     def descendants(self) -> Iterator[Frame]:
         """This frame, and one for every definition inside it."""
         yield self
-        for definition in self.bindings.definitions:
+        for definition in self.bindings.definitions if DEFINITION in self.node.mentions else ():
             yield from self.child(definition).descendants()
+
+    def nodes(self) -> Iterator[Node]:
+        """Its own code, with the decorators, bases and defaults of its definitions."""
+        for node in walk(self.node.body):
+            yield node
+            if isinstance(node, Function | Class) and is_definition(node):
+                yield from walk(header_of(node))
+
+    def nodes_near(self, names: Collection[str]) -> Iterator[Ref]:
+        """The nodes of this frame and of each inside it that mentions one of these names."""
+        frames = (each for each in self.descendants() if each.mentions(names))
+        return (frame.ref(node) for frame in frames for node in frame.nodes())
 
     def has_decorator(self, *names: str) -> bool:
         decorators = () if isinstance(self.node, Tree) else self.node.decorators

@@ -3,9 +3,10 @@
 import builtins
 from typing import TYPE_CHECKING
 
+from lint_retry.analysis.index.bindings import Binding
 from lint_retry.analysis.values import annotations, attributes, calls, expressions, python_imports
-from lint_retry.analysis.values.bindings import Binding
 from lint_retry.analysis.values.kinds import External, Items, Ref, Table, Value, named_parts
+from lint_retry.model.outline import GLOBAL
 from lint_retry.model.tree import Assign, Call, Class, Loop, Name, With, called_name, receiver_of
 
 if TYPE_CHECKING:
@@ -77,8 +78,9 @@ def _updated(table: Table, updates: list[Assign | Call], frame: "Frame") -> Tabl
 def _global_setters(module: "Frame") -> dict[str, list["Frame"]]:
     def find() -> dict[str, list["Frame"]]:
         setters: dict[str, list[Frame]] = {}
-        for frame in module.descendants() if "global " in module.source.text else ():
-            for name in frame.bindings.globals if frame.parent else ():
+        has_any = module.world.has_term(module.source.path, GLOBAL)
+        for frame in module.descendants() if has_any else ():
+            for name in frame.bindings.globals if frame.parent and frame.mentions([GLOBAL]) else ():
                 setters.setdefault(name, []).append(frame)
         return setters
 

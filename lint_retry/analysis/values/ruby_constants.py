@@ -3,10 +3,11 @@
 from posixpath import basename
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.test_code import is_test_file
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values import attributes, names
 from lint_retry.analysis.values.kinds import External, Type, Value
 from lint_retry.catalog.patterns import matches
+from lint_retry.model.outline import term
 from lint_retry.model.tree import Attribute, Class, Name, Node
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def constant(path: str, frame: "Frame") -> Value | None:
         and (value := _inherited(attributes.type_of(classes[0]), path, frame))
     ):
         return value
-    if owner_path and frame.world.project.ruby_definers(name):
+    if owner_path and frame.world.files_where("constant", name):
         owner = constant(owner_path, frame)
         if isinstance(owner, Type) and (value := _inherited(owner, name, frame)):
             return value
@@ -49,7 +50,7 @@ def constant(path: str, frame: "Frame") -> Value | None:
 
 
 def _inherited(owner: Type, path: str, frame: "Frame") -> Value | None:
-    if not frame.world.project.ruby_definers(path.rpartition("::")[2]):
+    if not frame.world.files_where("constant", path.rpartition("::")[2]):
         return None
     types = (each for each in attributes.ancestors(owner) if isinstance(each, Type))
     return next(
@@ -83,12 +84,13 @@ def _defined(name: str, frame: "Frame") -> Value | None:
 
 
 def _files_for(name: str, frame: "Frame") -> list[str]:
-    project, here = frame.world.project, (frame.world.path, frame.source.path)
+    world, here = frame.world, (frame.world.path, frame.source.path)
     *outer, last = name.split("::")
     paths = [
         path
-        for path in project.ruby_definers(last)
-        if all(each in project.loader.surveys[path].defines for each in outer)
+        for path in world.files_where("constant", last)
+        if not path.endswith(".py")
+        and all(world.has_term(path, term("constant", each)) for each in outer)
         and (path in here or not is_test_file(path))
     ]
     if len(paths) > _MOST_FILES:

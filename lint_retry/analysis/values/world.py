@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
+from lint_retry.analysis.index.project import Project
 from lint_retry.analysis.values.expressions import evaluate
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref, Value
+from lint_retry.analysis.values.kinds import Value
+from lint_retry.model.outline import Role, term
 from lint_retry.model.source import Source, UnreadableError
-from lint_retry.model.tree import Class, Function, Node
-
-if TYPE_CHECKING:
-    from lint_retry.analysis.project import Project
+from lint_retry.model.tree import Function, Node
 
 T = TypeVar("T")
 
@@ -23,7 +22,9 @@ class World:
     def __init__(self, project: Project, path: str) -> None:
         self.project = project
         self.path = path
-        self.reads = {path}
+        self.reads = {path} if path else set()
+        self.terms: set[str] = set()
+        """The terms that were looked up. With `reads`, all that a result depends on."""
         self.returning: list[Function] = []
         """The functions whose results are being evaluated."""
         self.reading: list[tuple[Frame, str]] = []
@@ -66,11 +67,40 @@ class World:
 
         return self.remember(("module", path), load)
 
-    def adopt(self, ref: Ref) -> Ref:
-        """The same place as `ref`, which belongs to another world."""
-        frame = self.module(ref.frame.source.path)
-        assert frame
-        for each in reversed(list(ref.frame.enclosing())):
-            if isinstance(each.node, Function | Class):
-                frame = frame.child(each.node)
-        return frame.ref(ref.node)
+    def text(self, path: str) -> str | None:
+        """A file that is not code, such as a lock file. None if it is absent or unreadable."""
+        source = self.source(path)
+        return source.text if source else None
+
+    def mentioning(self, *names: str) -> list[str]:
+        """The files whose code has one of these names, as a word or inside a short string."""
+        self.terms.update(names)
+        index = self.project.files_by_term
+        if len(names) == 1:
+            return index.get(names[0], [])
+        return sorted({path for name in names for path in index.get(name, ())})
+
+    def files_where(self, role: Role, *names: str) -> list[str]:
+        return self.mentioning(*(term(role, name) for name in names))
+
+    def has_term(self, path: str, *terms: str) -> bool:
+        """Whether one file has one of these terms in its outline."""
+        self.terms.update(f"{path}\n{each}" for each in terms)
+        outline = f"\n{self.project.loader.outlines.get(path, '')}\n"
+        return any(f"\n{each}\n" in outline for each in terms)
+
+    def look_for_file(self, stem: str) -> None:
+        """Notes that an answer may change when a file of this name comes or goes."""
+        self.terms.add(term("file", stem))
+
+    def shared(self, key: Hashable, path: str, compute: Callable[[World], T]) -> T:
+        """An answer that all checked files share. It must hold no frame, nor any value."""
+
+        def answer() -> tuple[T, set[str], set[str]]:
+            world = World(self.project, path)
+            return compute(world), world.reads, world.terms
+
+        found, reads, terms = self.project.remember((key, path), answer)
+        self.reads |= reads
+        self.terms |= terms
+        return found

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 
-from lint_retry.analysis.errors import ErrorClass
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.swallows import Excuse
 from lint_retry.analysis.values.attributes import parents, project_bodies
+from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.kinds import Ref, Type
 from lint_retry.model.finding import Cause, Finding, Fix, Note
 from lint_retry.model.source import Source

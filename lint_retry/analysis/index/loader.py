@@ -5,8 +5,8 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from lint_retry.model.outline import Outline
 from lint_retry.model.source import Source
-from lint_retry.model.survey import Survey
 from lint_retry.model.tree import Tree
 
 
@@ -17,7 +17,7 @@ class Loader(Protocol):
     """
 
     @property
-    def surveys(self) -> Mapping[str, Survey]:
+    def outlines(self) -> Mapping[str, Outline]:
         """Every Python and Ruby file of the project, sorted by path."""
 
     def source(self, path: str) -> Source:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from lint_retry.analysis.loader import Loader, Options
-from lint_retry.analysis.values.bindings import Bindings
-from lint_retry.analysis.values.python_imports import ModuleIndex
+from lint_retry.analysis.index.bindings import Bindings
+from lint_retry.analysis.index.loader import Loader, Options
+from lint_retry.analysis.index.modules import ModuleIndex
 from lint_retry.catalog.index import Catalog, catalog_for
 from lint_retry.catalog.schema import Library
+from lint_retry.model.outline import terms_of
 from lint_retry.model.source import Language
 from lint_retry.model.tree import Class, Function, Tree
 
@@ -17,7 +18,15 @@ T = TypeVar("T")
 
 
 class Project:
-    def __init__(self, loader: Loader, own: Mapping[Language, Library], options: Options) -> None:
+    def __init__(
+        self,
+        loader: Loader,
+        own: Mapping[Language, Library],
+        options: Options,
+        openers: frozenset[str] = frozenset(),
+    ) -> None:
+        self.openers = openers
+        """The names of its functions that leave their caller under a mask or a lock."""
         self.loader = loader
         self.options = options
         self._own = own
@@ -39,27 +48,13 @@ class Project:
 
     @cached_property
     def modules(self) -> ModuleIndex:
-        return ModuleIndex(self.loader.surveys, self.options)
-
-    def ruby_definers(self, name: str) -> list[str]:
-        """The files that may define a constant with this last name."""
-        return self._definers.get(name, [])
-
-    def marked(self, *marks: str) -> list[str]:
-        """The files in which the survey saw one of these words."""
-        return [path for mark in marks for path in self._marked.get(mark, ())]
+        return ModuleIndex(self.loader.outlines, self.options)
 
     @cached_property
-    def _definers(self) -> dict[str, list[str]]:
-        return self._index("defines")
-
-    @cached_property
-    def _marked(self) -> dict[str, list[str]]:
-        return self._index("marks")
-
-    def _index(self, field: str) -> dict[str, list[str]]:
+    def files_by_term(self) -> Mapping[str, list[str]]:
+        """Ask through a World, which records the question for the cache."""
         index = defaultdict(list)
-        for path, survey in self.loader.surveys.items():
-            for word in getattr(survey, field):
-                index[word].append(path)
+        for path, outline in self.loader.outlines.items():
+            for each in terms_of(outline):
+                index[each].append(path)
         return index

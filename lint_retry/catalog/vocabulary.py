@@ -1,0 +1,46 @@
+"""The last names of the catalog's entries, which say whether a call is worth resolving."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from lint_retry.catalog.index import Catalog
+from lint_retry.catalog.patterns import expand, last_name
+from lint_retry.catalog.schema import Framework
+
+
+def last_names(patterns: Iterable[str]) -> set[str]:
+    names = {last_name(each) for pattern in patterns for each in expand(pattern)}
+    return {name for name in names if name.strip("*")}
+
+
+def registration_marks(framework: Framework) -> set[str]:
+    marks = set(framework.listed_in)
+    for entry in framework.registrations:
+        marks |= {entry.marker} if entry.marker else last_names(entry.calls)
+    return marks
+
+
+class Vocabulary:
+    def __init__(self, catalog: Catalog) -> None:
+        frameworks, scopes, locks = catalog.frameworks, catalog.all_scopes, catalog.all_locks
+
+        self.decorators = last_names(p for each in frameworks for p in each.decorators)
+        self.attempts = last_names(p for each in frameworks for p in each.attempts)
+        self.methods = last_names(name for each in frameworks for name in each.methods)
+        self.signal_raisers = last_names(p for each in catalog.all_signals for p in each.raised_by)
+
+        self.locks = last_names(p.removesuffix(".new()") for each in locks for p in each.objects)
+        self.acquires = {name for each in locks for name in (*each.acquire, *each.hold)}
+        self.releases = {name for each in locks for name in each.release}
+        self.spawns = last_names(p for each in catalog.all_spawns for p in each.calls)
+        self.spawn_methods = {name for e in catalog.all_spawns for name in (*e.start, *e.wait)}
+        self.scope_names = last_names(p for each in scopes for p in each.calls)
+        self.lasting_scopes = last_names(
+            p for each in scopes if each.reader or each.is_switch for p in each.calls
+        )
+        self.patches = last_names(p for each in scopes if each.kind == "patch" for p in each.calls)
+
+
+@lru_cache(maxsize=8)
+def vocabulary(catalog: Catalog) -> Vocabulary:
+    return Vocabulary(catalog)

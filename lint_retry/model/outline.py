@@ -1,0 +1,34 @@
+"""What one file tells the rest of its project."""
+
+from typing import Literal
+
+Outline = str
+"""Sorted terms, one to a line, so that most edits leave it unchanged. A term is a name that the
+file mentions, a mark, or a name with one of the roles below."""
+
+Role = Literal[
+    "defines",  # A function or class, at any depth.
+    "constant",  # A class, or a variable with a capital or a `$`.
+    "inherits",  # The last name of a base class or mixin.
+    "imports",  # A module, gem or required file, and each of its prefixes.
+    "sets",  # An attribute of anything but `self`.
+    "applies",  # A function whose first argument is a bare name, as in `app.task(send)`.
+    "runs-block",  # A method that yields, or takes a block.
+    "file",  # Never in an outline: the name of a file, for questions about which files exist.
+]
+
+# Marks for syntax that a definition holds. No name can be spelt like them.
+ASYNC = "<async>"
+BLOCK = "<block>"
+DECORATED = "<decorated>"
+DEFINITION = "<definition>"
+GLOBAL = "<global>"
+WITH = "<with>"
+
+
+def term(role: Role, name: str) -> str:
+    return f"{role} {name}"
+
+
+def terms_of(outline: Outline) -> list[str]:
+    return outline.split("\n") if outline else []
