@@ -5,14 +5,14 @@ from functools import cached_property
 
 from lint_retry.analysis.jobs.discovery import find_jobs
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.regions.managers import opened_for_whole
-from lint_retry.analysis.regions.openings import starting_scopes, time_limit
-from lint_retry.analysis.regions.paths import Point, Regions
-from lint_retry.analysis.regions.scopes import Reactor, Scopes, Timeout
-from lint_retry.analysis.regions.stalls import Stall, stalls_at
-from lint_retry.analysis.regions.walker import regions
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.search import job_catches, local_catches
+from lint_retry.analysis.scopes.kinds import Reactor, Scopes, Timeout
+from lint_retry.analysis.scopes.managers import opened_for_whole
+from lint_retry.analysis.scopes.openings import starting_scopes, time_limit
+from lint_retry.analysis.scopes.paths import Point, Regions
+from lint_retry.analysis.scopes.walker import regions
+from lint_retry.analysis.stalls.stalls import Stall, stalls_at
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.outline import BLOCK, WITH

@@ -3,7 +3,7 @@
 import gc
 
 from lint_retry.analysis.index.project import Project
-from lint_retry.analysis.regions.openers import find_openers
+from lint_retry.analysis.scopes.openers import find_openers
 from lint_retry.analysis.values.world import World
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.loader import ViewLoader

@@ -47,9 +47,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_retry.analysis.index.environments import is_test_file
-from lint_retry.analysis.regions.quiet import checks_for_loop, has_loop_to_itself, is_cached
-from lint_retry.analysis.regions.scopes import Reactor, of_kind
-from lint_retry.analysis.regions.stalls import Stall
+from lint_retry.analysis.scopes.kinds import Reactor, of_kind
+from lint_retry.analysis.stalls.quiet import checks_for_loop, has_loop_to_itself, is_cached
+from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.waits import move_to_thread

@@ -66,8 +66,8 @@ The limit in the suggested edit is a placeholder. Choose one, and handle its exp
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.regions.scopes import TERMINATION
-from lint_retry.analysis.regions.stalls import Stall
+from lint_retry.analysis.scopes.kinds import TERMINATION
+from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.waits import add_bound

@@ -40,8 +40,8 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
-from lint_retry.analysis.regions.paths import Point
-from lint_retry.analysis.regions.scopes import Shield, Timeout, of_kind
+from lint_retry.analysis.scopes.kinds import Shield, Timeout, of_kind
+from lint_retry.analysis.scopes.paths import Point
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External

@@ -44,8 +44,8 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
-from lint_retry.analysis.regions.scopes import Timeout, of_kind
-from lint_retry.analysis.regions.stalls import Stall, defers_timeouts
+from lint_retry.analysis.scopes.kinds import Timeout, of_kind
+from lint_retry.analysis.stalls.stalls import Stall, defers_timeouts
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.waits import bound_or_move

@@ -47,8 +47,8 @@ The edit is only suggested: an asyncio lock does not keep threads out.
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.regions.contention import holds_at, suspends
-from lint_retry.analysis.regions.scopes import Hold
+from lint_retry.analysis.contention.holds import holds_at, suspends
+from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.holds import free_for_await

@@ -55,7 +55,7 @@ The edit is only suggested: check that nothing relies on the lock during the for
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.regions.contention import (
+from lint_retry.analysis.contention.holds import (
     acquisition,
     child_points,
     forked_children,

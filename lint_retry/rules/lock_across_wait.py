@@ -54,8 +54,8 @@ The edit is only suggested: check that nothing relies on the lock during the wai
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.contention.holds import acquisition, awaited_children, holds_at
 from lint_retry.analysis.index.environments import is_test_file
-from lint_retry.analysis.regions.contention import acquisition, awaited_children, holds_at
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.holds import move_out_of_lock

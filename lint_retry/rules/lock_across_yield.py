@@ -60,10 +60,10 @@ The edit is only suggested: the consumer will see a copy, which may be large or 
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.regions.contention import holds_at
-from lint_retry.analysis.regions.paths import Point
-from lint_retry.analysis.regions.scopes import Hold
-from lint_retry.analysis.regions.suspensions import gives_way, is_meant_to_hold, switches_below
+from lint_retry.analysis.contention.holds import holds_at
+from lint_retry.analysis.contention.suspensions import gives_way, is_meant_to_hold, switches_below
+from lint_retry.analysis.scopes.kinds import Hold
+from lint_retry.analysis.scopes.paths import Point
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding, Note
 from lint_retry.model.tree import Yield

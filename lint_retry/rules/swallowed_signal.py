@@ -58,12 +58,12 @@ def collect(self, export_id):
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.regions.scopes import Scopes
 from lint_retry.analysis.retries import signals
 from lint_retry.analysis.retries.aftermath import is_raised_later
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.signals import Signal
 from lint_retry.analysis.retries.swallows import is_plain_swallow
+from lint_retry.analysis.scopes.kinds import Scopes
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.catches import let_signal_through

@@ -57,8 +57,8 @@ values in memory, are taken not to fail. Tests are reported only under `--strict
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.contention.holds import leaks
 from lint_retry.analysis.index.environments import is_test_file
-from lint_retry.analysis.regions.contention import leaks
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.releases import always_release

@@ -54,13 +54,13 @@ from functools import partial
 from lint_retry.analysis.effort import Effort
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.amends import records_failure
-from lint_retry.analysis.retries.exits import Exit
 from lint_retry.analysis.retries.swallows import (
     is_beside_the_work,
     is_caught_further_out,
     lost_retry,
 )
 from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.summaries.exits import Exit
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.options import list_the_class
 from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject

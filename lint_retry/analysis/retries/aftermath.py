@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from lint_retry.analysis.retries.amends import records_failure
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.exits import exits
 from lint_retry.analysis.retries.places import Place
+from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.model.tree import (
     Assign,

@@ -11,8 +11,8 @@ from lint_retry.analysis.effort import (
     words_of,
 )
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.error_uses import mentions_error
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.error_uses import mentions_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Caught, Instance, named_parts
 from lint_retry.model.tree import (

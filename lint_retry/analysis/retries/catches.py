@@ -7,8 +7,8 @@ from typing import Literal
 
 from lint_retry.analysis.effort import Effort, effort
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.retries.exits import Exits, exits
 from lint_retry.analysis.retries.places import Place
+from lint_retry.analysis.summaries.exits import Exits, exits
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.catches import Catch, Guarded
-from lint_retry.analysis.retries.exits import exits
 from lint_retry.analysis.retries.places import Place
+from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.values import calls
 from lint_retry.model.tree import Call, Handler, Jump, Keyword, Name, Node, Try, With, walk
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lint_retry.analysis.effort import Effort, call_effort, is_reporting
-from lint_retry.analysis.regions.scopes import Reactor, Scopes, Shield, Timeout, of_kind
 from lint_retry.analysis.retries.aftermath import is_raised_later
 from lint_retry.analysis.retries.amends import records_failure
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.places import is_loop
+from lint_retry.analysis.scopes.kinds import Reactor, Scopes, Shield, Timeout, of_kind
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught, error_class, library_error
 from lint_retry.analysis.values.frames import Frame

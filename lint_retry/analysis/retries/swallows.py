@@ -8,7 +8,7 @@ from lint_retry.analysis.jobs.job import Mode
 from lint_retry.analysis.retries.aftermath import is_raised_later, is_recorded_later
 from lint_retry.analysis.retries.amends import has_fallback, records_failure, returns_failure
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.exits import exits
+from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.model.tree import (
     Call,

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from lint_retry.analysis.effort import Effort, effort, is_reporting
 from lint_retry.analysis.jobs.job import Mode
 from lint_retry.analysis.jobs.policies import is_given
-from lint_retry.analysis.regions.openings import async_library
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.places import ends_abruptly
 from lint_retry.analysis.retries.swallows import is_in_attempt_loop
+from lint_retry.analysis.scopes.openings import async_library
 from lint_retry.analysis.values.errors import ErrorClass, error_classes
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.languages import layout

@@ -1,8 +1,8 @@
 """Fixes that stop a lock being held across an await, a yield, a wait or a fork."""
 
 from lint_retry.analysis.jobs.options import nodes_in
-from lint_retry.analysis.regions.paths import Point
-from lint_retry.analysis.regions.scopes import Hold
+from lint_retry.analysis.scopes.kinds import Hold
+from lint_retry.analysis.scopes.paths import Point
 from lint_retry.analysis.values.kinds import path_of
 from lint_retry.languages import layout
 from lint_retry.languages.python import edits as python

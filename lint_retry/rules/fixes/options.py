@@ -2,7 +2,7 @@
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.exits import Exit
+from lint_retry.analysis.summaries.exits import Exit
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.languages import layout
 from lint_retry.model.finding import Fix

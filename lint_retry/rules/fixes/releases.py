@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lint_retry.analysis.effort import Effort, effort
-from lint_retry.analysis.regions.scopes import Hold
+from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.languages import layout
 from lint_retry.languages.python import edits as python
 from lint_retry.languages.ruby import edits as ruby

@@ -1,8 +1,8 @@
 """Fixes that bound a blocking call, or move it off the loop."""
 
-from lint_retry.analysis.regions.openings import async_library
-from lint_retry.analysis.regions.scopes import Shield
-from lint_retry.analysis.regions.stalls import Stall
+from lint_retry.analysis.scopes.kinds import Shield
+from lint_retry.analysis.scopes.openings import async_library
+from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.values import calls
 from lint_retry.languages import layout
 from lint_retry.languages.python import edits as python

@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable
 
-from lint_retry.analysis.regions.reach import Reached
-from lint_retry.analysis.regions.scopes import Hold
+from lint_retry.analysis.scopes.kinds import Hold
+from lint_retry.analysis.summaries.search import Reached
 from lint_retry.model.finding import Note
 from lint_retry.rules.support.reporting import call_steps, note
 

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from math import inf
 
-from lint_retry.analysis.regions.reach import Reached
-from lint_retry.analysis.regions.stalls import Stall
+from lint_retry.analysis.stalls.stalls import Stall
+from lint_retry.analysis.summaries.search import Reached
 from lint_retry.model.finding import Cause, Note
 from lint_retry.rules.support.reporting import call_steps, note, span_of
 

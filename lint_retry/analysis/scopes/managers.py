@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from lint_retry.analysis.regions import walker
-from lint_retry.analysis.regions.contexts import shared_frame
-from lint_retry.analysis.regions.locks import guessed_lock, lock_of
-from lint_retry.analysis.regions.openings import opened_by
-from lint_retry.analysis.regions.scopes import Hold, Mask, Scopes, of_kind
+from lint_retry.analysis.graph.contexts import shared_frame
+from lint_retry.analysis.scopes import walker
+from lint_retry.analysis.scopes.kinds import Hold, Mask, Scopes, of_kind
+from lint_retry.analysis.scopes.locks import guessed_lock, lock_of
+from lint_retry.analysis.scopes.openings import opened_by
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import constructor, self_of
 from lint_retry.analysis.values.frames import Frame

@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Iterable, Iterator
 from math import inf
 
-from lint_retry.analysis.regions.locks import Lock
-from lint_retry.analysis.regions.paths import Escape, Point, Regions
-from lint_retry.analysis.regions.reach import Reached, Search
-from lint_retry.analysis.regions.scopes import Hold, Release, Scopes, of_kind
-from lint_retry.analysis.regions.spawns import Child, started, waited_for
-from lint_retry.analysis.regions.waits import waits_at
+from lint_retry.analysis.contention.children import Child, started, waited_for
+from lint_retry.analysis.scopes.kinds import Hold, Release, Scopes, of_kind
+from lint_retry.analysis.scopes.locks import Lock
+from lint_retry.analysis.scopes.paths import Escape, Point, Regions
+from lint_retry.analysis.summaries.search import Reached, Search
+from lint_retry.analysis.summaries.waits import waits_at
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External
 from lint_retry.model.tree import Await, Call, Loop, Node, With, walk

@@ -7,7 +7,7 @@ rest of a run. So they are found once, from the library calls outwards.
 from contextlib import suppress
 
 from lint_retry.analysis.index.project import Project
-from lint_retry.analysis.regions.managers import left_open
+from lint_retry.analysis.scopes.managers import left_open
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.source import Language

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
-from lint_retry.analysis.regions.locks import Lock
+from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.schema import Delivery

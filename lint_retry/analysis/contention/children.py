@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from lint_retry.analysis.regions.contexts import shared_frame
-from lint_retry.analysis.regions.paths import Point
-from lint_retry.analysis.regions.walker import regions
+from lint_retry.analysis.graph.contexts import shared_frame
+from lint_retry.analysis.scopes.paths import Point
+from lint_retry.analysis.scopes.walker import regions
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from lint_retry.analysis.effort import is_reporting, words_of
+from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.jobs.decorators import declared_by
-from lint_retry.analysis.regions.contexts import shared_frame
-from lint_retry.analysis.regions.paths import Point
-from lint_retry.analysis.regions.scopes import Scopes
-from lint_retry.analysis.regions.walker import regions
+from lint_retry.analysis.scopes.kinds import Scopes
+from lint_retry.analysis.scopes.paths import Point
+from lint_retry.analysis.scopes.walker import regions
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref

@@ -4,8 +4,7 @@ from math import inf
 
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.regions.masks import read_masks
-from lint_retry.analysis.regions.scopes import (
+from lint_retry.analysis.scopes.kinds import (
     TERMINATION,
     Mask,
     Reactor,
@@ -15,6 +14,7 @@ from lint_retry.analysis.regions.scopes import (
     Shield,
     Timeout,
 )
+from lint_retry.analysis.scopes.masks import read_masks
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls
 from lint_retry.analysis.values.bounds import seconds

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lint_retry.analysis.effort import Effort, call_effort
-from lint_retry.analysis.regions.scopes import TERMINATION, TIMEOUTS, Mask
+from lint_retry.analysis.scopes.kinds import TERMINATION, TIMEOUTS, Mask
 from lint_retry.analysis.values.kinds import (
     Arguments,
     Callable,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import inf
 
-from lint_retry.analysis.regions.paths import Point
+from lint_retry.analysis.scopes.paths import Point
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.frames import Frame

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from lint_retry.analysis.effort import Effort, call_effort, statements_of
-from lint_retry.analysis.regions import managers
-from lint_retry.analysis.regions.locks import Lock, lock_called, only_tries
-from lint_retry.analysis.regions.openings import opened_by
-from lint_retry.analysis.regions.paths import PathWalker, Regions, State, without
-from lint_retry.analysis.regions.scopes import (
+from lint_retry.analysis.retries.wrappers import block_calls
+from lint_retry.analysis.scopes import managers
+from lint_retry.analysis.scopes.kinds import (
     Hold,
     Mask,
     Release,
@@ -18,7 +16,9 @@ from lint_retry.analysis.regions.scopes import (
     of_kind,
     push,
 )
-from lint_retry.analysis.retries.wrappers import block_calls
+from lint_retry.analysis.scopes.locks import Lock, lock_called, only_tries
+from lint_retry.analysis.scopes.openings import opened_by
+from lint_retry.analysis.scopes.paths import PathWalker, Regions, State, without
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import path_of, truth

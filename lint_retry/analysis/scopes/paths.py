@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from lint_retry.analysis.effort import words_of
 from lint_retry.analysis.index.environments import in_production
-from lint_retry.analysis.regions.locks import Lock
-from lint_retry.analysis.regions.scopes import Hold, Scope, Scopes, of_kind
+from lint_retry.analysis.scopes.kinds import Hold, Scope, Scopes, of_kind
+from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.values.errors import any_error, catches_every_error, classes_caught
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, truth

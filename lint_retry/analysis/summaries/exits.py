@@ -6,9 +6,9 @@ from typing import Literal
 
 from lint_retry.analysis.effort import is_reporting
 from lint_retry.analysis.index.environments import in_production
-from lint_retry.analysis.retries.error_uses import mentions_error
 from lint_retry.analysis.retries.places import is_loop
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.error_uses import mentions_error
 from lint_retry.analysis.values.errors import (
     ErrorClass,
     catches_every_error,

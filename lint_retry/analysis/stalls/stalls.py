@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf
 
-from lint_retry.analysis.regions.contexts import shared_frame
-from lint_retry.analysis.regions.paths import Point
-from lint_retry.analysis.regions.reach import Reached, Search
-from lint_retry.analysis.regions.scopes import (
+from lint_retry.analysis.contention.children import spawn_of, target_call
+from lint_retry.analysis.graph.contexts import shared_frame
+from lint_retry.analysis.scopes.kinds import (
     TERMINATION,
     TIMEOUTS,
     Hold,
@@ -19,8 +18,9 @@ from lint_retry.analysis.regions.scopes import (
     deferring,
     of_kind,
 )
-from lint_retry.analysis.regions.spawns import spawn_of, target_call
-from lint_retry.analysis.regions.waits import Wait, library_wait, waits_at
+from lint_retry.analysis.scopes.paths import Point
+from lint_retry.analysis.summaries.search import Reached, Search
+from lint_retry.analysis.summaries.waits import Wait, library_wait, waits_at
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External, Step, truth
 from lint_retry.analysis.values.world import World

@@ -1,0 +1,1 @@
+"""What happens while a lock is held, and who else wants it."""

@@ -1,0 +1,1 @@
+"""Who calls whom, and where a program is entered."""

@@ -1,0 +1,1 @@
+"""Waits that something encloses, and what can still interrupt them."""

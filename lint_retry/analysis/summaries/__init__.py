@@ -1,0 +1,1 @@
+"""What a function does, itself or through anything that it calls."""
