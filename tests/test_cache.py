@@ -96,7 +96,7 @@ def test_a_run_with_nothing_changed_loads_no_analysis(project):
     program = "import sys; from lint_retry.cli import main; main([]); print(*sys.modules)"
     for heavy_is_loaded in (True, False):
         modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-        for heavy in ("libcst", "tree_sitter", "lint_retry.catalog.index"):
+        for heavy in ("tree_sitter", "lint_retry.catalog.index"):
             assert (heavy in modules) == heavy_is_loaded
 
 

@@ -70,6 +70,43 @@ def test_other_peoples_code_is_passed_over(project):
     assert files_of(project.found(".venv")) == [".venv/x.py"]
 
 
+@pytest.mark.parametrize("beside", ["shop/vendor/__init__.py", "shop/vendor/licenses.py"])
+def test_a_vendor_package_of_the_projects_own_is_checked(project, beside):
+    project.write({"shop/vendor/prices.py": PYTHON, beside: ""})
+    assert project.found() == ["shop/vendor/prices.py:8 LRT101"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "files"),
+    [
+        ("shop/vendor", {"prices.py": PYTHON, "six/LICENSE": ""}),
+        ("shop/_vendor", {"prices.py": PYTHON}),
+        ("vendor", {"gem/Gemfile": "", "gem/job.rb": RUBY, "bundle/installed.rb": RUBY}),
+    ],
+)
+def test_a_vendor_folder_that_holds_a_job_is_named(project, folder, files):
+    project.write({f"{folder}/{name}": text for name, text in files.items()})
+    project.write({"a.py": "", "lib/vendored/idle.py": "print 1"})
+    status, _, err = project.lint()
+    assert (status, err.count("passed over")) == (0, 1)
+    assert f"{folder} holds 1 job, but was passed over" in err
+    assert "passed over" not in project.lint("--exclude", folder).err
+    assert project.found(folder)
+
+
+def test_a_template_that_does_not_parse_is_no_error(project):
+    project.write({"{{cookiecutter.name}}/pyproject.toml": "{% if a %}"})
+    project.write({"{{cookiecutter.name}}/a.py": "import {{ name }}\n" + PYTHON})
+    assert project.lint().status == 0
+    project.write({"{{cookiecutter.name}}/b.py": PYTHON})
+    assert project.found() == ["{{cookiecutter.name}}/b.py:8 LRT101"]
+
+
+def test_a_ruby_script_named_as_python(project):
+    project.write({"flame.py": "#!/usr/bin/env ruby\n" + RUBY})
+    assert project.found() == ["flame.py:9 LRT101"]
+
+
 def test_exclusion(project):
     names = ["a.py", "legacy/b.py", "legacy/c_pb2.py"]
     project.write(dict.fromkeys(names, PYTHON))

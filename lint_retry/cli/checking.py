@@ -22,7 +22,7 @@ from lint_retry.engine.files import MAX_READ, language_of_script, locate, relati
 from lint_retry.engine.review import Reviewer
 from lint_retry.engine.session import Drafts, Results, Session
 from lint_retry.engine.summary import Summary, summarise
-from lint_retry.engine.tasks import Content
+from lint_retry.engine.tasks import Checked, Content
 from lint_retry.engine.workspace import Target
 from lint_retry.languages.reading import language_of
 from lint_retry.model.run import Run
@@ -48,6 +48,7 @@ class Check:
         targets = self._find_targets()
         self._reviewer.open(self._discovery.workspaces(targets))
         results = self._session.check(targets, self._drafts)
+        self._name_vendored_jobs()
         if options.list_jobs:
             return self._list_jobs(results)
         if options.write_baseline:
@@ -62,7 +63,7 @@ class Check:
         discovery = self._discovery
         if self._stdin is not None:
             file = locate(self._options.stdin_filename or "stdin")
-            language = language_of(file) or language_of_script(self._stdin) or Language.PYTHON
+            language = language_of_script(self._stdin) or language_of(file) or Language.PYTHON
             if not discovery.is_forced_out(file):
                 self._drafts = {discovery.target(file): Content(language, self._stdin)}
             return list(self._drafts)
@@ -72,6 +73,15 @@ class Check:
         if not (targets or discovery.warnings or self._options.force_exclude):
             self._console.warn("no Python or Ruby file was found")
         return targets
+
+    def _name_vendored_jobs(self) -> None:
+        for folder, targets in self._discovery.vendored().items():
+            results = self._session.check(targets, {}).values()
+            if count := sum(len(each.jobs) for each in results if isinstance(each, Checked)):
+                self._console.warn(
+                    f"{folder} holds {counted(count, 'job')}, but was passed over as vendored "
+                    "code: name it to check it, or add it to `exclude`"
+                )
 
     def _report(self, results: Results, preamble: list[str]) -> int:
         options, console = self._options, self._console

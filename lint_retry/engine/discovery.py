@@ -8,9 +8,10 @@ from itertools import takewhile
 from lint_retry.config import UsageError
 from lint_retry.engine.files import ancestors, is_within, language_of_file, locate, relative
 from lint_retry.engine.globs import Globs
+from lint_retry.engine.manifests import Manifests
 from lint_retry.engine.roots import is_foreign, repository_of, root_of
 from lint_retry.engine.settings import Request, SettingsFinder
-from lint_retry.engine.walking import walk
+from lint_retry.engine.walking import walk, walk_vendored
 from lint_retry.engine.workspace import Target, Workspace
 
 
@@ -21,6 +22,9 @@ class Discovery:
         """The folders that were named."""
         self._request = request
         self._settings = SettingsFinder(request)
+        self._manifests = Manifests()
+        self._vendored: dict[str, str] = {}
+        """Each folder that was passed over, with the folder whose walk met it."""
         self._workspace_at = cache(self._open)
         self._root_of = cache(root_of)
         self._excludes = cache(self._find_excludes)
@@ -48,6 +52,19 @@ class Discovery:
     def target(self, file: str) -> Target:
         workspace = self._workspace_of(os.path.dirname(file))
         return Target(workspace, relative(file, workspace.root))
+
+    def vendored(self) -> dict[str, list[Target]]:
+        """The files of each vendor folder that `find` passed over, as if they were not vendored."""
+        found = {}
+        for folder, top in sorted(self._vendored.items()):
+            if folder not in self.folders:
+                workspace = self._workspace_of(top)
+                found[relative(folder, os.getcwd())] = [
+                    Target(workspace, relative(file, workspace.root))
+                    for file in sorted(walk_vendored(folder))
+                    if not self._is_excluded(file, top, top)
+                ]
+        return found
 
     def workspaces(self, targets: Iterable[Target]) -> list[Workspace]:
         """Those of the named folders come first, and count even if no file is left in them."""
@@ -84,6 +101,7 @@ class Discovery:
         for folder, cause in sorted(listing.unreadable.items()):
             if is_within(folder, top):
                 self.warnings.append(f"{relative(folder, os.getcwd())} was not checked: {cause}")
+        self._vendored |= {each: top for each in listing.vendored if is_within(each, top)}
         for nested in sorted(listing.nested):
             # An excluded project is not opened, so that a fault in its settings is no error.
             inside = os.path.join(nested, "")
@@ -105,4 +123,5 @@ class Discovery:
         return self._workspace_at(self._root_of(folder))
 
     def _open(self, root: str) -> Workspace:
-        return Workspace(root, self._settings.for_root(root), self._request)
+        settings, linked = self._settings.for_root(root), self._manifests.linked_to(root)
+        return Workspace(root, settings, self._request, linked)

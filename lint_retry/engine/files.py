@@ -54,15 +54,13 @@ def _copy_access(status: os.stat_result, file: str) -> None:
 
 
 def language_of_file(file: str) -> Language | None:
-    """By its name or, for a script with no extension, by its `#!` line."""
+    """By its `#!` line, or else its name. One with another extension is never opened."""
     name = os.path.basename(file)
-    if (language := language_of(name)) or "." in name or not os.path.isfile(file):
-        return language
-    try:
-        with open(file, "rb") as stream:
-            return language_of_script(stream.readline(256))
-    except OSError:
-        return None
+    language = language_of(name)
+    if (language or "." not in name) and os.path.isfile(file):
+        with suppress(OSError), open(file, "rb") as stream:
+            return language_of_script(stream.readline(256)) or language
+    return language
 
 
 def language_of_script(data: bytes) -> Language | None:

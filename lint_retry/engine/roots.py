@@ -1,6 +1,8 @@
 """Where a project begins, and which folders hold other people's code."""
 
 import os
+import re
+from glob import glob
 from itertools import takewhile
 
 from lint_retry.config import OWN_FILE, SHARED_FILE
@@ -10,9 +12,11 @@ FOREIGN_NAMES = frozenset(
     {
         *(".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".ipynb_checkpoints"),
         *(".venv", "venv", ".tox", ".nox", ".eggs", ".direnv", ".bundle", "__pypackages__"),
-        *("site-packages", "dist-packages", "node_modules", "_vendor", "vendored"),
+        *("site-packages", "dist-packages", "node_modules"),
     }
 )
+VENDOR_NAMES = frozenset({"vendor", "_vendor", "vendored"})
+_SIGN_OF_A_COPY = re.compile(r"(?i)licen[cs]e(?!\w*\.py)|copying|vendor\.txt|\.(dist|egg)-info$")
 
 
 def holds(folder: str, *names: str) -> bool:
@@ -29,12 +33,23 @@ def is_package(folder: str) -> bool:
 
 def is_foreign(folder: str) -> bool:
     """Whether a folder is an environment, a tool's store or vendored code."""
-    parent, name = os.path.split(folder)
-    if name != "vendor":
-        return name in FOREIGN_NAMES or holds(folder, "pyvenv.cfg", "conda-meta")
-    # A shop has vendors too: in a Django app of that name, or in Rails' app/jobs/vendor.
+    name = os.path.basename(folder)
+    if name == "vendor":
+        return not _is_about_vendors(folder)
+    return name in FOREIGN_NAMES | VENDOR_NAMES or holds(folder, "pyvenv.cfg", "conda-meta")
+
+
+def _is_about_vendors(folder: str) -> bool:
+    """A shop has vendors too: in Rails' app/jobs/vendor, or in Python modules of its own."""
+    parent = os.path.dirname(folder)
     is_under_app = os.path.basename(os.path.dirname(parent)) == "app" and not is_marked(parent)
-    return not (is_under_app or holds(folder, "apps.py"))
+    if is_under_app or holds(folder, "apps.py"):
+        return True
+    if is_marked(parent) and not is_package(folder):
+        return False
+    if any(map(_SIGN_OF_A_COPY.search, glob("*", root_dir=folder) + glob("*/*", root_dir=folder))):
+        return False
+    return any(name != "__init__.py" for name in glob("*.py", root_dir=folder))
 
 
 def root_of(folder: str) -> str:

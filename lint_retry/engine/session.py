@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
+from lint_retry.engine.files import absolute
 from lint_retry.engine.scheduler import Progress, Scheduler
 from lint_retry.engine.tasks import Checked, Content, Failed, Openers, Outcome, Outlined, Task, View
 from lint_retry.engine.workspace import Target, Workspace
@@ -81,9 +82,14 @@ class Session:
             for workspace, view in views.items()
             for path in workspace.members
         }
-        pending = [key for key, known in found.items() if known is None]
-        work = [(views[workspace], Task("outline", path)) for workspace, path in pending]
-        found.update(zip(pending, self._scheduler.perform(work), strict=True))
+        # Linked projects share files, and each of those is outlined once.
+        pending: dict[object, list[tuple[Workspace, str]]] = defaultdict(list)
+        for workspace, path in (key for key, known in found.items() if known is None):
+            file = absolute(path, workspace.root)
+            pending[file, views[workspace].drafts.get(path)].append((workspace, path))
+        work = [(views[at], Task("outline", path)) for (at, path), *_ in pending.values()]
+        for keys, outcome in zip(pending.values(), self._scheduler.perform(work), strict=True):
+            found.update(dict.fromkeys(keys, outcome))
         for workspace, view in views.items():
             outcomes = {path: found[workspace, path] for path in workspace.members}
             outlined = {p: e if isinstance(e, Outlined) else _UNKNOWN for p, e in outcomes.items()}

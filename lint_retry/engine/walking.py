@@ -7,8 +7,16 @@ from pathlib import Path
 import rignore
 from msgspec import Struct
 
-from lint_retry.engine.files import language_of_file
-from lint_retry.engine.roots import FOREIGN_NAMES, is_foreign, is_marked, is_package, repository_of
+from lint_retry.engine.files import is_within, language_of_file
+from lint_retry.engine.roots import (
+    FOREIGN_NAMES,
+    VENDOR_NAMES,
+    is_foreign,
+    is_marked,
+    is_package,
+    repository_of,
+)
+from lint_retry.languages.reading import language_of
 
 # Emacs' locks and macOS's resource forks take the name of the file that they go with.
 _DEBRIS = (".#", "._")
@@ -23,12 +31,14 @@ class Listing(Struct):
     """Folders that were not entered, because they are projects of their own."""
     unreadable: dict[str, str]
     """Folders that could not be listed, with the cause."""
+    vendored: list[str]
+    """Folders that were not entered, because they seem to hold copies of other people's code."""
 
 
 def walk(top: str, *, is_shallow: bool = False) -> Listing:
     """Obeys .gitignore, passes over other people's code, and follows no link to a folder."""
     is_ignored = _ignored_by_git(top, is_shallow)
-    listing = Listing([], set(), [], {})
+    listing = Listing([], set(), [], {}, [])
     pending = [top]
     while pending:
         folder = pending.pop()
@@ -46,6 +56,8 @@ def walk(top: str, *, is_shallow: bool = False) -> Listing:
             elif not is_foreign(entry.path):
                 stops = is_shallow or is_marked(entry.path)
                 (listing.nested if stops else pending).append(entry.path)
+            elif entry.name in VENDOR_NAMES:
+                listing.vendored.append(entry.path)
     return listing
 
 
@@ -58,8 +70,17 @@ def walk_loose_folder(top: str) -> list[str]:
     return [*listing.files, *(file for package in packages for file in walk(package).files)]
 
 
+def walk_vendored(top: str) -> list[str]:
+    """With nested projects, but without the gems that Bundler installs in vendor/bundle."""
+    listing = walk(top)
+    files = [*listing.files, *(file for each in listing.nested for file in walk_vendored(each))]
+    return [file for file in files if not is_within(file, os.path.join(top, "bundle"))]
+
+
 def _is_code(entry: os.DirEntry[str]) -> bool:
-    if entry.name.startswith(_DEBRIS) or not language_of_file(entry.path):
+    if entry.name.startswith(_DEBRIS):
+        return False
+    if not (language_of(entry.name) or language_of_file(entry.path)):
         return False
     return not (entry.is_symlink() and os.path.isdir(entry.path))
 

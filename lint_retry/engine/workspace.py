@@ -1,6 +1,8 @@
 """One project: its settings, its files and its index."""
 
 import os
+import re
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,23 +12,38 @@ from lint_retry.engine.files import absolute, is_within, relative
 from lint_retry.engine.index import Index
 from lint_retry.engine.roots import is_marked, is_package, package_name
 from lint_retry.engine.settings import Request, Settings
-from lint_retry.engine.tasks import Scope
+from lint_retry.engine.tasks import UNREADABLE, Scope
 from lint_retry.engine.walking import Listing, walk, walk_loose_folder
 from lint_retry.model.source import Language
 
+# As in `{{cookiecutter.name}}/`. A template need not be code until it is filled in.
+_PLACEHOLDER = re.compile(r"\{\{.*\}\}|\{%.*%\}")
+
 
 class Workspace:
-    """`is_on_disk` is false for a project of one text, which sees no file."""
+    """`linked` are the roots of other projects, which supply facts to this one.
+
+    `is_on_disk` is false for a project of one text, which sees no file.
+    """
 
     def __init__(
-        self, root: str, settings: Settings, request: Request, *, is_on_disk: bool = True
+        self,
+        root: str,
+        settings: Settings,
+        request: Request,
+        linked: Sequence[str] = (),
+        *,
+        is_on_disk: bool = True,
     ) -> None:
         self.root = root
         self.settings = settings
         self.is_marked = is_on_disk and is_marked(root)
         self.codes = request.choose(settings.codes)
         self._is_on_disk = is_on_disk
-        self._source_roots = [each for each in settings.source_roots if is_within(each, root)]
+        self._source_roots = settings.source_roots if is_on_disk else []
+        # A nested project that the outer one lists is a part of it, and so sees it too.
+        is_listed = any(is_within(e, root) or is_within(root, e) for e in self._source_roots)
+        self._linked = [*linked, *[settings.folder] * (is_listed and settings.folder != root)]
         config = settings.config
         self.is_strict = config.strict if request.strict is None else request.strict
         self.fail_on = request.fail_on or config.fail_on
@@ -36,6 +53,7 @@ class Workspace:
             source_roots=tuple(
                 "" if each == root else relative(each, root) for each in self._source_roots
             ),
+            linked_roots=tuple(relative(each, root) for each in self._linked),
             root_package=package_name(root) if is_on_disk else "",
             falcon=config.falcon,
         )
@@ -62,7 +80,12 @@ class Workspace:
             files = walk_loose_folder(self.root)
         # A source root is the project's by the user's word, even if ignored or marked itself.
         for folder in self._source_roots:
-            files += walk(folder).files if folder not in self.listing.folders else ()
+            listing = walk(folder)
+            files += listing.files
+            for nested in listing.nested if folder != self.root else ():
+                files += walk(nested).files if os.path.dirname(nested) == folder else ()
+        for folder in self._linked:
+            files += walk(folder).files
         return dict.fromkeys(sorted(relative(file, self.root) for file in files))
 
 
@@ -82,4 +105,5 @@ class Target(NamedTuple):
 
     @property
     def codes(self) -> frozenset[str]:
-        return self.workspace.codes - self.workspace.settings.ignored_in(self.file)
+        codes = self.workspace.codes - self.workspace.settings.ignored_in(self.file)
+        return codes - {UNREADABLE} if _PLACEHOLDER.search(self.file) else codes

@@ -34,6 +34,8 @@ class Options(Struct, frozen=True, kw_only=True):
     shutdown_grace: float = 10
     source_roots: tuple[str, ...] = ()
     """Folders from which Python imports start, besides those that are detected."""
+    linked_roots: tuple[str, ...] = ()
+    """The roots of other projects whose files this one sees. Such a path may start with `..`."""
     root_package: str = ""
     """The root's own dotted name, when the root is itself a Python package."""
     falcon: bool | None = None

@@ -19,7 +19,7 @@ class ModuleIndex:
         }
         self._folders = {each for path in self.files.values() for each in folders_above(path)}
         self._roots_of: dict[str, list[str]] = defaultdict(list)
-        for folder in sorted(self._folders):
+        for folder in sorted(self._folders, key=lambda each: (each.startswith(".."), each)):
             if self._is_package(folder) and not self._is_package(dirname(folder)):
                 self._roots_of[basename(folder)].append(dirname(folder))
 
@@ -41,6 +41,7 @@ class ModuleIndex:
             *(join(each, "src") for each in above),
             *self._roots_of.get(module.partition(".")[0], ()),
             *above,
+            *(root for each in self._options.linked_roots for root in (each, join(each, "src"))),
         ]
         stems = [join(root, module.replace(".", "/")) for root in roots]
         stems = [stem for stem in stems if self.exists(stem) and self.files.get(stem) != importer]
