@@ -7,7 +7,7 @@ BIN = $(VENV)/bin
 INSTALL = -m pip install --quiet --disable-pip-version-check
 PROOFS_REQUIREMENTS = tests/proofs/requirements-catalog.txt
 
-.PHONY: demo test lint docs proofs
+.PHONY: demo test test-installs lint docs proofs
 
 # Status 1 means findings, and the demo is there to have some.
 demo: $(VENV)/.has-project
@@ -15,6 +15,10 @@ demo: $(VENV)/.has-project
 
 test: $(VENV)/.has-test-extra
 	$(BIN)/pytest
+
+# These install lint-retry as pre-commit and the action do, so they need a package index.
+test-installs: $(VENV)/.has-test-extra
+	$(BIN)/pytest tests/installs
 
 lint: $(VENV)/.has-lint-extra
 	$(BIN)/ruff check

@@ -8,6 +8,11 @@ inputs:
   paths:
     description: The files and folders to check, one to a line.
     default: .
+  since:
+    description: >-
+      Report only what is new since the merge base with this commit or branch, such as the base of
+      a pull request. The checkout needs its history (fetch-depth 0).
+    default: ""
   args:
     description: Options for lint-retry, split at white space. Quotes and globs are not expanded.
     default: ""
@@ -40,10 +45,11 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         COMMAND: ${{ steps.install.outputs.command }}
+        SINCE: ${{ inputs.since }}
         ARGS: ${{ inputs.args }}
         PATHS: ${{ inputs.paths }}
       # read fails at the end of its input, after it has filled the array.
       run: |
         read -r -d '' -a args <<< "$ARGS" || true
         IFS=$'\r\n' read -r -d '' -a paths <<< "$PATHS" || true
-        "$COMMAND" "${args[@]}" -- "${paths[@]}"
+        "$COMMAND" ${SINCE:+"--since=$SINCE"} "${args[@]}" -- "${paths[@]}"

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from lint_retry.config import Config, UsageError
+from lint_retry.engine.causes import Neighbours, check, rest_of_project
 from lint_retry.engine.discovery import Discovery
 from lint_retry.engine.files import locate
 from lint_retry.engine.review import Reviewer
@@ -46,7 +47,9 @@ def check_paths(
         uses_cache=cache,
     )
     paths = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return _check(Discovery(request).find(os.fspath(each) for each in paths), {}, request)
+    discovery = Discovery(request)
+    targets = discovery.find(os.fspath(each) for each in paths)
+    return _check(targets, {}, request, discovery.neighbours)
 
 
 def check_source(
@@ -77,18 +80,22 @@ def check_source(
     if filename is None:
         alone = Workspace(os.getcwd(), Settings(Config(), os.getcwd()), request, is_on_disk=False)
         target = Target(alone, "source.py" if chosen is Language.PYTHON else "source.rb")
+        neighbours: Neighbours = rest_of_project
     else:
-        target = Discovery(request).target(locate(os.fspath(filename)))
-    return _check([target], {target: Content.of_text(chosen, text)}, request)
+        discovery = Discovery(request)
+        target, neighbours = discovery.target(locate(os.fspath(filename))), discovery.neighbours
+    return _check([target], {target: Content.of_text(chosen, text)}, request, neighbours)
 
 
 def _selectors(codes: Iterable[str]) -> tuple[str, ...]:
     return (codes,) if isinstance(codes, str) else tuple(codes)
 
 
-def _check(targets: Sequence[Target], drafts: Drafts, request: Request) -> list[Finding]:
+def _check(
+    targets: Sequence[Target], drafts: Drafts, request: Request, neighbours: Neighbours
+) -> list[Finding]:
     reviewer = Reviewer(request.uses_baseline)
     reviewer.open([target.workspace for target in targets])
     with Session(jobs=1) as session:
-        summary = summarise(session.check(targets, drafts), reviewer)
+        summary = summarise(check(session, targets, drafts, neighbours), reviewer)
     return sorted(summary.findings + summary.failures, key=lambda finding: finding.span.path)

@@ -1,19 +1,24 @@
 """The flake8 plugin. It reads the same configuration, baseline and cache as the command."""
 
+from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cached_property
+from typing import ClassVar
 
+from flake8.discover_files import expand_paths  # type: ignore[import-untyped]
 from msgspec.structs import replace
 
 from lint_retry.config import UsageError
+from lint_retry.engine.causes import check, entry_into, reported_at
 from lint_retry.engine.discovery import Discovery
-from lint_retry.engine.files import locate
+from lint_retry.engine.files import absolute, locate
 from lint_retry.engine.review import Reviewer
 from lint_retry.engine.session import Drafts, Session
 from lint_retry.engine.settings import Request
 from lint_retry.engine.summary import failure_finding
 from lint_retry.engine.tasks import UNREADABLE, Content, Failed
-from lint_retry.engine.workspace import Target
+from lint_retry.engine.workspace import Target, Workspace
 from lint_retry.model.finding import Finding
 from lint_retry.model.source import Language, UnreadableError
 from lint_retry.output.concise import headline
@@ -21,21 +26,23 @@ from lint_retry.output.escaping import plain
 
 
 class Plugin:
+    _run: ClassVar["_Run"]
+
     def __init__(self, tree: object, lines: Sequence[str], filename: str) -> None:
         """flake8 runs a plugin once for each file if it asks for `tree`."""
         self._text = "".join(lines)
         self._filename = filename
 
     @classmethod
-    def parse_options(cls, options: object) -> None:
+    def parse_options(cls, options: Namespace) -> None:
         """A run begins. An editor may start many in one process, with files changed between."""
-        _engine.cache_clear()
+        cls._run = _Run(options)
 
     def run(self) -> Iterator[tuple[int, int, str, type["Plugin"]]]:
         try:
             reports = [
                 (each.span.start.row, each.span.start.column - 1, f"{each.code} {headline(each)}")
-                for each in _check(self._filename, self._text)
+                for each in self._run.check(self._filename, self._text)
             ]
         except UsageError as error:
             reports = [(1, 0, f"{UNREADABLE} this file was not analysed: {error}")]
@@ -45,28 +52,61 @@ class Plugin:
             yield row, column, plain(text), type(self)
 
 
-@cache
-def _engine() -> tuple[Discovery, Session, Reviewer]:
+class _Run:
     """One for the process, so that a project is outlined once. flake8 has its own workers."""
-    return Discovery(Request(force_exclude=True)), Session(jobs=1), Reviewer(uses_baseline=True)
 
+    def __init__(self, options: Namespace) -> None:
+        self._options = options
+        self._discovery = Discovery(Request(force_exclude=True))
+        self._session = Session(jobs=1)
+        self._reviewer = Reviewer(uses_baseline=True)
+        self._caused: dict[Workspace, dict[str, list[Finding]]] = {}
 
-def _check(filename: str, text: str) -> list[Finding]:
-    discovery, session, reviewer = _engine()
-    file = locate(filename)
-    if discovery.is_forced_out(file):
-        return []
-    target = discovery.target(file)
-    reviewer.open([target.workspace])
-    is_first = not session.has_seen(target.workspace)
-    checked = session.check([target], _drafts(target, text))[target]
-    if is_first:
-        # flake8 ends its workers without notice, and saving after each file would be quadratic.
-        session.save()
-    if isinstance(checked, Failed):
-        return [failure_finding(target.path, checked)]
-    under_noqa = replace(checked, findings=checked.under_noqa)
-    return reviewer.new_findings(target, checked) + reviewer.new_findings(target, under_noqa)
+    def check(self, filename: str, text: str) -> list[Finding]:
+        file = locate(filename)
+        if self._discovery.is_forced_out(file):
+            return []
+        target, reviewer = self._discovery.target(file), self._reviewer
+        reviewer.open([target.workspace])
+        drafts = _drafts(target, text)
+        checked = check(self._session, [target], drafts, self._discovery.neighbours)[target]
+        if target.workspace not in self._caused:
+            self._caused[target.workspace] = self._find_caused(target, drafts)
+            # flake8 ends its workers without notice, and saving each time would be quadratic.
+            self._session.save()
+        if isinstance(checked, Failed):
+            return [failure_finding(target.path, checked)]
+        return [
+            *reviewer.new_findings(target, checked),
+            *reviewer.new_findings(target, replace(checked, findings=checked.under_noqa)),
+            *self._caused[target.workspace].get(file, ()),
+        ]
+
+    def _find_caused(self, first: Target, drafts: Drafts) -> dict[str, list[Finding]]:
+        """For each file that flake8 was given, the findings that it causes in those it was not."""
+        given = self._given | {first.file}
+        others = [each for each in self._discovery.neighbours([first]) if each.file not in given]
+        caused = defaultdict(list)
+        for other, checked in self._session.check(others, drafts).items():
+            if isinstance(checked, Failed):
+                continue
+            for finding in self._reviewer.new_findings(other, checked):
+                if span := entry_into(given, other, finding):
+                    where = f"{other.shown}:{finding.span.start.row}"
+                    file = absolute(span.path, other.workspace.root)
+                    caused[file].append(reported_at(span, finding, where))
+        return caused
+
+    @cached_property
+    def _given(self) -> set[str]:
+        options = self._options
+        names = expand_paths(
+            paths=options.filenames,
+            stdin_display_name=options.stdin_display_name,
+            filename_patterns=options.filename,
+            exclude=(*options.exclude, *options.extend_exclude),
+        )
+        return set(map(locate, names))
 
 
 def _drafts(target: Target, text: str) -> Drafts:

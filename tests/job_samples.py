@@ -1,5 +1,7 @@
 """Small jobs for the tests of the engine. Each has its handler on row 8."""
 
+import re
+
 PYTHON = """\
 import dramatiq
 
@@ -60,3 +62,64 @@ def with_line_above(text, line):
     lines = text.split("\n")
     lines.insert(7, line)
     return "\n".join(lines)
+
+
+# A Sidekiq job and a Dramatiq job that lose their retries in a guard from another file.
+CAUSED = {
+    "shop/__init__.py": "",
+    "shop/guards.py": """\
+import functools
+
+
+def logged(function):
+    @functools.wraps(function)
+    def wrapper(*arguments):
+        try:
+            return function(*arguments)
+        except Exception:
+            log.exception("failed")
+
+    return wrapper
+""",
+    "shop/tasks.py": """\
+import dramatiq
+
+from shop.guards import logged
+
+
+@dramatiq.actor(max_retries=3)
+@logged
+def charge(order):
+    gateway.charge(order)
+""",
+    "app/guarded.rb": """\
+module Guarded
+  def guarded
+    yield
+  rescue => e
+    logger.error(e)
+  end
+end
+""",
+    "app/charge_job.rb": """\
+class ChargeJob
+  include Sidekiq::Job
+  include Guarded
+  sidekiq_options retry: 3
+
+  def perform(order)
+    guarded { Gateway.charge(order) }
+  end
+end
+""",
+}
+CAUSED_FINDINGS = ["app/charge_job.rb:7 LRT101", "shop/tasks.py:7 LRT101"]
+HARMLESS_GUARDS = {
+    "shop/guards.py": CAUSED["shop/guards.py"].replace('")\n', '")\n            raise\n'),
+    "app/guarded.rb": CAUSED["app/guarded.rb"].replace("(e)\n", "(e)\n    raise\n"),
+}
+
+
+def with_cause_comment(name, comment):
+    """A guard of `CAUSED`, with the comment at the end of its handler's line."""
+    return {name: re.sub("(?m)^ *(except|rescue).*", rf"\g<0>  {comment}", CAUSED[name])}

@@ -205,3 +205,19 @@ def test_a_closed_pipe_ends_quietly(project, argument, status):
     done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (done.returncode, done.stderr) == (status, b"")
+
+
+def test_rule_names_work_wherever_codes_do(project):
+    project.write({"a.py": PYTHON, "b.py": UNRETRIED})
+    assert project.found("--select=lost-failure") == ["b.py:8 LRT102"]
+    assert project.found("--select=LRT101,LRT102", "--ignore=lost-failure") == ["a.py:8 LRT101"]
+    assert project.found("--select=lost-failure", "--ignore=LRT102") == []
+    assert project.refusal("--select=lost-falure").endswith("did you mean `lost-failure`?")
+    settings = 'ignore = ["lost-failure"]\nper-file-ignores = {"a.py" = ["swallowed-retry"]}'
+    project.write({".lint-retry.toml": settings})
+    assert project.found() == []
+
+
+def test_ruby_on_standard_input_gets_a_hint(project):
+    assert "--stdin-filename job.rb" in project.spawn("lint-retry", "-", input=RUBY).err
+    assert project.spawn("lint-retry", "--stdin-filename=a.py", input=RUBY).err == ""

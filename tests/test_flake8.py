@@ -1,9 +1,18 @@
 import pytest
 from flake8.main.cli import main as flake8_main
-from job_samples import DOUBTFUL, PYTHON, PYTHON_FIXED, SPREAD, UNRETRIED, with_comment
+from job_samples import (
+    CAUSED,
+    DOUBTFUL,
+    HARMLESS_GUARDS,
+    PYTHON,
+    PYTHON_FIXED,
+    SPREAD,
+    UNRETRIED,
+    with_cause_comment,
+    with_comment,
+)
 
 from lint_retry.engine import checker
-from lint_retry.flake8_plugin import Plugin
 
 
 def flake8(project, *arguments, **options):
@@ -67,10 +76,10 @@ def test_a_bad_setting_is_a_finding(project):
 
 def test_an_internal_error_is_a_finding(project, monkeypatch):
     monkeypatch.setattr(checker, "check_file", lambda *_: compile("(", "", "exec"))
-    Plugin.parse_options(None)
-    [(row, column, text, _)] = Plugin(None, [PYTHON], "a.py").run()
-    assert (row, column, text[:6]) == (1, 0, "LRT001")
-    assert "fault in lint-retry: SyntaxError" in text
+    project.write({"a.py": PYTHON})
+    flake8_main(["--isolated", "--select=LRT", "--output-file=report", "a.py"])
+    assert project.read("report").startswith("a.py:1:1: LRT001")
+    assert "fault in lint-retry: SyntaxError" in project.read("report")
 
 
 def test_a_second_run_in_one_process_sees_changes(project):
@@ -78,3 +87,21 @@ def test_a_second_run_in_one_process_sees_changes(project):
     assert flake8_main(["--isolated", "--select=LRT", "-qq", "a.py"]) == 1
     project.write({"a.py": PYTHON_FIXED})
     assert flake8_main(["--isolated", "--select=LRT", "-qq", "a.py"]) == 0
+
+
+def test_a_finding_is_reported_at_its_cause_when_its_own_file_is_not_given(project):
+    project.write(CAUSED)
+    [at_cause] = flake8(project, "shop/guards.py", "shop/__init__.py", "--jobs=2")
+    assert at_cause.startswith(
+        "shop/guards.py:9:9: LRT101 this causes a finding at shop/tasks.py:7"
+    )
+    [at_job] = flake8(project, "shop")
+    assert at_job.startswith("shop/tasks.py:7:")
+    project.write(HARMLESS_GUARDS)
+    unsaved = CAUSED["shop/guards.py"]
+    assert flake8(project, "--stdin-display-name=shop/guards.py", "-", input=unsaved) == [at_cause]
+
+
+def test_a_comment_at_the_cause_is_obeyed_and_in_use(project):
+    project.write(CAUSED | with_cause_comment("shop/guards.py", "# lint-retry: ignore[LRT101]"))
+    assert flake8(project, "shop/guards.py") == flake8(project, "shop/tasks.py") == []

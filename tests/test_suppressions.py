@@ -112,3 +112,11 @@ def test_a_file_that_does_not_parse(project):
 )
 def test_noqa(project, name, text, comment, silences):
     assert codes(project, name, with_comment(text, comment)) == ([] if silences else ["LRT101"])
+
+
+def test_a_rule_may_be_named(project):
+    comment = "# lint-retry: ignore[swallowed-retry, blocking-on-loop]"
+    project.write({"a.py": with_comment(PYTHON, comment)})
+    [finding] = project.json()
+    assert finding["message"].startswith("there is no blocking-on-loop here")
+    assert finding["fix"]["edits"][0]["content"] == "swallowed-retry"

@@ -34,6 +34,8 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
         raise UsageError("`-` reads standard input, and cannot be given with other paths")
     if options.stdin_filename and options.paths != [STDIN]:
         raise UsageError("--stdin-filename names standard input, and cannot be given with paths")
+    if options.since is not None and options.paths == [STDIN]:
+        raise UsageError("--since compares the working tree, and cannot read standard input")
     if options.unsafe_fixes and not (options.fix or options.diff):
         raise UsageError("--unsafe-fixes needs --fix or --diff")
     if options.output_format is None:
@@ -101,6 +103,7 @@ def _parser() -> ArgumentParser:
     add("--diff", **flag, help="print those fixes as a patch, and write nothing")
     add("--write-baseline", **flag, help="record today's findings, so that later runs hide them")
     add("--prune-baseline", **flag, help="drop the baseline's stale entries, and accept nothing")
+    add("--since", metavar="REF", help="report only what is new since the merge base with REF")
     add("--list-jobs", **flag, help="list every job found, with its framework and retry policy")
     add("--list-rules", **flag, help="list the rules")
     add("--explain", metavar="CODE", help="print a rule's page")
@@ -108,7 +111,7 @@ def _parser() -> ArgumentParser:
     add("--unsafe-fixes", **flag, help="with --fix or --diff, take complete suggested edits too")
 
     add = parser.add_argument_group("rules").add_argument
-    add("--select", **codes, help="report only these codes or prefixes, separated by commas")
+    add("--select", **codes, help="report only these codes, prefixes or names, separated by commas")
     add("--extend-select", **codes, help="report these as well")
     add("--ignore", **codes, help="do not report these")
     add("--strict", action=BooleanOptionalAction, help="report the findings that are in doubt too")
@@ -117,6 +120,7 @@ def _parser() -> ArgumentParser:
     add = parser.add_argument_group("files").add_argument
     add("--exclude", **listed, metavar="PATTERNS", help="do not report on these files either")
     add("--force-exclude", **flag, help="apply exclusions to paths that are named, too")
+    add("--follow-causes", **flag, help="report the findings that they cause in other files too")
     add("--stdin-filename", metavar="PATH", help="the file that standard input stands for")
     add = parser.add_argument_group("configuration").add_mutually_exclusive_group().add_argument
     add("--config", metavar="FILE", help="use this configuration file")

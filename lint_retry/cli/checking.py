@@ -1,14 +1,18 @@
 """The actions that check files: report, fix, patch, write the baseline, and list jobs."""
 
+from __future__ import annotations
+
 import os
 import sys
 from argparse import Namespace
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lint_retry.cli.arguments import STDIN, request_of
 from lint_retry.cli.console import Console, say
 from lint_retry.cli.wording import (
+    STDIN_HINT,
     accepted_lines,
     closing_line,
     counted,
@@ -17,6 +21,7 @@ from lint_retry.cli.wording import (
     pruned_lines,
 )
 from lint_retry.config import UsageError
+from lint_retry.engine.causes import check
 from lint_retry.engine.discovery import Discovery
 from lint_retry.engine.files import MAX_READ, language_of_script, locate, relative
 from lint_retry.engine.review import Reviewer
@@ -27,7 +32,10 @@ from lint_retry.engine.workspace import Target
 from lint_retry.languages.reading import language_of
 from lint_retry.model.run import Run
 from lint_retry.model.source import Language, PastLimitError, Source, UnreadableError
-from lint_retry.output.formats import render
+from lint_retry.output.formats import FOR_CODE_HOSTS, render
+
+if TYPE_CHECKING:
+    from lint_retry.engine.since import Since
 
 CLEAN, FINDINGS, TROUBLE = 0, 1, 2
 
@@ -42,12 +50,13 @@ class Check:
         self._reviewer = Reviewer(request.uses_baseline)
         self._stdin = _read_stdin() if options.paths == [STDIN] else None
         self._drafts: Drafts = {}
+        self._since = None if options.since is None else _since(options, session)
 
     def run(self) -> int:
         options = self._options
         targets = self._find_targets()
         self._reviewer.open(self._discovery.workspaces(targets))
-        results = self._session.check(targets, self._drafts)
+        results = check(self._session, targets, self._drafts, self._discovery.neighbours)
         self._name_vendored_jobs()
         if options.list_jobs:
             return self._list_jobs(results)
@@ -85,8 +94,15 @@ class Check:
 
     def _report(self, results: Results, preamble: list[str]) -> int:
         options, console = self._options, self._console
-        summary = self._summarise(results)
-        run = Run(summary.findings, summary.fingerprints, cache(self._source), Path.cwd())
+        others = self._discovery.neighbours(list(results)) if options.follow_causes else []
+        neighbours = self._session.check(others, self._drafts)
+        if self._since:
+            self._reviewer.old = self._since.old_findings(results | neighbours)
+        summary = self._summarise(results, neighbours)
+        findings = summary.findings
+        if self._since and options.output_format in FOR_CODE_HOSTS:
+            findings = list(map(self._since.at_its_change, findings))
+        run = Run(findings, summary.fingerprints, cache(self._source), Path.cwd())
         if options.statistics:
             from lint_retry.output.tables import render_statistics
 
@@ -117,7 +133,7 @@ class Check:
             self._console.yield_stdout(fixed)
         for warning in fixer.warnings:
             self._console.warn(warning)
-        left = self._session.check(list(results), self._drafts)
+        left = check(self._session, list(results), self._drafts, self._discovery.neighbours)
         return self._report(left, list(fix_lines("Fixed", fixer.fixed())))
 
     def _diff(self, results: Results) -> int:
@@ -174,8 +190,13 @@ class Check:
         self._console.remark(closing_line(summary, with_findings=False))
         return self._status(summary, False)
 
-    def _summarise(self, results: Results) -> Summary:
-        summary = summarise(results, self._reviewer)
+    def _summarise(self, results: Results, neighbours: Results | None = None) -> Summary:
+        summary = summarise(results, self._reviewer, neighbours)
+        for target, content in self._drafts.items():
+            checked = results[target]
+            is_guess = not (language_of(target.file) or language_of_script(content.data))
+            if is_guess and isinstance(checked, Checked) and not checked.is_whole:
+                summary.warnings.append(STDIN_HINT)
         for warning in summary.warnings:
             self._console.warn(warning)
         self._console.clear_progress()
@@ -204,6 +225,13 @@ class Check:
                     stream.write(step_summary(run))
             except OSError as error:
                 self._console.warn(f"the step summary cannot be written: {error.strerror}")
+
+
+def _since(options: Namespace, session: Session) -> Since:
+    from lint_retry.engine.history import History
+    from lint_retry.engine.since import Since
+
+    return Since(History(options.since, locate(options.paths[0])), session)
 
 
 def _read_stdin() -> bytes:

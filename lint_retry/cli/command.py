@@ -9,10 +9,10 @@ from lint_retry.cli.arguments import parse_arguments
 from lint_retry.cli.checking import CLEAN, TROUBLE, Check
 from lint_retry.cli.console import Console, say
 from lint_retry.config import UsageError
-from lint_retry.engine.selection import nearest_code
+from lint_retry.engine.selection import code_of, nearest_code
 from lint_retry.engine.session import Session
 from lint_retry.engine.tasks import Failed
-from lint_retry.rules.registry import CODES, rule
+from lint_retry.rules.registry import CODES
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -32,7 +32,7 @@ def _dispatch(options: Namespace) -> int:
     if options.explain is not None:
         from lint_retry.output.explain import render_page
 
-        console.report(render_page(_code_of(options.explain), colour=console.has_colour))
+        console.report(render_page(_explained(options.explain), colour=console.has_colour))
     elif options.list_rules:
         from lint_retry.output.tables import render_rules
 
@@ -46,8 +46,7 @@ def _dispatch(options: Namespace) -> int:
     return CLEAN
 
 
-def _code_of(word: str) -> str:
-    for code in CODES:
-        if word.upper() == code or word == rule(code).name:
-            return code
+def _explained(word: str) -> str:
+    if (code := code_of(word).upper()) in CODES:
+        return code
     raise UsageError(f"unknown rule `{word}` in `--explain`; {nearest_code(word)}")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from lint_retry.engine.baseline import Baseline
-from lint_retry.engine.review import is_fixable
+from lint_retry.engine.review import Verdict, is_fixable
 from lint_retry.engine.summary import Summary
 from lint_retry.engine.tasks import UNREADABLE
 from lint_retry.model.finding import Finding
@@ -12,6 +12,12 @@ from lint_retry.output.concise import headline
 from lint_retry.output.places import place
 
 CAUTION = "Fixes change behaviour: a job that is retried again must be safe to run twice."
+STDIN_HINT = "standard input was read as Python; if it is Ruby, add `--stdin-filename job.rb`"
+_WITHHELD = {
+    Verdict.BASELINED: ", {:,} hidden by the baseline",
+    Verdict.OLD: ", {:,} that the merge base has too",
+    Verdict.HELD: "; --strict would add {:,}",
+}
 
 
 def counted(number: int, one: str, many: str = "") -> str:
@@ -25,10 +31,8 @@ def closing_line(summary: Summary, *, with_findings: bool = True) -> str:
         unanalysed += sum(each.code == UNREADABLE for each in summary.findings)
     else:
         line += f": {counted(len(summary.findings), 'finding')}"
-        if summary.hidden:
-            line += f", {summary.hidden:,} hidden by the baseline"
-        if summary.held:
-            line += f"; --strict would add {summary.held:,}"
+        for verdict, words in _WITHHELD.items():
+            line += words.format(summary.withheld[verdict]) if summary.withheld[verdict] else ""
     if unanalysed:
         line += f"; {counted(unanalysed, 'file')} could not be analysed"
     return line + "."

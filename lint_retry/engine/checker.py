@@ -1,14 +1,14 @@
 """Carries out tasks, on one view of a project at a time."""
 
 import gc
+from functools import partial
 
 from lint_retry.analysis.index.project import Project
 from lint_retry.analysis.scopes.openers import find_openers
 from lint_retry.analysis.values.world import World
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.loader import ViewLoader
-from lint_retry.engine.noqa import split_by_noqa
-from lint_retry.engine.suppressions import Suppressions
+from lint_retry.engine.suppressions import sift
 from lint_retry.engine.tasks import (
     UNREADABLE,
     Checked,
@@ -69,15 +69,13 @@ def _find_openers(loader: ViewLoader, project: Project) -> Openers:
 def _check(path: str, loader: ViewLoader, project: Project) -> Checked:
     world = World(project, path)
     report = check_file(world)
-    source = _commented_part(loader, path)
-    suppressions = Suppressions(source)
-    findings = suppressions.filter(report.findings)
     is_whole = not report.is_partial and all(f.code != UNREADABLE for f in report.findings)
-    if is_whole:
-        findings += suppressions.unused()
-    findings, under_noqa = split_by_noqa(source, findings)
-    reads, terms = _digests(loader, world.reads), "\0".join(world.terms)
-    return Checked(findings, under_noqa, report.jobs, report.warning, is_whole, reads, terms)
+    source_of = partial(_commented_part, loader)
+    findings, under_noqa, uses = sift(path, report.findings, source_of, is_whole=is_whole)
+    # A comment at a finding's cause can silence it.
+    causes = {each.cause.span.path for each in report.findings if each.cause}
+    reads, terms = _digests(loader, world.reads | causes), "\0".join(world.terms)
+    return Checked(findings, under_noqa, report.jobs, report.warning, is_whole, reads, terms, uses)
 
 
 def _digests(loader: ViewLoader, paths: set[str]) -> dict[str, str]:

@@ -1,18 +1,26 @@
 """From the paths that were named to the files to report on, each with its project."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import takewhile
 
 from lint_retry.config import UsageError
-from lint_retry.engine.files import ancestors, is_within, language_of_file, locate, relative
+from lint_retry.engine.files import (
+    absolute,
+    ancestors,
+    is_within,
+    language_of_file,
+    locate,
+    relative,
+)
 from lint_retry.engine.globs import Globs
 from lint_retry.engine.manifests import Manifests
 from lint_retry.engine.roots import is_foreign, repository_of, root_of
 from lint_retry.engine.settings import Request, SettingsFinder
 from lint_retry.engine.walking import walk, walk_vendored
 from lint_retry.engine.workspace import Target, Workspace
+from lint_retry.model.source import Language
 
 
 class Discovery:
@@ -71,6 +79,20 @@ class Discovery:
         named = map(self._workspace_of, self.folders)
         return list(dict.fromkeys([*named, *(target.workspace for target in targets)]))
 
+    def neighbours(self, targets: Sequence[Target]) -> list[Target]:
+        """The other files to report on whose findings can have a cause in these."""
+        languages = {language_of_file(each.file) or Language.PYTHON for each in targets}
+        own = {each.workspace for each in targets}
+        workspaces = own.union(*map(self._dependents, own))
+        files = {absolute(path, each.root) for each in workspaces for path in each.members}
+        return [
+            target
+            for file in sorted(files - {each.file for each in targets})
+            if (target := self.target(file)).workspace in workspaces
+            and language_of_file(file) in languages
+            and not self._is_excluded(file, os.path.dirname(file))
+        ]
+
     def is_forced_out(self, file: str) -> bool:
         """Whether --force-exclude applies to a file."""
         if not self._request.force_exclude:
@@ -84,6 +106,15 @@ class Discovery:
         if is_nested and self._is_excluded(os.path.join(root, ""), cwd):
             return True
         return self._is_excluded(file, folder)
+
+    def _dependents(self, workspace: Workspace) -> Iterator[Workspace]:
+        pending = [repository_of(workspace.root) or workspace.settings.folder]
+        while pending and workspace.is_marked:
+            other = self._workspace_of(top := pending.pop())
+            if other.draws_on(workspace.root):
+                yield other
+            nested = other.listing.nested
+            pending += (e for e in nested if not self._is_excluded(os.path.join(e, ""), top, top))
 
     def _files_under(self, named: str) -> Iterator[str]:
         for file in self._walk(named):

@@ -1,31 +1,41 @@
 """`noqa` comments, read with flake8's own patterns so that the command and the plugin agree."""
 
+from collections.abc import Callable
+
 from lint_retry.languages.python.comments import Layout
 from lint_retry.model.finding import Finding
-from lint_retry.model.source import Language, Source
+from lint_retry.model.source import Language, Source, Span
 
 Findings = tuple[Finding, ...]
 
 
 def split_by_noqa(source: Source, findings: Findings) -> tuple[Findings, Findings]:
     """Those that stand, and those that are silenced."""
-    if not findings or "noqa" not in source.text.lower():
-        return findings, ()
+    if not findings:
+        return (), ()
+    silences = noqa_of(source)
+    return (
+        tuple(each for each in findings if not silences(each.code, each.span)),
+        tuple(each for each in findings if silences(each.code, each.span)),
+    )
+
+
+def noqa_of(source: Source) -> Callable[[str, Span], bool]:
+    """Says whether a rule is silenced at a place."""
+    if "noqa" not in source.text.lower():
+        return lambda *_: False
     from flake8.defaults import NOQA_FILE, NOQA_INLINE_REGEXP  # type: ignore[import-untyped]
 
     lines = source.text.split("\n")
     is_python = source.language is Language.PYTHON
     if is_python and any(map(NOQA_FILE.match, lines)):
-        return (), findings
+        return lambda *_: True
     joined = Layout(source).joined if is_python else dict(enumerate(lines, 1))
 
-    def is_silenced(finding: Finding) -> bool:
-        noqa = NOQA_INLINE_REGEXP.search(joined.get(finding.span.start.row, ""))
+    def silences(code: str, span: Span) -> bool:
+        noqa = NOQA_INLINE_REGEXP.search(joined.get(span.start.row, ""))
         if noqa is None or noqa["codes"] is None:
             return noqa is not None
-        return finding.code.startswith(tuple(noqa["codes"].replace(",", " ").split()))
+        return code.startswith(tuple(noqa["codes"].replace(",", " ").split()))
 
-    return (
-        tuple(each for each in findings if not is_silenced(each)),
-        tuple(filter(is_silenced, findings)),
-    )
+    return silences

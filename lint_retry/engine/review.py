@@ -1,4 +1,4 @@
-"""Decides which findings are reported: selection, the baseline, then `--strict`."""
+"""Decides which findings are reported: selection, the baseline, `--since`, then `--strict`."""
 
 import os
 from collections import Counter, defaultdict
@@ -13,12 +13,14 @@ from lint_retry.engine.files import is_within
 from lint_retry.engine.session import Results
 from lint_retry.engine.tasks import UNREADABLE, Checked
 from lint_retry.engine.workspace import Target, Workspace
-from lint_retry.model.finding import Applicability, Finding
+from lint_retry.model.finding import Applicability, Finding, Severity
 
 
 class Verdict(Enum):
     REPORTED = auto()
     BASELINED = auto()
+    OLD = auto()
+    """The merge base of `--since` has it too."""
     HELD = auto()
     """It is in doubt, and only `--strict` would report it."""
 
@@ -32,6 +34,7 @@ class _Difference(NamedTuple):
 
 class Reviewer:
     def __init__(self, uses_baseline: bool) -> None:
+        self.old: set[tuple[Target, Finding]] = set()
         self._uses_baseline = uses_baseline
         self._by_place: dict[Place, Baseline] = {}
         self._by_workspace: dict[Workspace, Baseline] = {}
@@ -54,12 +57,15 @@ class Reviewer:
         codes = target.codes if findings else ()
         copies: Counter[tuple[str, str]] = Counter()
         reviewed = []
-        # Of equal copies, the baseline hides the first that are not in doubt.
-        for finding in sorted(findings, key=lambda each: (bool(each.doubts), each.span)):
+        old = {each for each in findings if (target, each) in self.old} if self.old else ()
+        # Of equal copies, the baseline hides the first that are old and not in doubt.
+        for finding in sorted(findings, key=lambda f: (f not in old, bool(f.doubts), f.span)):
             copies[finding.code, finding.anchor] += 1
             # A rule that is left out is looked up too, so that its entries follow their code.
             if self._is_baselined(target, finding, copies[finding.code, finding.anchor]):
                 verdict = Verdict.BASELINED
+            elif finding in old:
+                verdict = Verdict.OLD
             else:
                 verdict = Verdict.HELD if is_held(target, finding) else Verdict.REPORTED
             if finding.code in codes:
@@ -122,6 +128,10 @@ class Reviewer:
 
 def is_held(target: Target, finding: Finding) -> bool:
     return bool(finding.doubts) and not target.workspace.is_strict
+
+
+def is_failing(target: Target, finding: Finding) -> bool:
+    return finding.severity in (Severity.ERROR, target.workspace.fail_on)
 
 
 def _with_doubts(finding: Finding) -> Finding:

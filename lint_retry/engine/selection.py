@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from lint_retry.config import UsageError, did_you_mean
-from lint_retry.rules.registry import CODES
+from lint_retry.rules.registry import CODE_OF_NAME, CODES
 
 _ALL = "ALL"
 
 
 def codes_of(selectors: Iterable[str], where: str) -> frozenset[str]:
-    """A selector is a code, the start of one, or ALL. `where` names their place, for errors."""
-    return frozenset(code for each in selectors for code in _expand(each, where))
+    """A selector is a rule's code or name, the start of a code, or ALL. `where` is for errors."""
+    return frozenset(code for each in selectors for code in _expand(code_of(each), where))
 
 
 def choose(
@@ -30,15 +30,20 @@ def choose(
             "extend-select": extend_select,
             "ignore": ignore,
         }.items()
-        for selector in selectors
+        for selector in map(code_of, selectors)
     ]
     for _, is_ignored, codes in sorted(steps):
         chosen = chosen.difference(codes) if is_ignored else chosen.union(codes)
     return chosen
 
 
+def code_of(word: str) -> str:
+    """A rule's name gives its code, and any other word itself."""
+    return CODE_OF_NAME.get(word, word)
+
+
 def nearest_code(word: str) -> str:
-    return did_you_mean(word, CODES)
+    return did_you_mean(word, [*CODES, *CODE_OF_NAME])
 
 
 def _expand(selector: str, where: str) -> list[str]:

@@ -58,9 +58,6 @@ class Session:
                 target.workspace.index.add_result(target.path, outcome)
         return {target: results[target] for target in targets}
 
-    def has_seen(self, workspace: Workspace) -> bool:
-        return workspace in self._prepared
-
     def look_again(self) -> None:
         for workspace in self._prepared:
             workspace.index.look_again()

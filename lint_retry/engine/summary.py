@@ -4,17 +4,18 @@ import os
 from collections import Counter
 from functools import cache
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
+from lint_retry.engine.causes import entry_into
 from lint_retry.engine.files import absolute, relative
 from lint_retry.engine.packing import digest
-from lint_retry.engine.review import Reviewer, Verdict
+from lint_retry.engine.review import Reviewer, Verdict, is_failing
 from lint_retry.engine.roots import repository_of
 from lint_retry.engine.session import Results
-from lint_retry.engine.tasks import UNREADABLE, Failed
+from lint_retry.engine.tasks import UNREADABLE, Checked, Failed
 from lint_retry.engine.workspace import Target
-from lint_retry.model.finding import Finding, JobListing, Severity
+from lint_retry.model.finding import Finding, JobListing
 from lint_retry.model.source import Position, Span
 from lint_retry.rules.registry import rule
 
@@ -24,10 +25,7 @@ class Summary(Struct):
     findings: list[Finding] = []
     fingerprints: list[str] = []
     jobs: list[JobListing] = []
-    hidden: int = 0
-    """Findings that are in the baseline."""
-    held: int = 0
-    """Findings that `--strict` would add."""
+    withheld: Counter[Verdict] = field(default_factory=Counter)
     fails: bool = False
     """Some finding is as severe as `fail-on` asks."""
     unanalysed: int = 0
@@ -37,37 +35,49 @@ class Summary(Struct):
     """Faults of lint-retry's own, each as the LRT001 of its file."""
 
 
-def summarise(results: Results, reviewer: Reviewer) -> Summary:
+def summarise(results: Results, reviewer: Reviewer, neighbours: Results | None = None) -> Summary:
+    """Of `neighbours`, only the findings count that the files of `results` cause."""
     summary = Summary(files=len(results))
     top_of = cache(lambda root: repository_of(root) or root)
     taken: Counter[bytes] = Counter()
-    for target in sorted(results, key=lambda each: each.shown):
-        checked = results[target]
+    files = {each.file for each in results}
+    everything = (neighbours or {}) | results
+    for target in sorted(everything, key=lambda each: each.shown):
+        checked = everything[target]
         if isinstance(checked, Failed):
-            summary.failures.append(failure_finding(target.shown, checked))
+            if target in results:
+                summary.failures.append(failure_finding(target.shown, checked))
+            else:
+                summary.warnings.append(f"{target.shown}: {checked.message}")
             continue
-        if checked.warning:
-            summary.warnings.append(f"{target.shown}: {checked.warning}")
-        if any(each.code == UNREADABLE for each in checked.findings):
-            summary.unanalysed += UNREADABLE not in target.codes
-        jobs = sorted(checked.jobs, key=lambda job: job.span)
-        summary.jobs += (replace(job, span=_moved(job.span, target)) for job in jobs)
+        if target in results:
+            _add_file(summary, target, checked)
         for finding, verdict in reviewer.review(target, checked.findings):
             path = relative(target.file, top_of(target.workspace.root))
             identity = f"{finding.code}\0{path}\0{finding.anchor}".encode(errors="surrogatepass")
             taken[identity] += 1
-            if finding.code == UNREADABLE and verdict is not Verdict.REPORTED:
+            if not entry_into(files, target, finding):
+                continue
+            if verdict is Verdict.REPORTED:
+                summary.fails |= is_failing(target, finding)
+                summary.findings.append(_relocated(finding, target))
+                summary.fingerprints.append(digest(b"%b\0%d" % (identity, taken[identity])))
+            elif finding.code == UNREADABLE:
                 # It is accepted, so it fails no run, but whatever is added to the file goes unseen.
                 summary.unanalysed += 1
                 summary.warnings.append(f"{target.shown}: {finding.message}")
-                continue
-            summary.hidden += verdict is Verdict.BASELINED
-            summary.held += verdict is Verdict.HELD
-            if verdict is Verdict.REPORTED:
-                summary.fails |= finding.severity in (Severity.ERROR, target.workspace.fail_on)
-                summary.findings.append(_relocated(finding, target))
-                summary.fingerprints.append(digest(b"%b\0%d" % (identity, taken[identity])))
+            else:
+                summary.withheld[verdict] += 1
     return summary
+
+
+def _add_file(summary: Summary, target: Target, checked: Checked) -> None:
+    if checked.warning:
+        summary.warnings.append(f"{target.shown}: {checked.warning}")
+    if any(each.code == UNREADABLE for each in checked.findings):
+        summary.unanalysed += UNREADABLE not in target.codes
+    jobs = sorted(checked.jobs, key=lambda job: job.span)
+    summary.jobs += (replace(job, span=_moved(job.span, target)) for job in jobs)
 
 
 def failure_finding(path: str, failure: Failed) -> Finding:

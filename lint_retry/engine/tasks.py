@@ -90,6 +90,14 @@ class Openers(Struct, frozen=True, tag=True, array_like=True):
     terms: str
 
 
+class Use(Struct, frozen=True, array_like=True):
+    """A suppression comment, at an offset of a file, silenced a finding of this rule."""
+
+    path: str
+    offset: int
+    code: str
+
+
 class Checked(Struct, frozen=True, tag=True, array_like=True):
     findings: tuple[Finding, ...]
     """After our own suppression comments; before selection and the baseline."""
@@ -103,6 +111,7 @@ class Checked(Struct, frozen=True, tag=True, array_like=True):
     """The digest of every file that it depends on, as that file was read."""
     terms: str
     """What it looked up in the outlines, between NULs."""
+    uses: tuple[Use, ...] = ()
 
 
 class Failed(Struct, frozen=True, tag=True, array_like=True):

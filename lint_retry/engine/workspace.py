@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -87,6 +88,18 @@ class Workspace:
         for folder in self._linked:
             files += walk(folder).files
         return dict.fromkeys(sorted(relative(file, self.root) for file in files))
+
+    def draws_on(self, path: str) -> bool:
+        """Whether a file or folder of another project supplies facts to this one."""
+        folders = (*self._linked, *self._source_roots)
+        return any(is_within(path, each) or is_within(each, path) for each in folders)
+
+    def with_members(self, paths: Iterable[str]) -> "Workspace":
+        """The project with other files, and with an index of its own."""
+        other = copy(self)
+        other.index = Index(self.scope)
+        other.members = dict.fromkeys(sorted(paths))
+        return other
 
 
 class Target(NamedTuple):

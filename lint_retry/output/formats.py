@@ -6,7 +6,8 @@ from importlib import import_module
 from lint_retry.model.run import Run
 
 FOR_PEOPLE = ("full", "concise")
-FORMATS = (*FOR_PEOPLE, "json", "github", "sarif", "gitlab", "rdjson", "junit")
+FOR_CODE_HOSTS = ("github", "sarif", "gitlab", "rdjson")
+FORMATS = (*FOR_PEOPLE, "json", *FOR_CODE_HOSTS, "junit")
 
 
 def render(format: str, run: Run, *, colour: bool) -> str:

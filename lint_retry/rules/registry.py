@@ -26,6 +26,7 @@ _RULES = {
 }
 
 CODES = tuple(_RULES)
+CODE_OF_NAME = {name: code for code, (name, _) in _RULES.items()}
 
 
 @cache

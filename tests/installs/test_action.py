@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 INSTALL, CHECK = ACTION["runs"]["steps"]
 JOB = """\
@@ -105,3 +105,13 @@ def test_paths_and_options_arrive_as_they_were_written(check, tmp_path):
     result = check({"paths": "\n".join(names) + "\n", "args": "--exit-zero\n--output-format json"})
     assert result.returncode == 0, result.stderr
     assert [found["filename"] for found in json.loads(result.stdout)] == names
+
+
+def test_since_reports_only_what_a_pull_request_adds(check, project, tmp_path):
+    workspace = tmp_path / "workspace"
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "Start"], ["tag", "base"]):
+        project.git(*arguments, cwd=workspace)
+    (workspace / "app/refund_job.rb").write_text(JOB.replace("ChargeJob", "RefundJob"))
+    result = check({"since": "base"})
+    assert result.returncode == 1, result.stderr
+    assert re.findall("file=([^,]+)", result.stdout) == ["app/refund_job.rb"]
