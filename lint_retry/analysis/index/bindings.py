@@ -41,6 +41,15 @@ class Binding:
     """Code between `start` and here cannot run without passing this binding."""
 
 
+@dataclass(frozen=True, slots=True)
+class Store:
+    """`mapping[key] = value`, which may be any one of a statement's targets."""
+
+    key: Node
+    value: Node
+    end: int
+
+
 class Bindings:
     def __init__(self, body: Sequence[Node]) -> None:
         self.names: dict[str, list[Binding]] = defaultdict(list)
@@ -48,7 +57,7 @@ class Bindings:
         """Assignments to attributes, by spelling: `self.lock`."""
         self.added: dict[str, list[Node]] = defaultdict(list)
         """What is appended to each collection, or stored under a key."""
-        self.updates: dict[str, list[Assign | Call]] = defaultdict(list)
+        self.updates: dict[str, list[Store | Call]] = defaultdict(list)
         """What changes each mapping: `options[key] = value`, `setdefault` and `update`."""
         self.globals: set[str] = set()
         self.definitions: list[Function | Class] = []
@@ -77,7 +86,7 @@ class Bindings:
         elif isinstance(target, Operation) and target.operator == "index":
             if isinstance(node, Assign) and node.value:
                 self.added[spelling(target)].append(node.value)
-                self.updates[spelling(target)].append(node)
+                self.updates[spelling(target)].append(Store(target.operands[-1], node, node.end))
         elif isinstance(target, Operation):
             for index, part in enumerate(target.operands):
                 self._bind(part, _unpacked(node, index), start, until)

@@ -3,7 +3,7 @@
 import builtins
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.index.bindings import Binding
+from lint_retry.analysis.index.bindings import Binding, Store
 from lint_retry.analysis.values import annotations, attributes, calls, expressions, python_imports
 from lint_retry.analysis.values.kinds import External, Items, Ref, Table, Value, named_parts
 from lint_retry.model.outline import GLOBAL
@@ -58,11 +58,11 @@ def variable(name: str, scope: "Frame", offset: int = END) -> Value | None:
     return value
 
 
-def _updated(table: Table, updates: list[Assign | Call], frame: "Frame") -> Table:
+def _updated(table: Table, updates: list[Store | Call], frame: "Frame") -> Table:
     result = Table(list(table.pairs), table.is_open)
     for update in updates:
-        if isinstance(update, Assign):
-            result.pairs.append((frame.ref(update.targets[0].children()[-1]), frame.ref(update)))
+        if isinstance(update, Store):
+            result.pairs.append((frame.ref(update.key), frame.ref(update.value)))
             continue
         passed = calls.arguments(update, frame)
         if called_name(update) == "setdefault" and len(passed.positional) == 2:
