@@ -51,6 +51,8 @@ def splice(content: Content, findings: Sequence[Finding]) -> Content:
         for edit in _edits(findings):
             start = edit.span.start
             new = edit.content.encode(encoding).replace(b"\n", line_end(start.row))
+            # Bytes of a Ruby comment that are not text could not be written back.
+            data[offset(start) : offset(edit.span.end)].decode(encoding)
             pieces += [data[offset(done) : offset(start)], new]
             expected += [source.text[source.offset(done) : source.offset(start)], edit.content]
             done = edit.span.end

@@ -21,7 +21,8 @@ def comments(source: Source) -> list[Comment]:
     else:
         from lint_retry.languages.ruby.comments import comment_spans
 
-        spans, statements = comment_spans(source), {}
+        spans = [each for each in comment_spans(source.text) if source.text[each[0]] == "#"]
+        statements = {}
 
     found = []
     next_code_row: dict[int, int] = {}

@@ -22,6 +22,7 @@ _BY_NAME = {
     **dict.fromkeys((".rb", ".rake", ".ru", "Gemfile", "Rakefile"), Language.RUBY),
 }
 _RUBY_MAGIC_COMMENT = re.compile(rb"(?:#!.*\n)?[ \t]*#.*?coding[ \t]*[:=][ \t]*([\w.-]+)", re.I)
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 # Ruby's names that Python lacks. Ruby allows any bytes in the comments of a US-ASCII file.
 _RUBY_CODECS = {
     "ascii-8bit": "latin-1",
@@ -62,11 +63,25 @@ def decode(data: bytes, language: Language) -> str:
     except LookupError:
         raise UnreadableError(f"it cannot be decoded: unknown encoding: {encoding}") from None
     except UnicodeDecodeError as error:
+        if language is Language.RUBY and (text := _with_bad_comments(data, encoding)):
+            return text
         lines = data[: error.start].decode(encoding, "replace").split("\n")
         raise UnreadableError(
             f"it is not valid {encoding}: {error.reason} (0x{data[error.start]:02x})",
             Position(len(lines), len(lines[-1]) + 1),
         ) from None
+
+
+def _with_bad_comments(data: bytes, encoding: str) -> str | None:
+    """Ruby allows any bytes in a comment. Each that cannot be decoded becomes `?`."""
+    from lint_retry.languages.ruby.comments import comment_spans
+
+    escaped = data.decode(encoding, "surrogateescape").removeprefix("\ufeff")
+    text, count = _ESCAPED_BYTE.subn("?", escaped)
+    if "\0" in text or len(text) > MAX_SIZE:
+        return None
+    in_comments = sum(len(_ESCAPED_BYTE.findall(escaped, *each)) for each in comment_spans(text))
+    return text if in_comments == count else None
 
 
 def parse(source: Source) -> Tree:
@@ -84,5 +99,5 @@ def parse(source: Source) -> Tree:
 
 def check_syntax(source: Source) -> None:
     """Like `parse`, but Ruby that is read only in part is refused too."""
-    if (offset := parse(source).error_at) is not None:
-        raise UnreadableError("the Ruby grammar finds a syntax error", source.position(offset))
+    if gaps := parse(source).gaps:
+        raise UnreadableError.at_gap(source.position(gaps[0].lost_at))

@@ -69,6 +69,10 @@ class UnreadableError(Exception):
         self.cause = cause
         self.position = position or Position(1, 1)
 
+    @classmethod
+    def at_gap(cls, position: Position) -> "UnreadableError":
+        return cls("lint-retry's Ruby grammar cannot read the code", position)
+
 
 class PastLimitError(UnreadableError):
     """A file is larger than MAX_SIZE or nests deeper than MAX_DEPTH."""

@@ -262,10 +262,17 @@ Node: TypeAlias = (
 )
 
 
+class Gap(Struct, array_like=True):
+    """Ruby that the grammar could not read. The tree holds what it made of it."""
+
+    start: int
+    end: int
+    lost_at: int
+
+
 class Tree(Struct, eq=False, array_like=True):
     body: list[Node]
-    error_at: int | None = None
-    """Where the Ruby grammar first lost its way. The rest of the tree is what it could parse."""
+    gaps: list[Gap] = []
     mentions: str = ""
 
 

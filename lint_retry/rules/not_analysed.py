@@ -16,8 +16,9 @@ def refund(order_id:  # expect: LRT001
 - A file that could hold a finding may be at most 2 MiB, and may nest at most 500 levels deep. A
   larger or deeper file that could hold none, such as generated data, is passed over.
 - Python that is newer than the interpreter running lint-retry is accepted.
-- The Ruby grammar rejects about one valid file in 500. What it did parse is analysed. The error is
-  this rule in a file that could hold a finding, and a warning on standard error in any other.
+- The Ruby grammar cannot read every valid construct, and the rest of such a file is analysed. It is
+  this rule if the construct touches a job, a scope or a lock, and otherwise a warning on standard
+  error.
 """
 
 from lint_retry.model.finding import Finding
@@ -29,7 +30,7 @@ def not_analysed(path: str, error: UnreadableError, *, is_partial: bool = False)
     start = error.position
     remedy = "split it" if isinstance(error, PastLimitError) else "correct it"
     if is_partial:
-        remedy = "if `ruby -c` accepts it, the grammar is at fault: write this line another way"
+        remedy = "it may be valid, which `ruby -c` will tell; if so, write this line another way"
     return rule("LRT001").finding(
         Span(path, start, Position(start.row, start.column + 1)),
         f"this file was {'only partly' if is_partial else 'not'} analysed: {error.cause}",

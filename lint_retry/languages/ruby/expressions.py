@@ -1,10 +1,12 @@
 """Lowering Ruby's names, literals and operators."""
 
 from collections.abc import Callable
+from typing import Any, ClassVar
 
 from tree_sitter import Node as Syntax
 
-from lint_retry.languages.literals import literal
+from lint_retry.languages.literals import collection, literal
+from lint_retry.languages.ruby.grammar import KINDS
 from lint_retry.languages.ruby.offsets import Offsets
 from lint_retry.model.source import MAX_DEPTH, PastLimitError, Source
 from lint_retry.model.tree import (
@@ -19,11 +21,20 @@ from lint_retry.model.tree import (
 
 _NAMED_CONSTANTS = {"true": True, "false": False, "nil": None}
 _OPERATORS = {"&&": "and", "||": "or", "!": "not"}
-_IGNORED = {"comment", "heredoc_body", "empty_statement", "uninterpreted"}
+_IGNORED = {
+    number
+    for number, kind in KINDS.items()
+    if kind in ("comment", "heredoc_body", "empty_statement", "uninterpreted")
+}
+_TARGET_LISTS = {
+    "left_assignment_list": "list",
+    "destructured_left_assignment": "list",
+    "rest_assignment": "*",
+}
 
 
 def parts(node: Syntax | None) -> list[Syntax]:
-    return [each for each in node.named_children if each.type not in _IGNORED] if node else []
+    return [each for each in node.named_children if each.kind_id not in _IGNORED] if node else []
 
 
 def _number(text: str) -> int | float | None:
@@ -41,23 +52,39 @@ def _number(text: str) -> int | float | None:
 class ExpressionLowering:
     """The method for a kind of node is `visit_` and its name. Others become plain operations."""
 
+    _methods: ClassVar[dict[int, Callable[[Any, Syntax], Node]]]
+
+    def __init_subclass__(cls) -> None:
+        cls._methods = {
+            number: method
+            for number, kind in KINDS.items()
+            if (method := getattr(cls, f"visit_{kind}", None))
+        }
+
     def __init__(self, source: Source, offsets: Offsets) -> None:
         self.source = source
-        self.offsets = offsets
         self.span = offsets.span
-        self.text = offsets.text
         self.locals: set[str] = set()
         """A bare word is a variable once it has been assigned, and otherwise a call."""
+        self._text = source.text
+        self._method_for = self._methods.get
         self._depth = 0
 
     def visit(self, node: Syntax) -> Node:
-        self._depth += 1
-        if self._depth > MAX_DEPTH:
-            raise PastLimitError.too_deep(self.source.position(self.offsets.start(node)))
-        method: Callable[[Syntax], Node] = getattr(self, f"visit_{node.type}", self.operation)
-        lowered = method(node)
-        self._depth -= 1
+        depth = self._depth
+        if depth >= MAX_DEPTH:
+            raise PastLimitError.too_deep(self.source.position(self.span(node)[0]))
+        self._depth = depth + 1
+        method = self._method_for(node.kind_id)
+        lowered = method(self, node) if method else self.operation(node)
+        self._depth = depth
         return lowered
+
+    def text(self, node: Syntax | None) -> str:
+        if node is None:
+            return ""
+        start, end = self.span(node)
+        return self._text[start:end]
 
     def field(self, node: Syntax, name: str) -> Node:
         child = node.child_by_field_name(name)
@@ -67,7 +94,8 @@ class ExpressionLowering:
         return Operation(*self.span(node), operator, [self.visit(each) for each in parts(node)])
 
     def visit_constant(self, node: Syntax) -> Node:
-        return Name(*self.span(node), self.text(node))
+        start, end = self.span(node)
+        return Name(start, end, self._text[start:end])
 
     visit_self = visit_global_variable = visit_constant
 
@@ -94,16 +122,23 @@ class ExpressionLowering:
     visit_float = visit_integer
 
     def visit_simple_symbol(self, node: Syntax) -> Node:
-        return Constant(*self.span(node), literal(self.text(node).removeprefix(":")))
+        start, end = self.span(node)
+        return Constant(start, end, literal(self._text[start + 1 : end]))
 
-    visit_hash_key_symbol = visit_string_content = visit_bare_string = visit_simple_symbol
-    visit_bare_symbol = visit_heredoc_beginning = visit_simple_symbol
+    def visit_string_content(self, node: Syntax) -> Node:
+        start, end = self.span(node)
+        return Constant(start, end, literal(self._text[start:end]))
+
+    visit_hash_key_symbol = visit_bare_string = visit_string_content
+    visit_bare_symbol = visit_heredoc_beginning = visit_string_content
 
     def visit_string(self, node: Syntax) -> Node:
-        pieces = parts(node)
-        if any(each.type == "interpolation" for each in pieces):
-            return self.operation(node, "format")
-        return Constant(*self.span(node), literal("".join(map(self.text, pieces))))
+        text = ""
+        for piece in node.named_children:
+            if piece.type == "interpolation":
+                return self.operation(node, "format")
+            text += self.text(piece)
+        return Constant(*self.span(node), literal(text))
 
     visit_delimited_symbol = visit_string
 
@@ -112,7 +147,7 @@ class ExpressionLowering:
         return Call(start, end, Name(start, end, "system"), [self.visit_string(node)])
 
     def visit_array(self, node: Syntax) -> Node:
-        return self.operation(node, "list")
+        return collection(*self.span(node), "list", [self.visit(each) for each in parts(node)])
 
     visit_string_array = visit_symbol_array = visit_right_assignment_list = visit_array
 
@@ -125,7 +160,7 @@ class ExpressionLowering:
             is_pair = pair.type == "pair"
             key = self.field(pair, "key") if is_pair else Constant(*self.span(pair), None)
             operands += [key, self.pair_value(pair) if is_pair else self.visit(pair)]
-        return Operation(start, end, "dict", operands)
+        return collection(start, end, "dict", operands)
 
     def pair_value(self, pair: Syntax) -> Node:
         if value := pair.child_by_field_name("value"):
@@ -175,6 +210,23 @@ class ExpressionLowering:
         elif node.type == "call":
             name = self.text(node.child_by_field_name("method"))
             return Attribute(*self.span(node), self.field(node, "receiver"), name)
-        elif node.type.endswith(("assignment_list", "left_assignment", "rest_assignment")):
-            return Operation(*self.span(node), "list", [self.target(each) for each in parts(node)])
+        elif operator := _TARGET_LISTS.get(node.type):
+            return Operation(*self.span(node), operator, [self.target(e) for e in parts(node)])
         return self.visit(node)
+
+    def declare_captures(self, pattern: Syntax | None) -> None:
+        """The words in a pattern are variables, as are its keys that have no value."""
+        pending = [pattern] if pattern else []
+        for node in pending:
+            if node.type == "keyword_pattern" and not node.child_by_field_name("value"):
+                self.locals.add(self.text(node.child_by_field_name("key")))
+            elif node.type == "identifier":
+                self.locals.add(self.text(node))
+            elif node.type not in ("expression_reference_pattern", "lambda", "interpolation"):
+                pending += node.named_children
+
+    def visit_match_pattern(self, node: Syntax) -> Node:
+        self.declare_captures(node.child_by_field_name("pattern"))
+        return self.operation(node)
+
+    visit_test_pattern = visit_match_pattern

@@ -39,9 +39,13 @@ _PARAMETER_KINDS: dict[str, Literal["keyword", "*", "**", "&"]] = {
 }
 _SEQUENCES = {"program", "body_statement", "block_body", "begin", "then", "else", "ensure", "do"}
 _RAISES = {"raise", "fail"}
+_IMPLICIT_PARAMETERS = {"it": 1, **{f"_{number}": number for number in range(1, 10)}}
 
 
 class Lowering(ExpressionLowering):
+    _implicit: set[str] | None = None
+    """Which of `it`, `_1` and so on this block has used. None where they are ordinary words."""
+
     def body(self, node: Syntax | None) -> list[Node]:
         """A sequence of statements. Its `rescue`, `else` and `ensure` are siblings of them."""
         if node is None:
@@ -51,12 +55,12 @@ class Lowering(ExpressionLowering):
         body: list[Node] = []
         handlers: list[Handler] = []
         clauses: dict[str, list[Node]] = {}
-        for child in node.named_children:
-            if child.type == "rescue":
+        for child in parts(node):
+            if (kind := child.type) == "rescue":
                 handlers.append(self._handler(child))
-            elif child.type in ("else", "ensure"):
-                clauses[child.type] = self.body(child)
-            elif child.type not in ("comment", "heredoc_body", "empty_statement", "uninterpreted"):
+            elif kind in ("else", "ensure"):
+                clauses[kind] = self.body(child)
+            else:
                 body.append(self.visit(child))
         if not handlers and not clauses:
             return body
@@ -80,7 +84,7 @@ class Lowering(ExpressionLowering):
         names = [self.target(each) for each in parts(variable)]
         return Handler(
             *self.span(node),
-            self.offsets.end(variable or classes or node.children[0]),
+            self.span(variable or classes or node.children[0])[1],
             [self.visit(each) for each in parts(classes)],
             names[0].id if names and isinstance(names[0], Name) else None,
             self._part(node, "body"),
@@ -115,7 +119,10 @@ class Lowering(ExpressionLowering):
             if child.type == "else":
                 chain = self.body(child)
             elif child.type in ("when", "in_clause"):
-                patterns = [self.visit(each) for each in child.children_by_field_name("pattern")]
+                if child.type == "in_clause":
+                    self.declare_captures(child.child_by_field_name("pattern"))
+                tests = child.children_by_field_name("pattern")
+                patterns = [*map(self.visit, tests), *self._part(child, "guard")]
                 match = Operation(*self.span(child), "case", patterns)
                 cases.append((match, self._part(child, "body")))
         for test, body in reversed(cases):
@@ -134,7 +141,8 @@ class Lowering(ExpressionLowering):
 
     def visit_for(self, node: Syntax) -> Node:
         target = self.target(node.child_by_field_name("pattern") or node.children[0])
-        return Loop(*self.span(node), target, self.field(node, "value"), self._part(node, "body"))
+        head = self.visit([node.children[0], *parts(node.child_by_field_name("value"))][-1])
+        return Loop(*self.span(node), target, head, self._part(node, "body"))
 
     def _jump_values(self, node: Syntax) -> list[Node]:
         return self._arguments(next(iter(parts(node)), None))
@@ -152,22 +160,30 @@ class Lowering(ExpressionLowering):
         return Yield(*self.span(node), self._jump_values(node))
 
     def visit_identifier(self, node: Syntax) -> Node:
-        word = self.text(node)
-        if word in _RAISES and word not in self.locals:
-            return Raise(*self.span(node), None)
-        return self.bare_word(node, word)
+        start, end = self.span(node)
+        word = self._text[start:end]
+        if word in self.locals:
+            return Name(start, end, word)
+        if word in _IMPLICIT_PARAMETERS and self._implicit is not None:
+            self._implicit.add(word)
+            return Name(start, end, word)
+        if word in _RAISES:
+            return Raise(start, end, None)
+        return Call(start, end, Name(start, end, word), [])
 
     visit_super = visit_identifier
 
     def visit_call(self, node: Syntax) -> Node:
         start, end = self.span(node)
         receiver, method = node.child_by_field_name("receiver"), node.child_by_field_name("method")
-        name = self.text(method) or "call"
-        name_end = self.offsets.end(method) if method else end
-        callee: Node = Name(start, name_end, name)
-        if receiver is not None and self.text(receiver) != "Kernel":
-            callee = Attribute(start, name_end, self.visit(receiver), name)
-        arguments = self._arguments(node.child_by_field_name("arguments"))
+        name_start, name_end = self.span(method) if method else (end, end)
+        name, owner = self._text[name_start:name_end] or "call", receiver and self.visit(receiver)
+        if owner is None or (type(owner) is Name and owner.id == "Kernel"):
+            callee: Node = Name(start, name_end, name)
+        else:
+            callee = Attribute(start, name_end, owner, name)
+        listed = node.child_by_field_name("arguments")
+        arguments = self._arguments(listed) if listed else []
         if name in _RAISES and isinstance(callee, Name):
             return Raise(start, end, arguments[0] if arguments else None, arguments[1:])
         block = node.child_by_field_name("block")
@@ -177,32 +193,40 @@ class Lowering(ExpressionLowering):
         lowered: list[Node] = []
         rockets: list[Syntax] = []
         for child in parts(node):
-            key = child.child_by_field_name("key") if child.type == "pair" else None
+            kind = child.type
+            key = child.child_by_field_name("key") if kind == "pair" else None
             if key and key.type in ("hash_key_symbol", "simple_symbol"):
                 name = self.text(key).removeprefix(":")
                 lowered.append(Keyword(*self.span(child), name, self.pair_value(child)))
             elif key:
                 rockets.append(child)
-            elif child.type == "block_argument":
-                lowered.append(Keyword(*self.span(child), "&", self.operation(child, "do")))
+            elif kind == "block_argument":
+                start, end = self.span(child)
+                passed = [self.visit(each) for each in parts(child) if self.text(each)]
+                lowered.append(Keyword(start, end, "&", Operation(start, end, "do", passed)))
             else:
                 lowered.append(self.visit(child))
         if rockets:
-            start, end = self.offsets.start(rockets[0]), self.offsets.end(rockets[-1])
+            start, end = self.span(rockets[0])[0], self.span(rockets[-1])[1]
             lowered.append(self.pairs(start, end, rockets))
         return lowered
 
     def _function(self, node: Syntax, kind: Literal["def", "lambda", "block"]) -> Function:
-        outer, self.locals = self.locals, set() if kind == "def" else set(self.locals)
-        parameters = [
-            self._parameter(each) for each in parts(node.child_by_field_name("parameters"))
-        ]
+        (start, end), outer = self.span(node), (self.locals, self._implicit)
+        listed = node.child_by_field_name("parameters")
+        self.locals = set() if kind == "def" else set(self.locals)
+        self._implicit = implicit = None if kind == "def" or listed else set[str]()
+        parameters = [self._parameter(each) for each in parts(listed)]
         holder = node.child_by_field_name("body") if kind == "lambda" else node
         body = self._part(holder or node, "body")
-        self.locals = outer
+        self.locals, self._implicit = outer
+        if implicit:
+            count = max(_IMPLICIT_PARAMETERS[each] for each in implicit)
+            names = ["it"] if "it" in implicit else [f"_{each + 1}" for each in range(count)]
+            parameters = [Parameter(start, start, each) for each in names]
         name = self.text(node.child_by_field_name("name")) or kind
         is_static = node.type == "singleton_method"
-        return Function(*self.span(node), name, kind, parameters, body, is_static=is_static)
+        return Function(start, end, name, kind, parameters, body, is_static=is_static)
 
     def _parameter(self, node: Syntax) -> Parameter:
         name = self.text(node.child_by_field_name("name") or node)
@@ -221,15 +245,19 @@ class Lowering(ExpressionLowering):
 
     def visit_class(self, node: Syntax) -> Node:
         bases = [self.visit(each) for each in parts(node.child_by_field_name("superclass"))]
-        outer, self.locals = self.locals, set()
-        body = self._part(node, "body")
-        self.locals = outer
-        return Class(*self.span(node), self.text(node.child_by_field_name("name")), bases, body)
+        name = self.text(node.child_by_field_name("name"))
+        return Class(*self.span(node), name, bases, self._class_body(node))
 
     visit_module = visit_class
 
-    def visit_singleton_class(self, node: Syntax) -> Node:
+    def _class_body(self, node: Syntax) -> list[Node]:
+        outer, self.locals, self._implicit = (self.locals, self._implicit), set(), None
         body = self._part(node, "body")
+        self.locals, self._implicit = outer
+        return body
+
+    def visit_singleton_class(self, node: Syntax) -> Node:
+        body = self._class_body(node)
         for each in walk(body):
             if isinstance(each, Function) and each.kind == "def":
                 each.is_static = True

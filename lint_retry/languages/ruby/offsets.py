@@ -2,33 +2,37 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 from tree_sitter import Node
 
-from lint_retry.model.source import Source
+_CONTINUATION = re.compile(rb"[\x80-\xbf]")
 
 
 class Offsets:
-    def __init__(self, source: Source) -> None:
-        self.data = source.text.encode(errors="replace")
-        self._length = len(source.text)
-        self._continuation_bytes = [
-            each.start() for each in re.finditer(rb"[\x80-\xbf]", self.data)
-        ]
+    """`data` is what the grammar reads: the text with `insertions`, each an offset and a word."""
 
-    def _convert(self, byte: int) -> int:
-        return min(byte - bisect_left(self._continuation_bytes, byte), self._length)
+    def __init__(self, text: str, insertions: Sequence[tuple[int, str]] = ()) -> None:
+        # The newline tells a heredoc that ends the file from one that never ends.
+        if not text.endswith("\n"):
+            insertions = [*insertions, (len(text), "\n")]
+        data, done = bytearray(), 0
+        self._extra_bytes: list[int] = []
+        for offset, word in insertions:
+            data += text[done:offset].encode(errors="replace")
+            self._extra_bytes += range(len(data), len(data) + len(word))
+            data += word.encode()
+            done = offset
+        self.data = bytes(data) + text[done:].encode(errors="replace")
+        if not text.isascii():
+            self._extra_bytes += (each.start() for each in _CONTINUATION.finditer(self.data))
+            self._extra_bytes.sort()
+        self.span: Callable[[Node], tuple[int, int]] = (
+            self._shifted if self._extra_bytes else attrgetter("byte_range")
+        )
 
-    def start(self, node: Node) -> int:
-        return self._convert(node.start_byte)
-
-    def end(self, node: Node) -> int:
-        return self._convert(node.end_byte)
-
-    def span(self, node: Node) -> tuple[int, int]:
-        return self._convert(node.start_byte), self._convert(node.end_byte)
-
-    def text(self, node: Node | None) -> str:
-        if node is None:
-            return ""
-        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+    def _shifted(self, node: Node) -> tuple[int, int]:
+        start, end = node.byte_range
+        extra = self._extra_bytes
+        return start - bisect_left(extra, start), end - bisect_left(extra, end)

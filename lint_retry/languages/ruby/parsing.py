@@ -1,41 +1,52 @@
 """Parsing Ruby with tree-sitter."""
 
-from functools import cache
+from tree_sitter import Node
 
-import tree_sitter_ruby
-from tree_sitter import Language, Node, Parser
-
+from lint_retry.languages.ruby.grammar import root_of
 from lint_retry.languages.ruby.lowering import Lowering
 from lint_retry.languages.ruby.offsets import Offsets
+from lint_retry.languages.ruby.respelling import respelled
 from lint_retry.model.source import Source
-from lint_retry.model.tree import Tree
-
-
-@cache
-def _grammar() -> Language:
-    return Language(tree_sitter_ruby.language())
-
-
-def syntax_tree(source: Source) -> tuple[Node, Offsets]:
-    offsets = Offsets(source)
-    # The newline tells a heredoc that ends the file from one that never ends.
-    return Parser(_grammar()).parse(offsets.data + b"\n").root_node, offsets
+from lint_retry.model.tree import Gap, Tree
 
 
 def parse_ruby(source: Source) -> Tree:
     root, offsets = syntax_tree(source)
-    return Tree(Lowering(source, offsets).body(root), _first_error(root, offsets))
+    return Tree(Lowering(source, offsets).body(root), _gaps(root, offsets))
 
 
-def _first_error(root: Node, offsets: Offsets) -> int | None:
-    node = root
-    if root.has_error:
-        while child := next((each for each in node.children if each.has_error), None):
-            node = child
-        return offsets.start(node)
+def syntax_tree(source: Source) -> tuple[Node, Offsets]:
+    """Of the file as written, or as respelled if the grammar reads more of that."""
+    offsets = Offsets(source.text)
+    root = root_of(offsets)
+    if not root.has_error:
+        return root, offsets
+    other = respelled(source.text)
+    return min((root, offsets), (root_of(other), other), key=lambda each: _extent(_gaps(*each)))
+
+
+def _extent(gaps: list[Gap]) -> int:
+    return sum(each.end - each.start + 1 for each in gaps)
+
+
+def _gaps(root: Node, offsets: Offsets) -> list[Gap]:
+    gaps = []
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        faulty = [each for each in node.children if each.has_error]
+        if faulty and not node.is_error:
+            pending += reversed(faulty)
+            continue
+        first = node
+        while child := next((each for each in first.children if each.has_error), None):
+            first = child
+        gaps.append(Gap(*offsets.span(node), offsets.span(first)[0]))
     # A heredoc with no end takes the rest of the file, and the grammar calls that no error.
+    node = root
     while node.child_count:
         parent, node = node, node.children[-1]
         if node.type == "heredoc_end" and node.start_byte == node.end_byte:
-            return offsets.start(parent)
-    return None
+            start, end = offsets.span(parent)
+            gaps.append(Gap(start, end, start))
+    return gaps
