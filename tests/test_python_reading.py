@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from lint_retry.languages.comments import comments
 from lint_retry.languages.python.newer.parsing import parse_newer
 from lint_retry.languages.reading import parse
 from lint_retry.model.source import Language, PastLimitError, Source, UnreadableError
@@ -74,7 +75,8 @@ def test_same_tree_for_the_fixtures():
         "\\\nx = 1",
         "type A[T] = list[T]",
         "x = f'{a['k']}'",
-        "x = t'{a}'",
+        "x = t'{a}' rt'b'",
+        "type A = int\n(x): int = 1\nif x:\n    \\\n    y = 2",
     ],
 )
 def test_valid_code_is_read(text):
@@ -100,6 +102,14 @@ def test_the_limit_of_depth(link):
     assert parse(python("a" + link * 300)).body
     with pytest.raises(PastLimitError):
         parse(python("a" + link * 501))
+
+
+@pytest.mark.parametrize(
+    "before", ["x = '# no'", 'x = """\n# no\n"""', "if a:\n    b\n  c", "x = 1 $ 2)", "x = 0777"]
+)
+def test_comments_are_found_after_strings_and_errors(before):
+    text = f"{before}\n\tz = 'é'  # one\n# two"
+    assert [text[each.start : each.end] for each in comments(python(text))] == ["# one", "# two"]
 
 
 def test_ordinary_code_needs_no_libcst_and_prints_no_warning():

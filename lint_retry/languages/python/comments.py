@@ -1,23 +1,9 @@
-"""Python's comments and line structure.
+"""Python's comments and line structure."""
 
-`tokenize` would stop at the first error, and reads newer syntax only on a newer host.
-"""
+from tokenize import COMMENT, NEWLINE, NL
 
-import re
-
+from lint_retry.languages.python.tokens import tokens
 from lint_retry.model.source import Source
-
-_TOKEN = re.compile(
-    r"""
-      (?P<comment> \#.* )
-    | (?P<quote> "{3} | '{3} ) (?: [^\\"']++ | \\[\s\S] | (?!(?P=quote)) ["'] )*+ (?P=quote)?
-    | " (?: [^\\"\n]++ | \\[\s\S] )*+ "?
-    | ' (?: [^\\'\n]++ | \\[\s\S] )*+ '?
-    | \\\n
-    | (?P<open> [(\[{] ) | (?P<close> [)\]}] ) | (?P<newline> \n | \Z )
-    """,
-    re.VERBOSE,
-)
 
 
 class Layout:
@@ -25,23 +11,19 @@ class Layout:
         self.comments: list[tuple[int, int]] = []
         self.statements: dict[int, range] = {}
         """For each row, the rows of its logical line."""
-        self.joined: dict[int, str] = {}
+        self.joined = dict(enumerate(source.text.split("\n"), 1))
         """For each row, its text with the rows that a backslash or a string joins to it."""
-        depth = start = 0
-        row = first_row = 1
-        for token in _TOKEN.finditer(source.text):
-            if token.lastgroup == "comment":
-                self.comments.append(token.span())
-            elif token.lastgroup == "open":
-                depth += 1
-            elif token.lastgroup == "close":
-                depth = max(depth - 1, 0)
-            elif token.lastgroup == "newline":
-                line = source.text[start : token.start()]
-                next_row = row + line.count("\n") + 1
-                self.joined |= dict.fromkeys(range(row, next_row), line)
-                if depth == 0:
+        first_row, row, line_start = None, 1, 0
+        for kind, start, end in tokens(source.text):
+            if kind == COMMENT:
+                self.comments.append((start, end))
+            elif kind in (NEWLINE, NL):
+                next_row = source.position(start).row + 1
+                self.joined |= dict.fromkeys(range(row, next_row), source.text[line_start:start])
+                row, line_start = next_row, start + 1
+                if kind == NEWLINE and first_row:
                     rows = range(first_row, next_row)
                     self.statements |= dict.fromkeys(rows, rows)
-                    first_row = next_row
-                row, start = next_row, token.end()
+                    first_row = None
+            elif first_row is None:
+                first_row = source.position(start).row
