@@ -67,7 +67,7 @@ class Blocking(Entry, frozen=True, kw_only=True):
     bounds: tuple[Bound, ...] = ()
     """The first that is passed decides."""
     default: float | None = None
-    """Seconds after which it gives up when no bound is passed."""
+    """Seconds after which it gives up when no bound is passed, or that `cpu` work takes."""
     settings: Names = ()
     """Words that set a bound on the receiver (`settimeout`), where it is made or used."""
     global_settings: Names = ()

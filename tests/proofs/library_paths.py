@@ -29,6 +29,16 @@ STANDS_FOR = {
     "asyncio.run_coroutine_threadsafe()": "concurrent.futures.Future",
     "concurrent.futures.ProcessPoolExecutor().submit()": "concurrent.futures.Future",
     "concurrent.futures.ThreadPoolExecutor().submit()": "concurrent.futures.Future",
+    "docker.DockerClient().containers": "docker.models.containers.ContainerCollection",
+    "docker.DockerClient().images": "docker.models.images.ImageCollection",
+    "docker.DockerClient().networks": "docker.models.networks.NetworkCollection",
+    "docker.DockerClient().volumes": "docker.models.volumes.VolumeCollection",
+    "github.Repository.Repository().get_issue()": "github.Issue.Issue",
+    "github.Repository.Repository().get_pull()": "github.PullRequest.PullRequest",
+    "google.cloud.bigquery.Client().load_table_from_dataframe()": "google.cloud.bigquery.LoadJob",
+    "google.genai.Client().chats": "google.genai.chats.Chats",
+    "google.genai.Client().files": "google.genai.files.Files",
+    "google.genai.Client().models": "google.genai.models.Models",
     "google.cloud.pubsub_v1.PublisherClient().publish()": "concurrent.futures.Future",
     "google.cloud.pubsub_v1.SubscriberClient().subscribe()": "concurrent.futures.Future",
     "greenlet.getcurrent().parent": "greenlet.greenlet",
@@ -36,6 +46,7 @@ STANDS_FOR = {
     "kafka.KafkaProducer().send()": "kafka.producer.future.FutureRecordMetadata",
     "multiprocessing.Pipe()": "builtins.tuple",
     "multiprocessing.Pipe()[]": "multiprocessing.connection.Connection",
+    "pwdlib.PasswordHash.recommended()": "pwdlib.PasswordHash",
     "redis.Redis().lock()": "redis.lock.Lock",
     "trio.open_memory_channel()[]": "trio.MemoryReceiveChannel",
     "trio.open_nursery()": "trio.Nursery",
@@ -57,7 +68,7 @@ def follow(path):
     """The object at the end of a path, or before a wildcard that stands for any name."""
     walked = package_of(path)
     value = importlib.import_module(walked)
-    for step in _STEP.findall(path):
+    for step in _STEP.findall(path.replace("()**", ".**")):
         if step == ".*" or "**" in step:
             return None
         if value is None:

@@ -18,10 +18,20 @@ NOT_INSTALLED = {
     "rq_scheduler": "needs crontab, which has no wheels",
 }
 
+# Left out of the requirements, for their size or that of their dependencies.
+TOO_LARGE = (
+    "{chromadb,dashscope,googleapiclient,huggingface_hub,kubernetes,langchain_*,langfuse}.**",
+    "{litellm,llama_index,pinecone,pymilvus,qdrant_client,supabase,trafilatura}{,.**}",
+)
+
+# Objects whose methods are made at run time, from a service's description.
+GENERATED = ("boto3.resource()**",)
+
 # Names that other releases have, and the pinned one has not.
 OTHER_RELEASES = (
     "celery.{task,task.*,decorators.*}",  # Celery 4
     "django.tasks.**",  # Django 6, which needs Python 3.12; `django_tasks` is its backport
+    "youtube_transcript_api.YouTubeTranscriptApi.*",  # before 1.2
 )
 
 
@@ -46,7 +56,8 @@ def real(patterns):
     for path in (each for pattern in patterns for each in expand(pattern)):
         package = package_of(path)
         is_the_projects = package in ("def", "?") or "*" in package
-        if not (is_the_projects or package in NOT_INSTALLED or matches(path, OTHER_RELEASES)):
+        is_absent = matches(path.replace("*", "x"), (*TOO_LARGE, *GENERATED, *OTHER_RELEASES))
+        if not (is_the_projects or package in NOT_INSTALLED or is_absent):
             yield f"builtins.{path}" if hasattr(builtins, package) else path
 
 
