@@ -64,6 +64,8 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """It does not wait if it, or a call that made its receiver, is passed one of these."""
     only_if: dict[str, bool] = {}
     """It waits only when these keywords are passed with these values."""
+    only_with: Names = ()
+    """The entry holds only in a project that imports one of these, or has it in its Gemfile."""
     bounds: tuple[Bound, ...] = ()
     """The first that is passed decides."""
     default: float | None = None
@@ -86,6 +88,8 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """Python only: it wakes often enough to see an exception injected into its thread."""
     yields: bool = False
     """It lets other greenlets (after gevent's patch) or fibers (under a scheduler) run."""
+    native_urls: Names = ()
+    """Starts of a URL that picks a driver which neither yields nor runs handlers."""
     cooperates_after: Names = ()
     """Words that make it yield and run handlers, wherever in the project (`patch_psycopg`)."""
     ended_by: Names = ()

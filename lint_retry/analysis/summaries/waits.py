@@ -8,7 +8,16 @@ from lint_retry.analysis.scopes.paths import Point
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, External, Ref, Step, members, path_of, truth
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    External,
+    Known,
+    Ref,
+    Step,
+    members,
+    path_of,
+    truth,
+)
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Blocking
 from lint_retry.catalog.vocabulary import vocabulary
@@ -59,14 +68,24 @@ def library_wait(function: External, step: Step, *, is_in_thread: bool = False) 
     entry, world = frame.catalog.blocking(function.path), frame.world
     if entry is None or not _does_wait(entry, (*function.steps, step)):
         return
+    if entry.only_with and not world.files_where("imports", *entry.only_with):
+        return
     length = _length(entry, function, step)
     cooperates = bool(world.mentioning(*entry.cooperates_after))
     is_patched = frame.is_ruby or bool(world.mentioning(*vocabulary(frame.catalog).patches))
-    yields = cooperates or (entry.yields and (is_patched or entry.is_awaited))
+    is_native = bool(entry.native_urls) and _is_given_url(function.steps, entry.native_urls)
+    yields = cooperates or (entry.yields and not is_native and (is_patched or entry.is_awaited))
+    runs_handlers = cooperates or (entry.runs_handlers and not is_native)
     if length != 0 or entry.is_awaited:
-        yield Wait(
-            entry, function.path, length, entry.runs_handlers or cooperates, yields, is_in_thread
-        )
+        yield Wait(entry, function.path, length, runs_handlers, yields, is_in_thread)
+
+
+def _is_given_url(steps: tuple[Step, ...], starts: tuple[str, ...]) -> bool:
+    """A session is given an engine, which is given the URL."""
+    given = [ref.value for step in steps for ref in step.arguments]
+    makers = [step for each in given if isinstance(each, External) for step in each.steps]
+    given += [ref.value for step in makers for ref in step.arguments]
+    return any(isinstance(each, Known) and str(each.value).startswith(starts) for each in given)
 
 
 def _does_wait(entry: Blocking, steps: tuple[Step, ...]) -> bool:

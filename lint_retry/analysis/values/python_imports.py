@@ -32,9 +32,13 @@ def _module(node: Import, frame: "Frame") -> Value | None:
         folders = list(folders_above(path))
         if node.level <= len(folders):
             stem = join(folders[node.level - 1], node.module.replace(".", "/")).rstrip("/")
-    # A project's own `celery.py` must not hide the library.
-    elif head not in sys.stdlib_module_names and not frame.catalog.is_library(head):
+    elif head in sys.stdlib_module_names:
+        pass
+    elif not frame.catalog.is_library(head):
         stem = index.find(node.module, path)
+    # A project's `celery.py` must not hide the library, but its `websocket/rooms.py` is its own.
+    elif node.module != head and (found := index.find(node.module, path)) in index.files:
+        stem = None if frame.catalog.knows(node.module) else found
     if stem is not None and index.exists(stem) and not _is_generated(stem, frame):
         return Package(stem)
     return External(frame.catalog.canonical(("project." if node.level else "") + node.module))
