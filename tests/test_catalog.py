@@ -114,7 +114,8 @@ def test_every_class_that_an_entry_names_is_known(catalog):
     names += [each for wait in catalog.all_blocking for each in wait.raises]
     for each in catalog.frameworks:
         names += (*each.fatal, *each.retry_raised, *each.interrupts)
-        names += [each.time_limit.raises] if each.time_limit else []
+        names += (*each.thread_interrupts, *each.false_requests)
+        names += [each.time_limit.raises] if each.time_limit and each.time_limit.raises else []
     assert [name for name in expanded(names) if name not in catalog.bases] == []
 
 

@@ -166,6 +166,11 @@ def test_list_jobs(project):
     assert project.lint("--list-jobs").out.endswith("1 job; 1 file could not be analysed.\n")
 
 
+def test_list_jobs_refuses_a_format_that_it_cannot_print(project):
+    refusal = project.refusal("--list-jobs", "--output-format", "sarif")
+    assert refusal == "--list-jobs prints a table or JSON, and not sarif"
+
+
 def test_list_rules_explain_and_version(project):
     assert tuple(each["code"] for each in project.json("--list-rules")) == CODES
     page = project.lint("--explain", "LRT101")

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from math import inf
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,11 +11,12 @@ import jsonschema
 import pytest
 from output_samples import SWALLOW, TASKS, after, at, finding, fix, run_of, source, warning
 
-from lint_retry.model.finding import Cause, JobListing, Note, Severity
+from lint_retry.model.finding import Answer, Cause, JobListing, Note, Severity
 from lint_retry.output.explain import render_page
 from lint_retry.output.formats import FORMATS, render
 from lint_retry.output.github import step_summary
-from lint_retry.output.tables import render_jobs, render_rules, render_statistics
+from lint_retry.output.jobs import render_jobs
+from lint_retry.output.tables import render_rules, render_statistics
 from lint_retry.rules.registry import CODES, rule
 
 RUN = run_of([SWALLOW], TASKS)
@@ -213,22 +215,60 @@ def test_sarif_gives_a_file_outside_the_repository_an_absolute_uri(tmp_path):
 
 
 def test_jobs_are_listed_in_aligned_columns_or_as_json():
+    here, elsewhere = at(TASKS, "def"), at(source("x"), "x")
+    answers = {
+        "attempts": Answer(4, here),
+        "manual_retry": Answer(False),
+        "time_limit": Answer(90.0, elsewhere),
+        "redelivered": Answer(False),
+    }
     jobs = [
-        JobListing("charge", "Celery", "retries ConnectionError", at(TASKS, "def")),
-        JobListing("請求", "RQ", "no retry", at(source("x"), "x")),
+        JobListing("charge", "Celery", "retries OSError", here, answers=answers),
+        JobListing(
+            "請求", "retry", "retries", here, "retried-call", answers={"attempts": Answer(inf)}
+        ),
+        JobListing("stand_in", "RQ", "no retry", elsewhere, is_test=True),
     ]
     assert render_jobs(jobs, False).splitlines() == [
-        "PLACE             JOB     FRAMEWORK  RETRY POLICY",
-        "shop/tasks.py:15  charge  Celery     retries ConnectionError",
-        "tasks.py:1        請求    RQ         no retry",
+        "PLACE             JOB     FRAMEWORK  ATTEMPTS  MANUAL RETRY  TIME LIMIT  REDELIVERED  "
+        "SCHEDULED  RETRY POLICY",
+        "shop/tasks.py:15  charge  Celery     4         no            90 s [1]    no           "
+        "?          retries OSError",
+        "",
+        "PLACE             RETRIED CALL  LIBRARY  ATTEMPTS  RETRY POLICY",
+        "shop/tasks.py:15  請求          retry    no end    retries",
+        "",
+        "[1] tasks.py:1",
+        "",
+        "Never retried: 0 of 1",
+        "No time limit: 0 of 1",
+        "Lost when a worker is killed: 1 of 1",
+        "Retried calls: 1",
+        "Left out as test code: 1",
     ]
-    assert json.loads(render_jobs(jobs, True))[0] == {
+    job, call, stand_in = json.loads(render_jobs(jobs, True))
+    place = {"filename": "shop/tasks.py", "location": {"row": 15, "column": 1}}
+    assert job == {
         "name": "charge",
         "framework": "Celery",
-        "policy": "retries ConnectionError",
-        "filename": "shop/tasks.py",
-        "location": {"row": 15, "column": 1},
+        "policy": "retries OSError",
+        **place,
+        "kind": "job",
+        "test": False,
+        "attempts": 4,
+        "manual_retry": False,
+        "time_limit": 90,
+        "redelivered": False,
+        "scheduled": None,
+        "set_at": {
+            "attempts": place,
+            "manual_retry": None,
+            "time_limit": {"filename": "tasks.py", "location": {"row": 1, "column": 1}},
+            "redelivered": None,
+            "scheduled": None,
+        },
     }
+    assert (call["kind"], call["attempts"], stand_in["test"]) == ("retried-call", "none", True)
     assert (render_jobs([], False), render_jobs([], True)) == ("", "[]\n")
 
 

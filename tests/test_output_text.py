@@ -16,7 +16,7 @@ from lint_retry.model.finding import Applicability, JobListing, Note
 from lint_retry.output.escaping import plain
 from lint_retry.output.formats import FORMATS, render
 from lint_retry.output.github import step_summary
-from lint_retry.output.tables import render_jobs
+from lint_retry.output.jobs import render_jobs
 
 AWKWARD = [
     "a,b: 100% %0A",
@@ -63,7 +63,7 @@ def test_no_format_lets_text_act_on_a_terminal_or_a_log(format, text):
 @each_awkward_text
 def test_a_job_takes_one_line_of_the_table(text):
     table = render_jobs([JobListing(text, text, text, run_with(text).findings[0].span)], False)
-    assert (commands_in(table), table.count("\n")) == ([], 2)
+    assert (commands_in(table), table.partition("\n\n")[0].count("\n")) == ([], 1)
 
 
 @each_awkward_text

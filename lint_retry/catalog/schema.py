@@ -189,6 +189,11 @@ class TimeLimit(Entry, frozen=True, kw_only=True):
     """Words that set such a limit for every job, wherever in the project."""
     is_enforced: bool = False
     """The worker is always killed soon after this limit."""
+    ignored_by: Names = ()
+    """The pools that keep no limit. The framework's setting `pool` names the one in use."""
+    not_raised_by: Names = ()
+    """The pools that keep only the hard limit."""
+    default_pool: str = ""
 
 
 class Registration(Entry, frozen=True, kw_only=True):
@@ -200,6 +205,19 @@ class Registration(Entry, frozen=True, kw_only=True):
     it, the call builds an instance of a job's class, and its keywords are options."""
     marker: str | None = None
     """A word that the calling file must hold, when the call's own name is too common."""
+    options: Names = ()
+    """The keywords that are options, if others are passed on to the job."""
+    defaults: dict[str, int] = {}
+    """Options whose default for this call is not the framework's."""
+
+
+class Window(Entry, frozen=True, kw_only=True):
+    """An option that retries for a length of time, whatever the limit on attempts."""
+
+    option: str
+    library: str
+    since: tuple[int, ...]
+    """The version of the library from which it overrides that limit."""
 
 
 class Schedule(Entry, frozen=True, kw_only=True):
@@ -211,6 +229,10 @@ class Schedule(Entry, frozen=True, kw_only=True):
     """Methods whose arguments or block name a job, or that a Ruby job's class body calls."""
     keys: Names = ()
     """Keys and keywords that give a time, beside the job's name."""
+    options: Names = ()
+    """A job's own options that give a time."""
+    files: Names = ()
+    """Ruby: the scheduler's files in `config/`."""
 
 
 class Framework(Entry, frozen=True, kw_only=True):
@@ -230,6 +252,10 @@ class Framework(Entry, frozen=True, kw_only=True):
     """The methods of those classes that the worker calls. `self.x` is a Ruby class method."""
     item_methods: Names = ()
     """Those of `methods` that are called once for each item."""
+    step_call: str | None = None
+    """A call in those methods that names another for the worker to run."""
+    sent_by: Names = ()
+    """Methods that send any method before them to a worker: `Mailer.receipt.deliver_later`."""
     attempts: Patterns = ()
     """Iterables that repeat a loop's body until it succeeds."""
     registrations: tuple[Registration, ...] = ()
@@ -239,6 +265,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """`registrations` and `listed-in` count only in a project that mentions one of these."""
     option_calls: Names = ()
     """Ruby: calls in a class body whose keywords are options."""
+    option_methods: Names = ()
+    """Ruby: methods whose result is an option."""
     base_option: str | None = None
     """The option that names a class whose attributes are further options."""
     bound_task: tuple[str, str] | None = None
@@ -247,6 +275,27 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Words by which any function can reach the running job's task object."""
     is_in_process: bool = False
     """It retries a call in place; there is no queue and no record of failure."""
+    adapters: Names = ()
+    """The names by which Active Job's `queue_adapter` chooses this queue."""
+    has_adapter: bool = False
+    """Its jobs run on one of those."""
+
+    # Where else options are given.
+    settings: dict[str, Names] = {}
+    """For an option, the application's settings that give it to every job, each by the end of its
+    path: `default_job_options.retry`. One that starts with `-` is a flag of `command`."""
+    old_settings: Patterns = ()
+    """Those that are ignored in an application that has one of the settings `new-settings-with`."""
+    new_settings_with: Names = ()
+    command: Patterns = ()
+    """The words of the command that starts a worker."""
+    contexts: Patterns = ()
+    """Calls, such as a DAG, whose `context-option` is a table of options for the jobs in them."""
+    context_option: str | None = None
+    sent_with: dict[str, Names] = {}
+    """Methods of a job, each with the options that it can change for one run."""
+    is_set_by_sender: bool = False
+    """Only a registration gives options, so they are unknown for a job that has none."""
 
     # What is retried.
     retried: bool = False
@@ -261,6 +310,13 @@ class Framework(Entry, frozen=True, kw_only=True):
     """The limits that mean no end, in lower case: `none`, `true`, `-1`."""
     default_attempts: float | None = None
     """Runs in all, for a job that is retried and has no limit of its own."""
+    window: Window | None = None
+    needs_acknowledgement: bool = False
+    """Unless one of `switches` is given, a job that returns is no more done than one that fails."""
+    redelivered: bool | Literal["if-retried"] | None = None
+    """Whether a job runs again after its worker is killed."""
+    redelivered_by: Names = ()
+    """Options that decide that."""
     only: Names = ()
     """Options that list the retried classes."""
     never: Names = ()
@@ -269,6 +325,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Classes that are never retried."""
     fatal_keyword: str | None = None
     """A keyword that makes an exception final."""
+    retry_keyword: str | None = None
+    """A keyword with which an exception asks for a retry if true, and is final if false."""
     predicates: Names = ()
     """Options that hand the decision to a function."""
     reader: str | None = None
@@ -279,15 +337,24 @@ class Framework(Entry, frozen=True, kw_only=True):
     # Options that do nothing.
     tuning: Names = ()
     """Options that need a trigger."""
+    needs_switch: Names = ()
+    """Those of `tuning` that act only with one of `switches`, and not on `retry-calls`."""
+    triggers: Patterns = ()
+    """Other options and decorators that start a retry."""
     foreign: dict[str, str] = {}
     """Options that are accepted and ignored, each with the one that was meant."""
     skips_generators: bool = False
+    generator_drivers: Patterns = ()
+    """Decorators that run a generator to its end, so that it is retried after all."""
+    skips_coroutines: bool = False
 
     # How a job asks for another run, or says that it failed.
     retry_calls: Patterns = ()
     """`**.name=` is an assignment to an attribute."""
     retry_raised: Patterns = ()
     retry_returned: Patterns = ()
+    false_requests: Patterns = ()
+    """Classes that ask for nothing when raised by hand, and not by one of `retry-calls`."""
     failure_values: Patterns = ()
     pollers: Patterns = ()
     """The decorators, registrations and methods of jobs that run until their result is true."""

@@ -26,6 +26,11 @@ class Vocabulary:
 
         self.decorators = last_names(p for each in frameworks for p in each.decorators)
         self.attempts = last_names(p for each in frameworks for p in each.attempts)
+        classes = [
+            path for each in frameworks for written in each.classes for path in expand(written)
+        ]
+        self.bases = tuple({last_name(each).rpartition("*")[2] for each in classes} - {""})
+        self.class_modules = {each.partition(".")[0] for each in classes}
         self.methods = last_names(name for each in frameworks for name in each.methods)
         self.signal_raisers = last_names(p for each in catalog.all_signals for p in each.raised_by)
 

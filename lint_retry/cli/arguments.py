@@ -38,6 +38,8 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
         raise UsageError("--since compares the working tree, and cannot read standard input")
     if options.unsafe_fixes and not (options.fix or options.diff):
         raise UsageError("--unsafe-fixes needs --fix or --diff")
+    if options.list_jobs and options.output_format not in (None, "full", "concise", "json"):
+        raise UsageError(f"--list-jobs prints a table or JSON, and not {options.output_format}")
     if options.output_format is None:
         in_actions = os.environ.get("GITHUB_ACTIONS", "") not in ("", "false")
         options.output_format = "github" if in_actions else "full"
@@ -57,6 +59,7 @@ def request_of(options: Namespace) -> Request:
         config=options.config,
         isolated=options.isolated,
         uses_baseline=changes_baseline or not (options.no_baseline or options.list_jobs),
+        lists_jobs=options.list_jobs,
         uses_cache=not options.no_cache,
         cache_dir=options.cache_dir,
     )
@@ -104,7 +107,7 @@ def _parser() -> ArgumentParser:
     add("--write-baseline", **flag, help="record today's findings, so that later runs hide them")
     add("--prune-baseline", **flag, help="drop the baseline's stale entries, and accept nothing")
     add("--since", metavar="REF", help="report only what is new since the merge base with REF")
-    add("--list-jobs", **flag, help="list every job found, with its framework and retry policy")
+    add("--list-jobs", **flag, help="list every job, with its attempts, time limit and schedule")
     add("--list-rules", **flag, help="list the rules")
     add("--explain", metavar="CODE", help="print a rule's page")
     add = actions.add_argument

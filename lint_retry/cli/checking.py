@@ -183,7 +183,7 @@ class Check:
         return self._status(summary, False)
 
     def _list_jobs(self, results: Results) -> int:
-        from lint_retry.output.tables import render_jobs
+        from lint_retry.output.jobs import render_jobs
 
         summary = self._summarise(results)
         self._console.report(render_jobs(summary.jobs, self._options.output_format == "json"))

@@ -27,6 +27,7 @@ class Request(Struct, frozen=True, kw_only=True):
     config: str | None = None
     isolated: bool = False
     uses_baseline: bool = True
+    lists_jobs: bool = False
     uses_cache: bool = True
     cache_dir: str | None = None
 

@@ -77,7 +77,7 @@ def _add_file(summary: Summary, target: Target, checked: Checked) -> None:
     if any(each.code == UNREADABLE for each in checked.findings):
         summary.unanalysed += UNREADABLE not in target.codes
     jobs = sorted(checked.jobs, key=lambda job: job.span)
-    summary.jobs += (replace(job, span=_moved(job.span, target)) for job in jobs)
+    summary.jobs += (_relocated_job(job, target) for job in jobs)
 
 
 def failure_finding(path: str, failure: Failed) -> Finding:
@@ -97,6 +97,14 @@ def _relocated(finding: Finding, target: Target) -> Finding:
     notes = tuple(replace(each, span=_moved(each.span, target)) for each in finding.notes)
     cause = finding.cause and replace(finding.cause, span=_moved(finding.cause.span, target))
     return replace(finding, span=_moved(finding.span, target), notes=notes, fix=fix, cause=cause)
+
+
+def _relocated_job(job: JobListing, target: Target) -> JobListing:
+    answers = {
+        name: replace(each, span=each.span and _moved(each.span, target))
+        for name, each in job.answers.items()
+    }
+    return replace(job, span=_moved(job.span, target), answers=answers)
 
 
 def _moved(span: Span, target: Target) -> Span:

@@ -57,6 +57,7 @@ class Workspace:
             linked_roots=tuple(relative(each, root) for each in self._linked),
             root_package=package_name(root) if is_on_disk else "",
             falcon=config.falcon,
+            lists_jobs=request.lists_jobs,
         )
         libraries = {Language.PYTHON: config.python, Language.RUBY: config.ruby}
         cache = cache_folder(request.cache_dir) if request.uses_cache else None

@@ -1,6 +1,7 @@
 """What a check reports."""
 
 from enum import StrEnum
+from typing import Literal
 
 from msgspec import Struct
 
@@ -70,6 +71,13 @@ class Finding(Struct, frozen=True):
     """What is unknown, or suggests that the code is meant. With any, only `--strict` reports it."""
 
 
+class Answer(Struct, frozen=True):
+    value: float | bool | None
+    """None if it is not known, and infinite for no limit."""
+    span: Span | None = None
+    """Where it is set. None for a framework's default."""
+
+
 class JobListing(Struct, frozen=True):
     """A job that was recognised, with its retry policy in words."""
 
@@ -77,6 +85,10 @@ class JobListing(Struct, frozen=True):
     framework: str
     policy: str
     span: Span
+    kind: Literal["job", "retried-call"] = "job"
+    is_test: bool = False
+    answers: dict[str, Answer] = {}
+    """By their keys in the JSON of --list-jobs."""
 
 
 class FileReport(Struct, frozen=True):

@@ -1,38 +1,16 @@
-"""The lists of --list-jobs, --list-rules and --statistics, as tables or as JSON."""
+"""The lists of --list-rules and --statistics, as tables or as JSON."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from lint_retry.model.finding import Finding, JobListing
+from lint_retry.model.finding import Finding
 from lint_retry.output.documents import dump
 from lint_retry.output.escaping import plain
-from lint_retry.output.json import location
 from lint_retry.output.terminal import width
 from lint_retry.rules.registry import CODES, rule
 
 _RULE_FIELDS = ("code", "name", "severity", "summary")
 _STATISTICS_FIELDS = ("count", "code", "name")
-
-
-def render_jobs(jobs: Sequence[JobListing], as_json: bool) -> str:
-    if not as_json:
-        rows = [
-            (f"{job.span.path}:{job.span.start.row}", job.name, job.framework, job.policy)
-            for job in jobs
-        ]
-        return _table(("place", "job", "framework", "retry policy"), rows)
-    return dump(
-        [
-            {
-                "name": job.name,
-                "framework": job.framework,
-                "policy": job.policy,
-                "filename": job.span.path,
-                "location": location(job.span.start),
-            }
-            for job in jobs
-        ]
-    )
 
 
 def render_rules(as_json: bool) -> str:
@@ -50,10 +28,10 @@ def render_statistics(findings: Sequence[Finding], as_json: bool) -> str:
 def _records(fields: Sequence[str], rows: Sequence[Sequence[object]], as_json: bool) -> str:
     if as_json:
         return dump([dict(zip(fields, row, strict=True)) for row in rows])
-    return _table(fields, rows)
+    return table(fields, rows)
 
 
-def _table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     if not rows:
         return ""
     cells = [[heading.upper() for heading in headings]]

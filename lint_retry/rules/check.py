@@ -5,12 +5,12 @@ import re
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.vocabulary import vocabulary
-from lint_retry.model.finding import FileReport, JobListing
+from lint_retry.model.finding import FileReport
 from lint_retry.model.source import PastLimitError, Source, UnreadableError
 from lint_retry.model.tree import Gap, Node
+from lint_retry.rules.listing import listed
 from lint_retry.rules.not_analysed import not_analysed
 from lint_retry.rules.precedence import run_rules
-from lint_retry.rules.support.reporting import span_of
 
 
 def check_file(world: World) -> FileReport:
@@ -29,7 +29,8 @@ def check_file(world: World) -> FileReport:
     module = world.module(path)
     assert module
     file = Subject(module)
-    findings, warning = run_rules(file), None
+    is_listing = world.project.options.lists_jobs
+    findings, warning = [] if is_listing else run_rules(file), None
     if gaps:
         harmful = next((each for each in gaps if _touches_what_is_checked(each, file)), None)
         fault = UnreadableError.at_gap(source.position((harmful or gaps[0]).lost_at))
@@ -38,12 +39,8 @@ def check_file(world: World) -> FileReport:
         else:
             warning = f"{fault.cause} on line {fault.position.row}; the rest was checked"
     findings.sort(key=lambda each: (each.span, each.code))
-    # A class is one job, however many of its methods the worker calls.
-    jobs = {
-        JobListing(job.name, job.framework.name, str(job.policy), span_of(job.home)): None
-        for job in file.jobs
-    }
-    return FileReport(tuple(findings), tuple(jobs), warning, is_partial=bool(gaps))
+    jobs = listed(file.jobs, in_full=is_listing)
+    return FileReport(tuple(findings), jobs, warning, is_partial=bool(gaps))
 
 
 def _touches_what_is_checked(gap: Gap, file: Subject) -> bool:

@@ -40,3 +40,5 @@ class Options(Struct, frozen=True, kw_only=True):
     """The root's own dotted name, when the root is itself a Python package."""
     falcon: bool | None = None
     """Whether Falcon serves the project; None detects it."""
+    lists_jobs: bool = False
+    """Jobs are described in full, and no rule is run."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.job import Declaration
-from lint_retry.analysis.jobs.options import class_options, imports
+from lint_retry.analysis.jobs.options import imports
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors, attribute
 from lint_retry.analysis.values.frames import Frame
@@ -15,7 +15,6 @@ from lint_retry.analysis.values.kinds import (
     Known,
     Partial,
     Ref,
-    Type,
     Value,
 )
 from lint_retry.catalog.patterns import last_name
@@ -40,7 +39,7 @@ def declared_by(decorator: Ref, function: Function) -> Iterator[Declaration]:
     found = list(_applied(decorator, Arguments([decorator.frame.ref(function)]), 0))
     for declaration in found or _guessed(decorator):
         declaration.site = decorator
-        yield _with_base(declaration)
+        yield declaration
 
 
 def wrapping_frame(decorator: Value | None, passed: Arguments, frame: Frame) -> Frame | None:
@@ -108,11 +107,12 @@ def library_declaration(value: Value | None, site: Ref) -> Declaration | None:
         return None
     catalog = site.frame.catalog
     is_called = value.path.endswith("()")
-    framework = catalog.decorators.get(value.path.removesuffix("()"))
+    framework = catalog.decorators.get(path := value.path.removesuffix("()"))
     if framework is None:
         return None
     passed = value.arguments if is_called else Arguments()
-    return Declaration(framework, site, options_of(passed, framework), not passed.is_open, app=site)
+    options = options_of(passed, framework)
+    return Declaration(framework, site, options, not passed.is_open, app=site, path=path)
 
 
 def options_of(passed: Arguments, framework: Framework) -> dict[str, Ref]:
@@ -129,7 +129,7 @@ def _guessed(decorator: Ref) -> Iterator[Declaration]:
     framework = _likeliest(frame, set(passed.keywords))
     # An option that the likeliest framework does not have speaks for one that we do not know.
     if framework and passed.keywords.keys().isdisjoint(framework.foreign):
-        yield Declaration(framework, decorator, passed.keywords, is_certain=False)
+        yield Declaration(framework, decorator, passed.keywords, is_certain=False, app=decorator)
 
 
 def _is_unknown_task(callee: Node, frame: Frame) -> bool:
@@ -167,20 +167,3 @@ def _likeliest(frame: Frame, options: set[str]) -> Framework | None:
         each for each in frame.catalog.frameworks if any("()." in p for p in each.decorators)
     ]
     return max(candidates, key=likelihood, default=None)
-
-
-def _with_base(declaration: Declaration) -> Declaration:
-    base = declaration.option(declaration.framework.base_option or "")
-    if base and isinstance(base.value, Type):
-        declaration.owner = base.value
-        declaration.options = class_options(base.value) | declaration.options
-    elif base:
-        declaration.is_certain &= _is_framework_class(base.value, base.frame)
-    for ancestor in ancestors(declaration.owner) if declaration.owner else ():
-        declaration.is_certain &= _is_framework_class(ancestor, declaration.site.frame)
-    return declaration
-
-
-def _is_framework_class(value: Value | None, frame: Frame) -> bool:
-    is_library = isinstance(value, External) and frame.catalog.job_classes.get(value.path)
-    return isinstance(value, Type) or bool(is_library)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from typing import Literal
 
 from lint_retry.analysis.jobs.limits import Limit, limit_of
 from lint_retry.analysis.jobs.schedules import schedule_of
@@ -28,6 +29,21 @@ class Mode(Enum):
     ALL = auto()
 
 
+@dataclass(frozen=True, eq=False)
+class Handling:
+    """What one of Active Job's `retry_on`, `discard_on` or `rescue_from` does with its errors."""
+
+    kind: Literal["retry", "discard", "rescue", "pass"]
+    """A `retry_on` of one attempt passes an error to the adapter, or with a block discards it."""
+    classes: list[ErrorClass]
+    site: Ref
+    attempts: float | None = 1
+    raises_at_last: bool = False
+
+    def takes(self, error: ErrorClass) -> bool:
+        return any(each.catches(error) for each in self.classes)
+
+
 @dataclass
 class Policy:
     mode: Mode
@@ -35,6 +51,12 @@ class Policy:
     """The option that decides it."""
     listed: list[ErrorClass] = field(default_factory=list)
     excluded: list[ErrorClass] = field(default_factory=list)
+    excluded_names: list[str] = field(default_factory=list)
+    """Classes that are not retried, by their exact names: a subclass is."""
+    handlers: list[Handling] = field(default_factory=list)
+    """The last to be declared comes first. The first that takes an error is the only one run."""
+    is_retried_behind: bool = False
+    """The adapter retries an error that such a handler raises, or that none takes."""
     sees_through_wrapping: bool = False
     """It may retry an error that a handler has converted, by its cause or by a predicate."""
     attempts: float | None = 1
@@ -58,9 +80,9 @@ class Policy:
         return self.mode in (Mode.ALL, Mode.LISTED)
 
     def __str__(self) -> str:
-        listed, excluded = (
-            ", ".join(e.label for e in each) for each in (self.listed, self.excluded)
-        )
+        listed = ", ".join(dict.fromkeys(each.label for each in self.listed))
+        names = (*(each.label for each in self.excluded), *self.excluded_names)
+        excluded = ", ".join(dict.fromkeys(names))
         text = {
             Mode.OFF: "switched off",
             Mode.EXPLICIT: "no automatic retry",
@@ -88,11 +110,12 @@ class Declaration:
     """It gives options to a job, as sending one by its bare name does, but makes no job."""
     defaults: dict[str, Ref] = field(default_factory=dict)
     """The options that the application gives to every job."""
-
-    @property
-    def path(self) -> str:
-        """The library's decorator or call."""
-        return path_of(self.site.value).removesuffix("()")
+    path: str = ""
+    """The library's decorator or call."""
+    home: Ref | None = None
+    """The job's definition."""
+    queue: "Declaration | None" = None
+    """The adapter that runs an Active Job, if it is known."""
 
     def given(self, names: tuple[str, ...]) -> Iterator[Ref]:
         """These options, wherever they are written: the job's own, then the application's."""
@@ -133,6 +156,17 @@ class Job:
         return self.declaration.framework
 
     @property
+    def queue(self) -> Declaration:
+        """What the worker sees, which for an Active Job is its adapter."""
+        return self.declaration.queue or self.declaration
+
+    @property
+    def retry_statement(self) -> str | None:
+        """What asks for a retry where `raise` does not, if the job may have another run at all."""
+        is_useful = self.policy.mode is Mode.EXPLICIT and self.policy.allowed != 1
+        return self.framework.retry_statement if is_useful else None
+
+    @property
     def runner(self) -> str:
         """The framework, as the subject of a sentence."""
         is_guess = not self.declaration.is_certain and not self.declaration.options
@@ -144,19 +178,37 @@ class Job:
         return function is not None and function.name in self.framework.item_methods
 
     @property
+    def skipped_as(self) -> Literal["generator", "coroutine"] | None:
+        """Its body runs only after the call that its decorator would repeat has returned."""
+        framework, frame = self.framework, self.frame
+        if self.declaration.app is None:
+            return None
+        if framework.skips_generators and frame.is_generator:
+            paths = (path_of(each.value) for each in self.wrappers)
+            return (
+                None if any(matches(e, framework.generator_drivers) for e in paths) else "generator"
+            )
+        is_skipped = framework.skips_coroutines and frame.is_async and not self.wrappers
+        return "coroutine" if is_skipped else None
+
+    @property
     def is_skipped_generator(self) -> bool:
-        """A generator's body runs after the call that its decorator would repeat has returned."""
-        is_decorated = self.declaration.app is not None
-        return is_decorated and self.framework.skips_generators and self.frame.is_generator
+        return self.skipped_as == "generator"
 
     @cached_property
     def limit(self) -> Limit | None:
         """None if no time limit was found, not even one of unknown length."""
-        return limit_of(self.declaration)
+        return limit_of(self.queue)
 
     @property
     def is_surely_unlimited(self) -> bool:
-        return self.limit is None and self.declaration.is_certain
+        framework, queue = self.queue.framework, self.queue
+        is_unsent = framework.is_set_by_sender and queue.app is not None
+        # Without its adapter or its base class, a job's queue is not known.
+        is_known = queue.is_certain and not (
+            is_unsent or framework.class_names or framework.has_adapter
+        )
+        return self.limit is None and is_known
 
     @cached_property
     def interrupts(self) -> tuple[str, ...]:
@@ -197,8 +249,18 @@ class Job:
 
     def retries(self, error: ErrorClass) -> bool:
         policy = self.policy
-        if any(each.catches(error) for each in policy.excluded):
+        if error.label in policy.excluded_names or any(e.catches(error) for e in policy.excluded):
             return False
         if any(matches(name, self.framework.fatal) for name in error.lineage):
             return False
         return policy.mode is Mode.ALL or any(each.catches(error) for each in policy.listed)
+
+    def retries_converted(self, error: ErrorClass, cause: ErrorClass) -> bool:
+        """Whether an error is retried that a handler raises in place of another."""
+        policy = self.policy
+        if not policy.handlers:
+            return policy.sees_through_wrapping or self.retries(error)
+        # Active Job turns to the cause only if no handler takes the error itself.
+        takers = (each for one in (error, cause) for each in policy.handlers if each.takes(one))
+        kind = next((each.kind for each in takers), "pass")
+        return policy.is_retried_behind if kind == "pass" else kind != "discard"

@@ -7,9 +7,11 @@ from datetime import timedelta
 from math import inf
 from typing import TYPE_CHECKING
 
+from lint_retry.analysis.jobs.documents import worker_flags
+from lint_retry.analysis.jobs.settings import setting, settings
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.errors import ErrorClass, library_error
-from lint_retry.analysis.values.kinds import External, Ref, number, truth
+from lint_retry.analysis.values.kinds import External, Known, Ref, number, truth
 from lint_retry.catalog.schema import Bound, Delivery, TimeLimit
 
 if TYPE_CHECKING:
@@ -31,24 +33,53 @@ class Limit:
     """A hard limit ends the job, whatever it is doing."""
     is_own: bool
     """It is written for this job, and not for the whole application or by default."""
+    first_seconds: float | None = None
+    """Until the first of this limit and the hard one."""
     doubts: tuple[str, ...] = ()
     """Why it may never fire."""
 
 
 def limit_of(declaration: Declaration) -> Limit | None:
     """The limit that is raised in the job, or else the one that ends it."""
-    entry, frame = declaration.framework.time_limit, declaration.site.frame
+    entry, frame = declaration.framework.time_limit, (declaration.home or declaration.site).frame
     if entry is None:
         return None
-    soft, hard = (_given(declaration, each) for each in (entry.options, entry.hard_options))
-    is_enforced = entry.is_enforced or bool(hard or frame.world.mentioning(*entry.hard_settings))
+    soft = _given(declaration, entry.options)
+    own_hard = _given(declaration, entry.hard_options)
+    hard = own_hard or setting(frame, *entry.hard_settings)
+    hard = hard if hard and truth(hard.value) is not False else None
     site = soft or hard
     length = _length(site, entry) if site else entry.default
     if length == inf:
         return None
     is_raised = soft is not None or hard is None
     raises = library_error(entry.raises, frame) if entry.raises and is_raised else None
-    return Limit(length, site, raises, entry.delivery, is_enforced, declaration.is_own(site))
+    return Limit(
+        length,
+        site,
+        raises,
+        entry.delivery,
+        is_enforced=entry.is_enforced or hard is not None,
+        is_own=declaration.is_own(site) and (soft or own_hard) is not None,
+        first_seconds=length and min(length, (hard and _length(hard, entry)) or inf),
+        doubts=_pool_doubts(declaration, entry, is_raised=is_raised),
+    )
+
+
+def _pool_doubts(declaration: Declaration, entry: TimeLimit, *, is_raised: bool) -> tuple[str, ...]:
+    """Which pool serves which queue is seldom written down, so any that ignores limits counts."""
+    framework, frame = declaration.framework, (declaration.home or declaration.site).frame
+    names = framework.settings.get("pool", ())
+    commands = worker_flags(framework.command, frame) if names else []
+    chosen = [each[name] for each in commands for name in names if name in each]
+    chosen += settings(frame, *(each for each in names if each[0] != "-"))
+    pools = {str(ref.value.value) for ref in chosen if isinstance(ref.value, Known)}
+    ignoring = (*entry.ignored_by, *(entry.not_raised_by if is_raised else ()))
+    return tuple(
+        f"{framework.name}'s `{pool}` workers ignore this limit"
+        for pool in sorted(pools if chosen else [entry.default_pool])
+        if pool in ignoring
+    )
 
 
 def _given(declaration: Declaration, names: tuple[str, ...]) -> Ref | None:

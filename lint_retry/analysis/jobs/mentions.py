@@ -26,7 +26,9 @@ Mention: TypeAlias = Sequence[Ref]
 def files_mentioning(frame: Frame, *words: str) -> list[str]:
     """The files in a frame's language that have all of these words. Other tests are left out."""
     world, home = frame.world, frame.source
-    paths = set.intersection(*({*world.mentioning(each)} for each in words))
+    paths = set(world.mentioning(words[0]))
+    for word in words[1:]:
+        paths.intersection_update(world.mentioning(word) if paths else ())
     return [
         path
         for path in sorted(paths)
@@ -43,13 +45,14 @@ def mentions_in(word: str, module: Frame) -> Iterator[Mention]:
     """The text shows where to look, so that no tree is walked whole."""
     seen = set()
     for match in re.finditer(rf"(?<!\w){re.escape(word)}(?!\w)", module.source.text):
-        around = _around(match.start(), module)
-        if around and around[0].node not in seen and word in _written(around[0].node):
-            seen.add(around[0].node)
-            yield around
+        found = around(match.start(), module)
+        if found and found[0].node not in seen and word in _written(found[0].node):
+            seen.add(found[0].node)
+            yield found
 
 
-def _around(offset: int, frame: Frame) -> list[Ref]:
+def around(offset: int, frame: Frame) -> list[Ref]:
+    """The nodes that cover an offset, innermost first."""
     found: list[Ref] = []
     nodes: Sequence[Node] = frame.node.body
     while node := next((each for each in nodes if _covers(each, offset)), None):

@@ -1,8 +1,7 @@
-"""Where options are written: in calls, in class bodies, and in settings files."""
+"""The options that are written in the bodies of a class and of its bases."""
 
 from collections.abc import Iterator
 
-from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
@@ -11,37 +10,40 @@ from lint_retry.model.outline import term
 from lint_retry.model.tree import Assign, Class, called_name, walk
 
 
-def class_options(owner: Type, option_calls: tuple[str, ...] = ()) -> dict[str, Ref]:
+def class_options(
+    owner: Type, option_calls: tuple[str, ...] = (), option_methods: tuple[str, ...] = ()
+) -> dict[str, Ref]:
     """What a class and its bases set in their bodies. The nearest class wins."""
     options: dict[str, Ref] = {}
+    meta: dict[str, Ref] = {}
     for body in reversed(list(project_bodies(owner))):
-        nested = [each for each in body.bindings.definitions if each.name == "Meta"]
-        for frame in (body, *(body.child(each) for each in nested if isinstance(each, Class))):
-            for name, bindings in frame.bindings.names.items():
-                if isinstance(node := bindings[-1].node, Assign):
-                    options[name] = frame.ref(node)
+        options |= assigned_in(body)
+        for each in body.bindings.definitions:
+            if isinstance(each, Class) and each.name == "Meta":  # It replaces its base's, whole.
+                meta = assigned_in(body.child(each))
+            elif each.name in option_methods and each.body:
+                options[each.name] = body.child(each).ref(each.body[-1])
         for name, assignments in body.bindings.attributes.items():
-            options[name.removeprefix("self.")] = body.ref(assignments[-1])
+            # A Ruby class does not inherit its instance variables.
+            if not name.startswith("self.@") or body in owner.bodies:
+                options[name.removeprefix("self.")] = body.ref(assignments[-1])
         for call in class_calls(body) if option_calls else ():
             if called_name(call) in option_calls:
                 passed = calls.arguments(call, body)
-                options |= passed.keywords
+                options |= {called_name(call): body.ref(call)} | passed.keywords
                 for table in passed.positional:
                     options |= named_parts(table.value)
-    return options
+    return options | meta
+
+
+def assigned_in(body: Frame) -> dict[str, Ref]:
+    last = {name: bindings[-1].node for name, bindings in body.bindings.names.items()}
+    return {name: body.ref(node) for name, node in last.items() if isinstance(node, Assign)}
 
 
 def nodes_in(module: Frame) -> Iterator[Ref]:
     """Every node of a file but its decorators, each with its frame."""
     return (frame.ref(node) for frame in module.descendants() for node in walk(frame.node.body))
-
-
-def marked_nodes(frame: Frame, words: tuple[str, ...]) -> Iterator[Ref]:
-    """Every node of the definitions that mention one of these words, tests aside."""
-    for path in frame.world.mentioning(*words):
-        is_wanted = path == frame.source.path or not is_test_file(path)
-        if is_wanted and (module := frame.world.module(path)):
-            yield from module.nodes_near(words)
 
 
 def imports(frame: Frame, *modules: str) -> bool:

@@ -2,9 +2,24 @@
 
 from math import inf
 
+from lint_retry.analysis.jobs.documents import worker_flags
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
+from lint_retry.analysis.jobs.settings import setting
+from lint_retry.analysis.jobs.versions import is_at_least
 from lint_retry.analysis.values.errors import error_classes, ordinary_error
-from lint_retry.analysis.values.kinds import Callable, Items, Known, Ref, Table, number, truth
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import (
+    Callable,
+    Items,
+    Known,
+    Ref,
+    Table,
+    members,
+    number,
+    truth,
+)
+from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.schema import Framework
 
 
 def is_given(option: Ref | None) -> bool:
@@ -16,68 +31,109 @@ def is_given(option: Ref | None) -> bool:
     return truth(value) is not False and not is_empty
 
 
+def application_defaults(framework: Framework, frame: Frame) -> dict[str, Ref]:
+    """The options that the application's settings, or its workers' flags, give to every job."""
+    found = {}
+    commands = worker_flags(framework.command, frame) if framework.command else []
+    is_new = framework.old_settings and setting(frame, *framework.new_settings_with)
+    for option, written in framework.settings.items():
+        names = [each for each in written if not (is_new and matches(each, framework.old_settings))]
+        flags = (each[name] for each in commands for name in names if name in each)
+        if ref := next(flags, None) or setting(frame, *(e for e in names if e[0] != "-")):
+            found[option] = ref
+    return found
+
+
 def declared_policy(declaration: Declaration) -> Policy:
     return counted(_retried(declaration), declaration)
 
 
-def counted(policy: Policy, declaration: Declaration) -> Policy:
-    """Adds the number of attempts, and who asked for them."""
-    framework = declaration.framework
-    policy.allowed, limit = _allowed(declaration)
-    policy.attempts = 1 if policy.mode in (Mode.OFF, Mode.EXPLICIT) else policy.allowed
-    policy.attempts_at = None if policy.mode is Mode.EXPLICIT else limit
-    asking = [limit] if policy.allowed != 1 else []
-    if policy.is_retried:
-        asking += filter(is_given, declaration.given((*framework.only, *framework.switches)))
-    if policy.mode is not Mode.OFF:
-        policy.asked_at = next(filter(declaration.is_own, asking), None)
-    if policy.mode is Mode.EXPLICIT and not declaration.is_certain:
-        policy.doubts += ("the job may have options that cannot be read",)
-    return policy
-
-
-def _allowed(declaration: Declaration) -> tuple[float | None, Ref | None]:
-    framework = declaration.framework
-    for limit in declaration.given(framework.limits):
-        value = limit.value
-        if not isinstance(value, Known):
-            return None, limit
-        word = str(value.value).lower()
-        if word in framework.endless_values:
-            return inf, limit
-        if word in ("true", "none"):
-            continue
-        count = number(value)
-        # A limit of 1 means no retry where the first run is counted too.
-        return None if count is None else max(count + (1 not in framework.off_values), 1), limit
-    return framework.default_attempts, None
-
-
 def _retried(declaration: Declaration) -> Policy:
     framework = declaration.framework
-    if is_given(predicate := declaration.first_option(framework.predicates)):
+    predicate = declaration.first_option(framework.predicates)
+    if predicate and is_given(predicate) and not isinstance(predicate.value, Items):
         return Policy(Mode.OPAQUE, predicate)
-    limit = declaration.first_option(framework.limits)
-    if limit and number(limit.value) in framework.off_values:
-        return Policy(Mode.OFF, limit)
-    switch = declaration.first_option(framework.switches)
-    if not framework.retried and not is_given(switch):
-        return Policy(Mode.EXPLICIT)
-    never = declaration.first_option(framework.never)
-    excluded = error_classes([never]) if never else []
+    _, limit = _allowed(declaration)
+    switch = next(filter(is_given, map(declaration.option, framework.switches)), None)
+    if limit and number(limit.value) in framework.off_values and not _window(declaration):
+        is_chosen = framework.retried or switch or declaration.is_own(limit)
+        return Policy(Mode.OFF, limit) if is_chosen else Policy(Mode.EXPLICIT)
+    if not framework.retried and switch is None:
+        return Policy(Mode.OPAQUE if framework.needs_acknowledgement else Mode.EXPLICIT)
     only = declaration.first_option(framework.only)
     if only is None or only.value == Known(None):
-        return Policy(Mode.ALL, switch or limit, excluded=excluded)
-    if isinstance(only.value, Callable):
+        policy = Policy(Mode.ALL, switch or _window(declaration) or limit)
+    elif isinstance(only.value, Callable):
         return Policy(Mode.OPAQUE, only)
-    # resque-retry also takes a table of classes and their delays.
-    keys = [key for key, _ in only.value.pairs] if isinstance(only.value, Table) else [only]
-    policy = listing([each for each in keys if isinstance(each, Ref)], only)
-    policy.excluded = excluded
+    else:
+        # resque-retry also takes a table of classes and their delays.
+        keys = [key for key, _ in only.value.pairs] if isinstance(only.value, Table) else [only]
+        policy = listing([each for each in keys if isinstance(each, Ref)], only)
+    never = declaration.first_option(framework.never)
+    for each in members(never) if never else ():
+        if not isinstance(each.value, Known):
+            policy.excluded += error_classes([each])
+        elif isinstance(each.value.value, str):
+            policy.excluded_names.append(each.value.value)
     return policy
+
+
+def _window(declaration: Declaration) -> Ref | None:
+    """A length of time to retry for, which takes the place of the limit on attempts."""
+    entry = declaration.framework.window
+    option = declaration.option(entry.option) if entry else None
+    if not (entry and option and is_given(option)):
+        return None
+    limit = declaration.first_option(declaration.framework.limits)
+    if limit and isinstance(limit.value, Known) and limit.value.value is False:
+        return None
+    return None if is_at_least(entry.library, entry.since, option.frame) is False else option
 
 
 def listing(classes: list[Ref], evidence: Ref) -> Policy:
     listed = error_classes(classes)
     is_everything = any(each.catches(ordinary_error(evidence.frame)) for each in listed)
     return Policy(Mode.ALL if is_everything else Mode.LISTED, evidence, listed)
+
+
+def counted(policy: Policy, declaration: Declaration) -> Policy:
+    """Adds the number of attempts, who asked for them, and what is not certain."""
+    framework = declaration.framework
+    policy.allowed, limit = _allowed(declaration)
+    if framework.window and (window := _window(declaration)):
+        library, since = framework.window.library, framework.window.since
+        if policy.allowed == 1 and is_at_least(library, since, window.frame) is None:
+            policy.doubts += (f"the version of {framework.name} is not known",)
+        policy.allowed, limit = None, window
+    policy.attempts = 1 if policy.mode in (Mode.OFF, Mode.EXPLICIT) else policy.allowed
+    policy.attempts_at = None if policy.mode is Mode.EXPLICIT else limit
+    asking = [limit] if policy.allowed != 1 else []
+    if policy.is_retried and not framework.needs_acknowledgement:
+        asking += filter(is_given, declaration.given((*framework.only, *framework.switches)))
+    if policy.mode is not Mode.OFF:
+        policy.asked_at = next(filter(declaration.is_own, asking), None)
+    is_unsaid = not declaration.first_option(framework.switches)
+    if policy.mode is Mode.EXPLICIT and is_unsaid and not declaration.is_certain:
+        policy.doubts += ("the job may be given retries that cannot be seen",)
+    return policy
+
+
+def _allowed(declaration: Declaration) -> tuple[float | None, Ref | None]:
+    framework = declaration.framework
+    # A limit of 1 means no retry where the first run is counted too.
+    first_run = 1 not in framework.off_values
+    for limit in declaration.given(framework.limits):
+        value = limit.value
+        if isinstance(value, Items) and not value.is_open:  # One delay for each retry.
+            return len(value.refs) + 1, limit
+        if not isinstance(value, Known):
+            return None, limit
+        word, count = str(value.value).lower(), number(value)
+        if word in framework.endless_values:
+            return inf, limit
+        if count in framework.off_values:
+            return 1, limit
+        if word not in ("true", "false", "none"):
+            return None if count is None else max(count + first_run, 1), limit
+    is_unsent = framework.is_set_by_sender and declaration.app is not None
+    return framework.default_attempts if declaration.is_certain and not is_unsent else None, None

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 
 from lint_retry.analysis.jobs.active_job import active_job_policy, conventional_policy
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
-from lint_retry.analysis.jobs.options import class_options, marked_nodes
-from lint_retry.analysis.jobs.policies import counted, declared_policy, is_given, listing
-from lint_retry.analysis.values import calls
+from lint_retry.analysis.jobs.mentions import files_mentioning
+from lint_retry.analysis.jobs.policies import counted, declared_policy, listing
+from lint_retry.analysis.jobs.uses import names_of
 from lint_retry.analysis.values.errors import error_classes
-from lint_retry.analysis.values.kinds import External, Ref, Type, Value, members, named_parts
-from lint_retry.model.tree import Call, Class, called_name, walk
+from lint_retry.analysis.values.kinds import External, Ref, Table, Value, members, named_parts
+from lint_retry.model.tree import Constant, Function
 
 
 def read_policy(declaration: Declaration) -> Policy:
@@ -18,64 +18,57 @@ def read_policy(declaration: Declaration) -> Policy:
 
 
 def _celery(declaration: Declaration) -> Policy:
-    """The application can give every task a base class, or options."""
-    app = declaration.app and declaration.app.value
-    for step in app.steps if isinstance(app, External) else ():
-        base = step.arguments.keywords.get("task_cls")
-        if base and "base" not in declaration.options:
-            if isinstance(base.value, Type):
-                declaration.owner = base.value
-                declaration.options = class_options(base.value) | declaration.options
-            else:
-                declaration.is_certain = False
-    if declaration.site.frame.world.mentioning(*declaration.framework.reader_words):
-        declaration.is_certain = False
+    """Annotations are set on a task after its own options: those for its name, then for `*`."""
+    annotations, home = declaration.option("annotations"), declaration.home
+    assert home
+    for table in (each.value for each in members(annotations)) if annotations else ():
+        by_name = named_parts(table) if isinstance(table, Table) else {}
+        declaration.is_certain &= bool(by_name)
+        for name in sorted(by_name.keys() & names_of(home, declaration.option("name"))):
+            declaration.options = declaration.options | named_parts(by_name[name].value)
+        for_all = named_parts(by_name["*"].value) if "*" in by_name else {}
+        declaration.options = {n: ref for n, ref in declaration.options.items() if n not in for_all}
+        declaration.defaults = declaration.defaults | for_all
+    return declared_policy(declaration)
+
+
+def _docket(declaration: Declaration) -> Policy:
+    """A task's options are the defaults of its parameters, as in `retry=Retry(attempts=3)`."""
+    home = declaration.home
+    assert home
+    for parameter in home.node.parameters if isinstance(home.node, Function) else ():
+        value = home.frame.value(parameter.default)
+        if not (isinstance(value, External) and value.path.startswith("docket.") and value.steps):
+            continue
+        site, passed = value.steps[-1].site, value.arguments
+        first = passed.positional[0] if passed.positional else None
+        if value.name == "forever":
+            attempts: Ref | None = site.frame.ref(Constant(site.node.start, site.node.end, None))
+        else:
+            attempts = first or passed.keywords.get("attempts")
+        if "Retry" in value.path and attempts:
+            declaration.options = declaration.options | {"retry": site, "attempts": attempts}
+        elif "Retry" not in value.path:
+            declaration.options = declaration.options | {value.name: first or site}
     return declared_policy(declaration)
 
 
 def _taskiq(declaration: Declaration) -> Policy:
-    """Labels do nothing without the middleware, which also has defaults for them."""
-    words = declaration.framework.reader_words
-    for ref in marked_nodes(declaration.site.frame, words):
-        if isinstance(ref.node, Call) and called_name(ref.node) in words:
-            given = calls.arguments(ref.node, ref.frame).keywords
-            if "default_retry_label" in given:
-                given["retry_on_error"] = given["default_retry_label"]
-            declaration.options = given | declaration.options
-            return declared_policy(declaration)
-    # A subclass of the middleware is named but not called.
-    if declaration.site.frame.world.mentioning(*words):
-        return declared_policy(declaration)
-    return Policy(Mode.EXPLICIT)
-
-
-def _airflow(declaration: Declaration) -> Policy:
-    """A task takes what it does not say from the `default_args` of its DAG."""
-    site = declaration.site
-    dags = list(_dags(site))
-    before = [dag for dag in dags if dag.node.start <= site.node.start] or dags[:1]
-    for dag in before[-1:] if not isinstance(site.node, Class) else ():
-        assert isinstance(dag.node, Call)
-        defaults = calls.arguments(dag.node, dag.frame).keywords.get("default_args")
-        declaration.options = (
-            named_parts(defaults.value if defaults else None) | declaration.options
-        )
-    return declared_policy(declaration)
-
-
-def _dags(site: Ref) -> Iterator[Ref]:
-    for frame in reversed(list(site.frame.enclosing())):
-        decorators = [d for each in frame.bindings.definitions for d in each.decorators]
-        found = (node for node in walk([*frame.node.body, *decorators]) if isinstance(node, Call))
-        for call in sorted(found, key=lambda call: call.start):
-            is_named = called_name(call).lower() == "dag"
-            if is_named and calls.callee_path(call, frame) == "airflow.sdk.dag":
-                yield frame.ref(call)
+    """Labels do nothing without the middleware."""
+    words, frame = declaration.framework.reader_words, declaration.site.frame
+    has_middleware = any(files_mentioning(frame, each) for each in words)
+    return declared_policy(declaration) if has_middleware else Policy(Mode.EXPLICIT)
 
 
 def _tenacity(declaration: Declaration) -> Policy:
+    """`stop` may count attempts, and `retry` may test the error."""
+    if stop := declaration.options.get("stop"):
+        tests = [each for each in _alternatives(stop) if isinstance(each, External)]
+        counts = (ref for e in tests if e.name == "stop_after_attempt" for ref in e.arguments)
+        declaration.options = declaration.options | {"attempts": next(counts, stop)}
     option = declaration.options.get("retry")
-    return counted(_by_strategy(option), declaration) if option else declared_policy(declaration)
+    policy = declared_policy(declaration)
+    return counted(_by_strategy(option), declaration) if option and policy.is_retried else policy
 
 
 def _by_strategy(option: Ref) -> Policy:
@@ -98,24 +91,17 @@ def _by_strategy(option: Ref) -> Policy:
 
 def _alternatives(option: Ref) -> Iterator[Value | None]:
     for value in (ref.value for ref in members(option)):
-        if isinstance(value, External) and value.name == "retry_any":
+        if isinstance(value, External) and value.name in ("retry_any", "stop_any"):
             yield from (each for ref in value.arguments for each in _alternatives(ref))
         else:
             yield value
 
 
-def _shoryuken(declaration: Declaration) -> Policy:
-    """A message comes back until it is deleted, which returning does only under `auto_delete`."""
-    option = declaration.option("auto_delete")
-    return Policy(Mode.ALL if is_given(option) else Mode.OPAQUE, option)
-
-
 _READERS: dict[str, Callable[[Declaration], Policy]] = {
     "active-job": active_job_policy,
-    "airflow": _airflow,
     "celery": _celery,
     "convention": conventional_policy,
-    "shoryuken": _shoryuken,
+    "docket": _docket,
     "taskiq": _taskiq,
     "tenacity": _tenacity,
 }

@@ -10,7 +10,7 @@ from lint_retry.analysis.jobs.registrations import Registered, registrations_in
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, self_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Known, Ref, Value
+from lint_retry.analysis.values.kinds import Callable, Known, Ref, Value
 from lint_retry.analysis.values.python_imports import imported
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import last_name
@@ -18,7 +18,7 @@ from lint_retry.catalog.schema import Framework
 from lint_retry.catalog.vocabulary import registration_marks, vocabulary
 from lint_retry.model.outline import term, terms_of
 from lint_retry.model.source import Language
-from lint_retry.model.tree import Constant, Import, spelling
+from lint_retry.model.tree import Call, Constant, Import, spelling
 
 _FEW = 20
 
@@ -33,6 +33,13 @@ def registrars_of(world: World, language: Language) -> list[str]:
     if len(paths) > _FEW and language is Language.PYTHON:
         # Every DAG has an `extract`. Another file's is reached through its module or a package.
         paths &= {world.path, *world.mentioning(*world.path.removesuffix(".py").split("/"))}
+    for framework in world.project.catalog(language).frameworks:
+        # Such a job may have a name of its own, which its senders keep in a constant.
+        if framework.is_set_by_sender and any(
+            term("imports", e) in outline for e in framework.modules
+        ):
+            paths.update(world.mentioning(*registration_marks(framework)))
+            defined.update(outline)
     return [
         path
         for path in sorted(paths | by_list if defined else ())
@@ -49,11 +56,23 @@ def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
                 yield target.value, declaration
             elif module.is_ruby:
                 yield attribute(self_of(target.frame), name, target.frame), declaration
+            elif function := _known_as(name, module):
+                yield function, replace(declaration, only_configures=True)
             elif "." in name:
                 package, _, member = name.rpartition(".")
                 yield imported(Import(0, 0, package, member), target.frame), declaration
-            elif functions := module.bindings.names.get(name):
-                yield module.value(functions[-1].node), replace(declaration, only_configures=True)
+
+
+def _known_as(name: str, module: Frame) -> Callable | None:
+    """The function of a file that has this name, or whose decorator gives it this one."""
+    for frame in reversed(list(module.descendants())):
+        if frame.function and (scope := frame.parent):
+            made = (each for each in frame.function.decorators if isinstance(each, Call))
+            given = (calls.arguments(each, scope).keywords.get("name") for each in made)
+            names = [ref.value for ref in given if ref]
+            if Known(name) in names or name == frame.function.name:
+                return Callable(frame.function, scope)
+    return None
 
 
 def _frameworks(world: World, language: Language) -> list[Framework]:
@@ -90,6 +109,10 @@ def _names(world: World) -> set[str]:
 def _name(target: Ref) -> str:
     """The name under which the code is defined, as far as this file shows it."""
     node = target.expression
-    if isinstance(node, Constant):
-        return last_name(str(node.value))
+    if isinstance(node, Constant) or (
+        not target.frame.is_ruby
+        and last_name(spelling(node)).isupper()
+        and isinstance(target.value, Known)
+    ):
+        return last_name(str(getattr(target.value, "value", "")))
     return calls.imported_name(last_name(spelling(node).removesuffix(".new")), target.frame)

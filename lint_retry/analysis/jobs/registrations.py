@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lint_retry.analysis.jobs.job import Declaration
-from lint_retry.analysis.jobs.options import imports
+from lint_retry.analysis.jobs.options import assigned_in, imports
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, members, named_parts
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework, Registration
 from lint_retry.catalog.vocabulary import last_names
-from lint_retry.model.tree import Assign, Call, Keyword, Operation, called_name, spelling
+from lint_retry.model.tree import Assign, Call, Constant, Keyword, Operation, called_name, spelling
 
 Registered = tuple[Ref, Declaration]
 """The expression that names a job's code, and what is said of the job."""
@@ -34,7 +34,7 @@ def registrations_in(module: Frame, framework: Framework) -> Iterator[Registered
         for item in (each for listed in _lists(ref, framework) for each in members(listed)):
             # An entry such as `func(job, timeout=5)` is a registration of its own.
             if not isinstance(item.expression, Call):
-                yield item, Declaration(framework, item, _settings_beside(ref, framework))
+                yield item, Declaration(framework, item, {}, defaults=_beside(ref.frame, framework))
 
 
 def _called(
@@ -54,7 +54,15 @@ def _called(
     passed = calls.arguments(call, frame)
     target = passed.get(entry.function) if entry.function else frame.ref(call.callee)
     if target and matches(path, entry.calls):
-        declaration = Declaration(framework, frame.ref(call), passed.keywords)
+        options = {n: e for n, e in passed.keywords.items() if n in (entry.options or (n,))}
+        defaults = _beside(frame, framework) | {
+            name: frame.ref(Constant(call.start, call.end, value))
+            for name, value in entry.defaults.items()
+        }
+        site = frame.ref(call)
+        declaration = Declaration(
+            framework, site, options, not passed.is_open, defaults=defaults, path=path
+        )
         yield target, replace(declaration, only_configures=entry.function is None)
 
 
@@ -77,7 +85,7 @@ def _imports(frame: Frame, framework: Framework) -> bool:
     return imports(frame, *framework.modules)
 
 
-def _settings_beside(ref: Ref, framework: Framework) -> dict[str, Ref]:
-    names = framework.time_limit.options if framework.time_limit else ()
-    bound = ref.frame.bindings.names
-    return {n: ref.frame.ref(node) for n in names if n in bound and (node := bound[n][-1].node)}
+def _beside(frame: Frame, framework: Framework) -> dict[str, Ref]:
+    """The other settings of the class that lists a worker's jobs."""
+    is_settings = not frame.function and frame.bindings.names.keys() & framework.listed_in
+    return assigned_in(frame) if is_settings and frame.parent else {}

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.jobs.uses import Use, body_of
+from lint_retry.analysis.jobs.documents import nearest, yaml_module
+from lint_retry.analysis.jobs.mentions import mentions_in
+from lint_retry.analysis.jobs.uses import Use, body_of, is_named_in, names_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls
-from lint_retry.analysis.values.kinds import Ref, named_parts
-from lint_retry.catalog.patterns import matches
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Ref, named_parts, path_of, truth
+from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Schedule
-from lint_retry.model.tree import Call, Operation, called_name
+from lint_retry.model.tree import Call, Constant, Keyword, Operation, called_name
 
 if TYPE_CHECKING:
     from lint_retry.analysis.jobs.job import Job
@@ -23,13 +27,33 @@ def schedule_of(job: Job) -> Ref | None:
     for entry in (each for library in body.catalog.libraries for each in library.schedules):
         if matches(job.declaration.path, entry.declared_by):
             return job.declaration.site
+        for decorator in map(job.home.frame.ref, getattr(body.node, "decorators", ())):
+            if matches(path_of(decorator.value).removesuffix("()"), entry.declared_by):
+                return decorator
         for call in class_calls(body) if body.is_ruby else ():
             if called_name(call) in entry.calls:
                 return body.ref(call)
-        found = (_entry_around(use, entry) for use in job.uses if use.is_sure)
+        if option := job.declaration.first_option(entry.options):
+            return option
+        uses = (*job.uses, *_uses_in_files(job, entry, body))
+        found = (_entry_around(use, entry) for use in uses if use.is_sure)
         if schedule := next(filter(None, found), None):
             return schedule
     return None
+
+
+def _uses_in_files(job: Job, entry: Schedule, body: Frame) -> Iterator[Use]:
+    """The index has neither YAML, nor the code that a schedule keeps in a string."""
+    names = names_of(job.home, None)
+    for name in entry.files:
+        stem, _, kind = name.rpartition(".")
+        script = nearest(f"config/{name}", body) if kind != "yml" else None
+        module = body.world.module(script.path) if script else None
+        module = yaml_module(stem, body) if kind == "yml" else module
+        for around in mentions_in(last_name(body.qualified_name), module) if module else ():
+            node = around[0].node
+            if isinstance(node, Constant) and is_named_in(str(node.value), names, body):
+                yield Use(around)
 
 
 def _entry_around(use: Use, entry: Schedule) -> Ref | None:
@@ -37,11 +61,22 @@ def _entry_around(use: Use, entry: Schedule) -> Ref | None:
     for ref in use.around:
         if isinstance(ref.node, Call) and called_name(ref.node) in entry.calls:
             return ref
-    for ref in use.around[1:3] if not use.chain else ():
+    name, *outer = use.around
+    holders = (
+        []
+        if use.chain or not outer
+        else outer[:2]
+        if isinstance(outer[0].node, Keyword)
+        else outer[:1]
+    )
+    for ref in holders:
         if isinstance(ref.node, Call):
             parts = calls.arguments(ref.node, ref.frame).keywords
         else:
             parts = named_parts(ref.value) if isinstance(ref.node, Operation) else {}
-        if not parts.keys().isdisjoint(entry.keys):
-            return use.around[0]
+            # The job's name may be the key of its entry.
+            own = parts.get(str(getattr(name.node, "value", "")))
+            parts = named_parts(own.value) if own else parts
+        if any(key in parts and truth(parts[key].value) is not False for key in entry.keys):
+            return name
     return None

@@ -1,0 +1,103 @@
+"""Jobs that are classes."""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.jobs.job import Declaration, Job
+from lint_retry.analysis.jobs.options import class_options
+from lint_retry.analysis.jobs.resolution import resolved
+from lint_retry.analysis.jobs.uses import uses_of
+from lint_retry.analysis.values import attributes, calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Arguments, Callable, External, Ref, Type
+from lint_retry.catalog.patterns import last_name, matches
+from lint_retry.catalog.schema import Framework
+from lint_retry.catalog.vocabulary import vocabulary
+from lint_retry.model.outline import term
+from lint_retry.model.tree import Call, Class, Constant, spelling, walk
+
+
+def class_framework(owner: Type, frame: Frame) -> Framework | None:
+    chain = attributes.ancestors(owner)
+    for ancestor in chain:
+        if isinstance(ancestor, External) and (
+            found := frame.catalog.job_classes.get(ancestor.path)
+        ):
+            return found
+    names = [last_name(each.path if isinstance(each, External) else each.name) for each in chain]
+    for framework in frame.catalog.frameworks:
+        if framework.class_names and any(matches(name, framework.class_names) for name in names):
+            return framework
+    return None
+
+
+def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
+    assert isinstance(body.node, Class) and body.parent
+    # Resolving a class's bases loads their files, so first see whether it could have a job's body.
+    has_body = body.is_ruby or vocabulary(body.catalog).methods & body.bindings.names.keys()
+    if not (has_body or _may_inherit_body(body.node, body)):
+        return
+    owner, home = attributes.type_of(body), body.parent.ref(body.node)
+    framework = class_framework(owner, body)
+    sites = [each for each in elsewhere if each.framework is framework]
+    makers = [each for each in elsewhere if not each.only_configures]
+    if makers and (framework is None or framework.class_names):
+        framework, sites = makers[0].framework, makers[:1]
+    if framework is None:
+        return
+    entries = [
+        method
+        for method in _entries(framework, owner, home)
+        if has_body or not body.bindings.names.keys().isdisjoint(method.node.mentions.split())
+    ]
+    if not entries:
+        return
+    is_certain = body.is_ruby or all(
+        isinstance(each, Type) or body.catalog.job_classes.get(each.path)
+        for each in attributes.ancestors(owner)
+    )
+    options = class_options(owner, framework.option_calls, framework.option_methods)
+    declarations = [
+        Declaration(framework, each.site, options | each.options, is_certain, owner)
+        for each in sites
+    ] or [Declaration(framework, home, options, is_certain, owner)]
+    declaration, policy = resolved(declarations, home)
+    for method in entries:
+        if frame := calls.activation(method, Arguments(is_open=True), body):
+            wrappers = [method.scope.ref(each) for each in method.node.decorators]
+            yield Job(
+                body.qualified_name, declaration, policy, frame, method.node.body, home, wrappers
+            )
+
+
+def _may_inherit_body(node: Class, frame: Frame) -> bool:
+    """A Python class may fill in a hook that a base of the project's calls from the job's body."""
+    world, classes = frame.world, vocabulary(frame.catalog).bases
+    libraries = [term("imports", each) for each in vocabulary(frame.catalog).class_modules]
+    for name in (last_name(spelling(each)) for each in node.bases):
+        for path in world.files_where("defines", name):
+            if name.endswith(classes) or world.has_term(path, *libraries):
+                return True
+    return False
+
+
+def _entries(framework: Framework, owner: Type, home: Ref) -> Iterator[Callable]:
+    """The methods that the worker calls, some of which the job or its senders name."""
+    names = list(framework.methods)
+    for method in framework.sent_by:
+        chains = (use.methods for use in uses_of(home, None, method) if method in use.methods)
+        names += sorted({name for each in chains for name in each[: each.index(method)]})
+    for name in names:
+        is_static = name.startswith("self.")
+        receiver = owner if is_static else attributes.any_instance(owner)
+        found = attributes.attribute(receiver, last_name(name), home.frame)
+        if isinstance(found, Callable) and found.node.is_static == is_static:
+            yield found
+            names += [each for each in _steps(found, framework) if each not in names]
+
+
+def _steps(method: Callable, framework: Framework) -> Iterator[str]:
+    for node in walk(method.node.body) if framework.step_call else ():
+        match node:
+            case Call(arguments=[Constant(value=str(name)), *_], block=None):
+                if spelling(node) == framework.step_call:
+                    yield name

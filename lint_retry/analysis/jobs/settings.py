@@ -1,0 +1,182 @@
+"""An application's settings, wherever and however it writes them.
+
+A setting is named by the end of the path that leads to it. Each of these sets `conf.a.b`:
+`app.conf.a.b = 1`, `conf["a"] = {"b": 1}`, `conf.update(a={"b": 1})`, Ruby's
+`conf { |c| c.a[:b] = 1 }`, and `b` under `a` in `config/conf.yml`. `*` stands for any one name.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lint_retry.analysis.index.environments import in_production
+from lint_retry.analysis.index.modules import folders_above
+from lint_retry.analysis.jobs.documents import unknown, yaml_module
+from lint_retry.analysis.jobs.mentions import Mention, files_mentioning, mentions, mentions_in
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Known, Ref, named_parts
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Branch,
+    Call,
+    Class,
+    Constant,
+    Keyword,
+    Name,
+    Node,
+    Operation,
+    called_name,
+)
+
+_PRODUCTION = {"prod", "production"}
+_ELSEWHERE = {"ci", "debug", "dev", "development", "local", "staging", "test", "testing"}
+_MERGERS = ("update", "merge", "merge!", "from_mapping")
+
+
+@dataclass(frozen=True)
+class _Found:
+    ref: Ref
+    rank: tuple[int, bool, bool]
+    is_conditional: bool
+
+
+def settings(frame: Frame, *names: str) -> list[Ref]:
+    """The values that a setting may have in production, for the code in a frame's file."""
+
+    def find() -> list[Ref]:
+        found = [each for name in names for each in _written(name.split("."), frame)]
+        best = max((each.rank for each in found), default=None)
+        by_file: dict[str, list[Ref]] = {}
+        for each in sorted(found, key=lambda each: each.ref.node.start):
+            if each.rank == best:
+                path = each.ref.frame.source.path
+                by_file[path] = [*(by_file.get(path, ()) if each.is_conditional else ()), each.ref]
+        return [ref for path in sorted(by_file) for ref in by_file[path]]
+
+    return frame.world.remember(("settings", names, frame.source.path), find)
+
+
+def setting(frame: Frame, *names: str) -> Ref | None:
+    """Where any of these names is set. If it is set in ways that differ, its value is unknown."""
+    first = next(iter(found := settings(frame, *names)), None)
+    if first is None or all(_are_equal(first, each) for each in found[1:]):
+        return first
+    return first.frame.ref(unknown(first.node.start, first.node.end))
+
+
+def _are_equal(one: Ref, other: Ref) -> bool:
+    return one.value == other.value if isinstance(one.value, Known) else one.text == other.text
+
+
+def _written(name: list[str], frame: Frame) -> Iterator[_Found]:
+    found = list(_at(name, frame))
+    yield from found
+    # The last name may be a key of a table that is built elsewhere.
+    for table in _at(name[:-1], frame) if not found and name[1:] and name[-2] != "*" else ():
+        if ref := named_parts(table.ref.value).get(name[-1]):
+            yield _Found(ref, table.rank, table.is_conditional)
+
+
+def _at(name: list[str], frame: Frame) -> Iterator[_Found]:
+    paths = files_mentioning(frame, *(each for each in name if each != "*"))
+    places = list(mentions(name[-1], paths, frame))
+    if frame.is_ruby and name[0].islower() and (document := yaml_module(name[0], frame)):
+        places += mentions_in(name[-1], document)
+    for around in places:
+        ref, path = _entry(around)
+        words = _environment_words(around, path)
+        path = [each for each in path if each not in _PRODUCTION][-len(name) :]
+        is_named = len(path) == len(name) and all(
+            a in (b, "*") for a, b in zip(name, path, strict=True)
+        )
+        if ref and is_named and not (words & _ELSEWHERE or _is_skipped(around)):
+            shared = {*folders_above(frame.source.path)} & {*folders_above(ref.frame.source.path)}
+            rank = (len(shared), bool(words & _PRODUCTION), not ref.frame.function)
+            yield _Found(ref, rank, any(_is_undecided(each.node) for each in around))
+
+
+def _environment_words(around: Mention, path: list[str]) -> set[str]:
+    """From `settings/local.py`, `class TestConfig`, or a YAML file's `development:`."""
+    folder, _, file = around[0].frame.source.path.rpartition("/")
+    if folder.endswith("environments") and not file.startswith("production"):
+        return _ELSEWHERE
+    classes = [each.node.name for each in around if isinstance(each.node, Class)]
+    written = " ".join((file, *classes, *(path[1:2] if file.endswith(".yml") else ())))
+    return {each.lower() for each in re.findall(r"[A-Z]?[a-z]+", written)}
+
+
+def _is_undecided(node: Node) -> bool:
+    return isinstance(node, Branch) and in_production(node.test) is None
+
+
+def _is_skipped(around: Mention) -> bool:
+    return any(
+        inner.node in {True: node.orelse, False: node.then, None: []}[in_production(node.test)]
+        for inner, outer in pairwise(around)
+        if isinstance(node := outer.node, Branch)
+    )
+
+
+def _entry(around: Mention) -> tuple[Ref | None, list[str]]:
+    """What a mention sets, if it is a keyword, a key, the end of a target, or a call."""
+    ref, outer = around[0], around[1].node if around[1:] else None
+    if isinstance(ref.node, Keyword):
+        return ref, [*_holder(around[1:]), ref.node.name]
+    if isinstance(outer, Operation) and outer.operator == "dict":
+        index = outer.operands.index(ref.node)
+        value = None if index % 2 else ref.frame.ref(outer.operands[index + 1])
+        return value, [*_holder(around[1:]), *_names(ref.node, ref.frame)]
+    for target, statement in pairwise(around[:3]):
+        is_end = target is ref or (isinstance(outer, Operation) and ref.node is outer.operands[-1])
+        if is_end and isinstance(statement.node, Assign) and target.node in statement.node.targets:
+            is_local = isinstance(target.node, Name) and ref.frame.function
+            return None if is_local else statement, _names(target.node, ref.frame)
+    if isinstance(outer, Call) and outer.callee is ref.node:
+        is_read = ref.frame.is_ruby and not called_name(outer).endswith("!") and not outer.arguments
+        return None if is_read else around[1], _names(outer, ref.frame)
+    return None, []
+
+
+def _holder(around: Mention) -> list[str]:
+    """The path of a call or a table."""
+    node, frame = around[0].node, around[0].frame
+    if isinstance(node, Call) and called_name(node) != "dict":
+        return _names(node, frame)[: -1 if called_name(node) in _MERGERS else None]
+    match outer := around[1].node if around[1:] else None:
+        case Assign():
+            return _names(outer.targets[0], frame)
+        case Keyword():
+            return [*_holder(around[2:]), outer.name]
+        case Operation(operator="dict"):
+            key = outer.operands[outer.operands.index(node) - 1]
+            return [*_holder(around[1:]), *(_names(key, frame) or ["?"])]
+        case Call():
+            return _holder(around[1:])
+    return []
+
+
+def _names(node: Node, frame: Frame, *, is_owner: bool = False) -> list[str]:
+    match node:
+        case Name():
+            maker = _maker(node, frame) if is_owner else None
+            return _names(maker, frame) if maker else [node.id.lstrip(":")]
+        case Attribute():
+            return [*_names(node.owner, frame, is_owner=True), node.name]
+        case Call():
+            return _names(node.callee, frame)
+        case Operation(operator="index", operands=[owner, key]):
+            return [*_names(owner, frame, is_owner=True), *_names(key, frame)[-1:]]
+        case Constant(value=str(text)):
+            return [text]
+    return []
+
+
+def _maker(name: Name, frame: Frame) -> Call | None:
+    """The call that a variable stands for, as its result or as the parameter of its block."""
+    for binding in frame.bindings.reaching(name.id, name.start)[0][:1]:
+        node = binding.node.value if isinstance(binding.node, Assign) else binding.node
+        if isinstance(node, Call) and node.start < name.start:
+            return node
+    return None

@@ -1,0 +1,32 @@
+"""A file's jobs, as --list-jobs shows them."""
+
+from collections.abc import Sequence
+
+from lint_retry.analysis.index.environments import is_test_file
+from lint_retry.analysis.jobs.inventory import facts_of
+from lint_retry.analysis.jobs.job import Job
+from lint_retry.model.finding import Answer, JobListing
+from lint_retry.rules.support.reporting import span_of
+
+
+def listed(jobs: Sequence[Job], *, in_full: bool) -> tuple[JobListing, ...]:
+    """A check only counts its jobs, and so does not look for their limits and schedules."""
+    # A class is one job, however many of its methods the worker calls.
+    distinct = {(job.home, job.framework.name): job for job in reversed(jobs)}
+    return tuple(_listing(job, in_full=in_full) for job in reversed(distinct.values()))
+
+
+def _listing(job: Job, *, in_full: bool) -> JobListing:
+    facts = facts_of(job) if in_full else {}
+    return JobListing(
+        job.name,
+        job.framework.name,
+        f"never retried: it is a {job.skipped_as}" if job.skipped_as else str(job.policy),
+        span_of(job.home),
+        "retried-call" if job.framework.is_in_process else "job",
+        is_test_file(job.home.frame.source.path),
+        {
+            name: Answer(value, span_of(site) if site else None)
+            for name, (value, site) in facts.items()
+        },
+    )
