@@ -42,8 +42,8 @@ def rewrite_fixes(monkeypatch):
     """Gives each fix other edits, as a faulty or awkward rule would."""
 
     def install(edits_of):
-        def check_file(project, path, real=checker.check_file):
-            report = real(project, path)
+        def check_file(*arguments, real=checker.check_file):
+            report = real(*arguments)
             findings = (replace(f, fix=replace(f.fix, edits=edits_of(f))) for f in report.findings)
             return replace(report, findings=tuple(findings))
 
@@ -101,15 +101,24 @@ def test_source_in_a_patch_commands_neither_a_runner_nor_a_terminal(project, mon
 
 
 def test_mode_and_links_stay(project):
-    project.write({"real.py": PYTHON, "../outside.py": PYTHON})
+    project.write({"real.py": PYTHON})
     os.chmod("real.py", 0o751)
     os.symlink("real.py", "link.py")
-    os.symlink("../outside.py", "far.py")
     assert project.lint("--fix", UNSAFE)[::2] == (0, "")
-    assert project.read("real.py") == project.read("../outside.py") == PYTHON_FIXED
+    assert project.read("real.py") == PYTHON_FIXED
     assert stat.S_IMODE(os.stat("real.py").st_mode) == 0o751
-    assert (os.readlink("link.py"), os.readlink("far.py")) == ("real.py", "../outside.py")
-    assert sorted(os.listdir()) == [".lint-retry.toml", "far.py", "link.py", "real.py"]
+    assert os.readlink("link.py") == "real.py"
+    assert sorted(os.listdir()) == [".lint-retry.toml", "link.py", "real.py"]
+
+
+@pytest.mark.parametrize("arguments", [["--fix"], ["--fix", "far.py"], ["--diff"]])
+def test_nothing_is_written_through_a_link_out_of_the_project(project, arguments):
+    project.write({"../outside.py": PYTHON})
+    os.symlink("../outside.py", "far.py")
+    _, out, err = project.lint(*arguments, UNSAFE)
+    assert "far.py was not fixed: it is a link to a file outside the project" in err
+    assert "+++" not in out
+    assert project.read("../outside.py") == PYTHON
 
 
 def test_only_reported_findings_are_fixed(project):

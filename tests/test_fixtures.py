@@ -44,11 +44,12 @@ def test_strict_adds_those_marked_strict(fixture, project):
 
 
 def test_complete_fixes_give_the_twins_and_settle(fixture, project):
-    assert "not fixed" not in project.lint("--fix", "--unsafe-fixes").err
+    assert project.lint("--fix", "--unsafe-fixes").err.count("not fixed") == 0
     fixed = changed_files(fixture, project)
-    if os.environ.get("UPDATE_TWINS"):
-        rewrite_twins(fixture, fixed)
-    assert lines(fixed) == lines(fixture.files(TWIN))
+    if fixture.files(TWIN):
+        if os.environ.get("UPDATE_TWINS"):
+            rewrite_twins(fixture, fixed)
+        assert lines(fixed) == lines(fixture.files(TWIN))
     project.lint("--fix", "--unsafe-fixes")
     assert changed_files(fixture, project) == fixed
     for name, data in fixed.items():

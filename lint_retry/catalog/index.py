@@ -30,6 +30,7 @@ class Catalog:
         self.retries = tuple(each for library in libraries for each in library.retries)
         self.records = tuple(each for library in libraries for each in library.records)
         self.false_records = tuple(each for library in libraries for each in library.false_records)
+        self.lazy = tuple(each for library in libraries for each in library.lazy)
         self.finders = tuple(each for library in libraries for each in library.finders)
         self.switches = tuple(each for library in libraries for each in library.switches)
         self.all_signals = [each for library in libraries for each in library.signals]

@@ -36,6 +36,8 @@ class Bound(Parameter, frozen=True, kw_only=True):
 
     on: str | None = None
     """The earlier call that takes it, such as the client's constructor. By default, the wait."""
+    unless: Patterns = ()
+    """The entry's calls that do not take it."""
     unit: float = 1
     """Seconds per unit: 0.001 for milliseconds."""
     forever: tuple[float | Literal["none"], ...] = ("none",)
@@ -403,6 +405,8 @@ class Library(Entry, frozen=True, kw_only=True):
     """Calls that seem to save a failure, but that the job's success then overwrites."""
     finders: Patterns = ()
     """Inherited class methods that return an instance of the class that they are called on."""
+    lazy: Patterns = ()
+    """Blocking calls that wait only as their result is iterated or entered."""
     switches: Patterns = ()
     """Calls that suspend the running fiber or greenlet."""
     frameworks: tuple[Framework, ...] = ()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from lint_retry.engine.files import read_bytes, replace
+from lint_retry.engine.files import is_within, read_bytes, replace
 from lint_retry.engine.review import Reviewer, is_fixable
 from lint_retry.engine.session import Drafts, Results, Session
 from lint_retry.engine.splicing import compatible, splice
@@ -20,7 +20,7 @@ from lint_retry.model.source import UnreadableError
 MAX_ROUNDS = 25
 _CHANGED = "it changed on disk during the run"
 
-_Identity = tuple[str, str, str]
+_Identity = tuple[str, str, str, bool]
 
 
 class Repair(Struct):
@@ -98,6 +98,8 @@ class Fixer:
         try:
             if not checked.is_whole:
                 raise UnreadableError("it was only partly parsed")
+            if target not in self._drafts and not _is_in_project(target):
+                raise UnreadableError("it is a link to a file outside the project")
             earlier = self.repairs.get(target)
             content = earlier.after if earlier else self._drafts.get(target)
             content = content or Content.read(target.file)
@@ -144,12 +146,16 @@ class Fixer:
         self.warnings.append(f"{target.shown} was not fixed: {cause}")
 
 
+def _is_in_project(target: Target) -> bool:
+    return is_within(os.path.realpath(target.file), os.path.realpath(target.workspace.root))
+
+
 def _contents(repairs: dict[Target, Repair]) -> Drafts:
     return {target: repair.after for target, repair in repairs.items()}
 
 
 def _identity(finding: Finding) -> _Identity:
-    return finding.code, finding.anchor, finding.message
+    return finding.code, finding.anchor, finding.message, bool(finding.doubts)
 
 
 def _fault(content: Content, findings: Sequence[Finding]) -> str | None:

@@ -40,8 +40,8 @@ one whose stored result is the error or has a field for it, as `{"error": ...}` 
 
 ## Fix
 
-`--fix` raises the error again. In a bound Celery task and in an arq job it asks for a retry, so the
-job must be safe to repeat.
+The edit is only suggested. It raises the error again, or in a bound Celery task or an arq job asks
+for a retry, so the job must be safe to repeat.
 """
 
 from collections.abc import Iterator

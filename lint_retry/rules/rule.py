@@ -37,7 +37,10 @@ class Rule:
     ) -> Finding:
         # Whatever is in doubt is no error.
         severity = Severity.WARNING if doubts else severity or self.severity
-        if fix and severity is Severity.WARNING:  # The code may be meant as it is.
-            fix = replace(fix, applicability=Applicability.SUGGESTED)
+        if fix and fix.edits[0].span.path != span.path:
+            fix = None
+        if fix and fix.applicability is Applicability.AUTOMATIC and severity is Severity.WARNING:
+            remedy = f"{fix.message}; check that the code is not meant as it is"
+            fix = replace(fix, message=remedy, applicability=Applicability.SUGGESTED)
         kind = (self.code, self.name, severity)
         return Finding(*kind, message, help, span, anchor, notes, fix, label, cause, doubts)

@@ -62,8 +62,9 @@ reported only under `--strict`:
 
 ## Fix
 
-`--fix` raises the error again. The job will then run more than once, so it must be safe to repeat.
-The edit is only suggested where it would skip clean-up, or change a helper that other code uses.
+The edit raises the error again, so the job must be safe to repeat. `--fix` applies it to a plain
+swallow: the job asks for retries, only its queue runs it, and nothing is skipped. Otherwise it is
+suggested, with what to check.
 """
 
 from collections.abc import Iterator

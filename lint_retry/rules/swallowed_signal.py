@@ -52,7 +52,9 @@ def collect(self, export_id):
 
 ## Fix
 
-`--fix` adds a clause that lets the signal through, with its import.
+The edit adds a clause that lets the signal through, with its import and with any clean-up that the
+handler shares with the usual path. `--fix` applies it only to a retry request, past a handler that
+does nothing but raise.
 """
 
 from collections.abc import Iterator

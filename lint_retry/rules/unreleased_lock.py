@@ -51,7 +51,9 @@ values in memory, are taken not to fail. Tests are reported only under `--strict
 
 ## Fix
 
-`--fix` turns the pair of calls into `with`, or moves the release into `finally` or `ensure`.
+The edit turns the pair of calls into `with`, or moves the release into `finally` or `ensure`. There
+is none where that could release twice. `--fix` applies it only if no path keeps the lock, and no
+other code may release it.
 """
 
 from collections.abc import Iterator

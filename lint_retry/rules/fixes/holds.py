@@ -1,15 +1,18 @@
 """Fixes that stop a lock being held across an await, a yield, a wait or a fork."""
 
-from lint_retry.analysis.jobs.options import nodes_in
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.paths import Point
+from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import path_of
 from lint_retry.languages import layout
-from lint_retry.languages.python import edits as python
 from lint_retry.model.finding import Fix
-from lint_retry.model.tree import Attribute, Call, Name, With, spelling, walk
+from lint_retry.model.tree import Assign, Call, Constant, Loop, With, Yield, spelling, walk
 from lint_retry.rules.fixes.building import fix
-from lint_retry.rules.fixes.names import free_name, written
+from lint_retry.rules.fixes.callers import mentions_of
+from lint_retry.rules.fixes.names import free_name, is_free, written
+from lint_retry.rules.fixes.shapes import around
+
+_HAVE_ASYNC_TWINS = ("threading.Lock", "threading.Semaphore", "threading.BoundedSemaphore")
 
 
 def free_for_await(hold: Hold, point: Point) -> Fix | None:
@@ -17,56 +20,74 @@ def free_for_await(hold: Hold, point: Point) -> Fix | None:
 
 
 def free_for_yield(hold: Hold, point: Point) -> Fix | None:
-    return _copy_first(hold, point) or move_out_of_lock(hold, point)
+    statement = _ending_with(hold, point)
+    last = statement.body[-1] if statement else None
+    is_delegating = isinstance(last, Yield) and hold.site.frame.ref(last).text.split()[1:2] == [
+        "from"
+    ]
+    if isinstance(last, Loop) or is_delegating:
+        return _copy_first(hold, point)
+    return move_out_of_lock(hold, point)
 
 
 def move_out_of_lock(hold: Hold, point: Point) -> Fix | None:
-    """Suggests ending the `with` before its last statement, if that is the boundary."""
-    statement = with_statement(hold)
-    if statement is None or not statement.body[-1].contains(point.node):
+    """Ends the `with` before its last statement, if that is the boundary."""
+    if (statement := _ending_with(hold, point)) is None:
         return None
-    return fix("release the lock first", python.move_last_out(point.frame.source, statement))
+    from lint_retry.languages.python import edits as python
+
+    edits = python.move_last_out(point.frame.source, statement)
+    return fix(point.frame, "release the lock first", edits, check="that line does not need it")
 
 
-def with_statement(hold: Hold) -> With | None:
-    nodes = walk(hold.site.frame.node.body)
-    return next(
-        (each for each in nodes if isinstance(each, With) and each.manager is hold.site.node), None
-    )
+def _ending_with(hold: Hold, point: Point) -> With | None:
+    """The statement that takes the lock, if the point is in its last."""
+    statement = next(iter(around(hold.site.node, hold.site.frame)), None)
+    is_ours = isinstance(statement, With) and statement.body[-1].contains(point.node)
+    return statement if isinstance(statement, With) and is_ours else None
+
+
+def _copy_first(hold: Hold, point: Point) -> Fix | None:
+    frame, statement = point.frame, _ending_with(hold, point)
+    assert statement
+    last = statement.body[-1]
+    if isinstance(last, Loop) and (
+        last.target is None or last.is_async or last.form != "statement"
+    ):
+        return None
+    iterated = [last.head] if isinstance(last, Loop) else last.children()
+    # What a call with arguments gives, as `iter(queue.get, None)` does, may have no end.
+    if any(isinstance(each, Call) and each.arguments for each in walk(iterated)):
+        return None
+    if not is_free("list", frame) or any(isinstance(each, Yield) for each in walk(iterated)):
+        return None
+    from lint_retry.languages.python import edits as python
+
+    edits = python.copy_first(frame.source, statement, free_name(frame, "snapshot"))
+    check = "a copy is small and fresh enough, and that the loop does not need the lock"
+    return fix(frame, "copy before the yield", edits, check=check)
 
 
 def _use_async_lock(hold: Hold) -> Fix | None:
     """Only where every use of a `threading` lock is a `with` in one of this file's coroutines."""
-    lock, frame = hold.lock, hold.site.frame
-    made, name = lock.made_at, spelling(lock.ref.node)
-    if not (made and isinstance(made.node, Call) and made.frame.source is frame.source):
+    frame, made, source = hold.site.frame, hold.lock.made_at, hold.site.frame.source
+    if not (made and isinstance(made.node, Call) and made.frame.source is source):
         return None
-    refs = list(nodes_in(frame.module))
-    uses = [
-        each
-        for each in refs
-        if isinstance(each.node, Name | Attribute) and spelling(each.node) == name
-    ]
-    statements = [
-        each.node
-        for each in refs
-        if isinstance(each.node, With)
-        and spelling(each.node.manager) == name
-        and each.frame.is_async
-    ]
-    if len(uses) != len(statements) + 1 or not path_of(lock.ref.value).startswith("threading."):
+    maker, name = calls.callee_path(made.node, made.frame), spelling(hold.lock.ref.node)
+    if maker not in _HAVE_ASYNC_TWINS or path_of(hold.lock.ref.value) != f"{maker}()":
         return None
-    kind, imports = written("asyncio.Semaphore" if lock.kind.is_counting else "asyncio.Lock", frame)
-    edits = [layout.insert(frame.source, each.start, "async ") for each in statements]
-    edits.append(layout.replace(frame.source, made.node.start, made.node.callee.end, kind))
-    return fix("use an asyncio lock", [*imports, *edits])
-
-
-def _copy_first(hold: Hold, point: Point) -> Fix | None:
-    statement = with_statement(hold)
-    if statement is None or not statement.body[-1].contains(point.node):
-        return None
-    name = free_name(point.frame, "snapshot")
-    return fix(
-        "copy before the yield", python.copy_before_loop(point.frame.source, statement, name)
-    )
+    edits = []
+    for mention in mentions_of(name.rpartition(".")[2], frame):
+        ref, user = mention[0], mention[1].node if mention[1:] else None
+        if isinstance(ref.node, Constant) or (isinstance(user, Assign) and user.value is made.node):
+            continue
+        if not (isinstance(user, With) and ref.frame.is_async and ref.frame.source is source):
+            return None
+        is_alone = user.body[0].start != user.start and mention[2].node.start != user.start
+        if not is_alone or user.is_async or spelling(ref.node) != name:
+            return None
+        edits.append(layout.insert(source, user.start, "async "))
+    twin, imports = written(maker.replace("threading", "asyncio"), made.frame)
+    replacement = layout.replace(source, made.node.start, made.node.callee.end, twin)
+    edits = edits and [*imports, *edits, replacement]
+    return fix(frame, "use an asyncio lock", edits, check="no other thread uses it")

@@ -3,57 +3,115 @@
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.summaries.exits import Exit
-from lint_retry.analysis.values.kinds import Ref
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.errors import error_classes
+from lint_retry.analysis.values.kinds import Items, Known, Ref
 from lint_retry.languages import layout
 from lint_retry.model.finding import Fix
-from lint_retry.model.tree import Call, Keyword, Name, Node, Operation, Raise
+from lint_retry.model.tree import (
+    Attribute,
+    Call,
+    Handler,
+    Jump,
+    Keyword,
+    Name,
+    Node,
+    Operation,
+    Raise,
+    spelling,
+)
 from lint_retry.rules.fixes.building import fix
-from lint_retry.rules.support.catch_evidence import position
+from lint_retry.rules.fixes.shapes import around, is_inert
+
+_REPEATABLE = "the job is safe to repeat"
 
 
 def list_the_class(way_out: Exit, catch: Catch, job: Job) -> Fix | None:
-    at, site, option = position(catch), way_out.site, job.policy.evidence
-    if not (at and site and isinstance(site.node, Raise) and site.node.error):
+    site = way_out.site
+    if not (site and isinstance(site.node, Raise) and site.node.error):
         return None
-    source, error = at.frame.source, site.node.error
-    if site.frame.source is not source:
+    error = site.node.error
+    named = site.frame.ref(error.callee if isinstance(error, Call) else error)
+    if job.policy.mode is Mode.LISTED and not way_out.is_final and (found := _listed(named, job)):
+        return found
+    handlers = (each for each in around(site.node, site.frame) if isinstance(each, Handler))
+    parts = (*(error.arguments if isinstance(error, Call) else ()), *site.node.rest)
+    if next(handlers, None) is not catch.handler:
         return None
-    name = site.frame.ref(error.callee if isinstance(error, Call) else error).text
-    listed = option.expression if option and option.frame.source is source else None
-    if job.policy.mode is Mode.LISTED and name not in ("Exception", "RuntimeError"):
-        if isinstance(listed, Operation) and listed.operator == "list" and listed.operands:
-            return fix(
-                f"retry {name} too", [layout.insert(source, listed.operands[-1].end, f", {name}")]
-            )
-        if isinstance(listed, Name) and len(job.policy.listed) == 1:
-            return fix(
-                f"retry {name} too",
-                [layout.replace(source, listed.start, listed.end, f"({listed.id}, {name})")],
-            )
-    edit = layout.replace(source, site.node.start, site.node.end, "raise")
-    return fix("raise the error unchanged", [edit] if site.frame is catch.frame else [])
+    if not all(is_inert(each, site.frame, catch.handler.variable) for each in parts):
+        return None
+    edit = layout.replace(site.frame.source, site.node.start, site.node.end, "raise")
+    check = f"nothing relies on {named.text}"
+    return fix(site.frame, "raise the error unchanged", [edit], check=check)
+
+
+def _listed(named: Ref, job: Job) -> Fix | None:
+    option, name = job.policy.evidence, named.text
+    if option is None or not _means_the_same(named, option):
+        return None
+    if any(each.catches(other) for each in job.policy.excluded for other in error_classes([named])):
+        return None
+    listed, source = option.expression, option.frame.source
+    if isinstance(listed, Operation) and listed.operator == "list" and listed.operands:
+        end = listed.operands[-1].end
+        edit = layout.replace(source, end, end + source.text.startswith(",)", end), f", {name}")
+    elif isinstance(listed, Name | Attribute) and not option.frame.is_ruby:
+        old = "*" * isinstance(option.value, Items) + option.frame.ref(listed).text
+        edit = layout.replace(source, listed.start, listed.end, f"({old}, {name})")
+    else:
+        return None
+    return fix(option.frame, f"retry {name} too", [edit], check="it stands for no lasting failure")
+
+
+def _means_the_same(named: Ref, option: Ref) -> bool:
+    """Whether a class can be named in an option, which is evaluated as the file loads."""
+    root = spelling(named.node).partition(".")[0]
+    if named.frame.source is not option.frame.source or root in ("Exception", "RuntimeError"):
+        return False
+    for scope in named.frame.enclosing():
+        parameters = scope.function.parameters if scope.function else ()
+        if bindings := scope.bindings.names.get(root):
+            return scope.parent is None and all(e.start <= option.node.start for e in bindings)
+        if any(each.name == root for each in parameters):
+            return False
+    return isinstance(named.node, Name | Attribute)
 
 
 def rename_option(job: Job, option: Ref, meant: str) -> Fix | None:
-    keyword = option.node
+    keyword, value = option.node, option.value
     if not isinstance(keyword, Keyword) or meant in job.declaration.options:
         return None
-    end = keyword.start + len(keyword.name)
-    return fix(f"write `{meant}`", [layout.replace(option.frame.source, keyword.start, end, meant)])
+    if meant in job.framework.only:
+        suits = isinstance(value, Items)
+    else:
+        suits = isinstance(value, Known) and type(value.value) is int
+    source = option.frame.source
+    start = source.text.index(keyword.name, keyword.start)
+    edits = [layout.replace(source, start, start + len(keyword.name), meant)] * suits
+    return fix(option.frame, f"write `{meant}`", edits, check=_REPEATABLE)
 
 
 def turn_retries_on(job: Job, at: Ref) -> Fix | None:
-    call, option = at.node, job.framework.enable_with
-    if not (isinstance(call, Call) and option) or job.declaration.first_option(
+    call, (keyword, _, value) = at.node, (job.framework.enable_with or "").partition("=")
+    if not (isinstance(call, Call) and value) or job.declaration.first_option(
         job.framework.switches
     ):
         return None
-    edit = layout.add_argument(at.frame.source, call.arguments, call.end, option)
-    return fix("turn retries on", [edit])
+    from lint_retry.languages.python import edits as python
+
+    edits = python.add_argument(at.frame.source, call, keyword, value)
+    check = f"the value suits it, and that {_REPEATABLE}"
+    return fix(at.frame, "turn retries on", edits, check=check, is_complete=False)
 
 
 def send_request(statement: Ref, request: Node, keyword: str) -> Fix | None:
-    edit = layout.replace(
-        statement.frame.source, statement.node.start, request.start, f"{keyword} "
-    )
-    return fix(f"{keyword} the request", [edit])
+    node, frame = statement.node, statement.frame
+    assert isinstance(request, Call)
+    signal = frame.catalog.signals.get(calls.callee_path(request, frame))
+    # Where a call of the library raises the request, it is that call which sends the job.
+    if (signal and signal.raised_by) or (isinstance(node, Raise) and node.rest):
+        return None
+    old = "return" if isinstance(node, Jump) else "raise" if isinstance(node, Raise) else ""
+    new = keyword if old else f"{keyword} "
+    edit = layout.replace(frame.source, node.start, node.start + len(old), new)
+    return fix(frame, f"{keyword} the request", [edit], check=_REPEATABLE)

@@ -1,40 +1,171 @@
-"""Whether raising from a handler is all that a fix has to do."""
+"""The proof that a new `raise` changes nothing but whether the job is retried.
 
-from lint_retry.analysis.effort import is_cleanup
-from lint_retry.analysis.jobs.discovery import is_job
+Each function gives what is left for a person to check, or None.
+"""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+from lint_retry.analysis.jobs.active_job import declarations
+from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable
-from lint_retry.model.tree import Call, Jump, Operation, spelling, walk
+from lint_retry.analysis.values.kinds import External
+from lint_retry.languages import layout
+from lint_retry.model.tree import (
+    Assign,
+    Await,
+    Branch,
+    Call,
+    Class,
+    Constant,
+    Jump,
+    Name,
+    Node,
+    Operation,
+    Raise,
+    Try,
+    Yield,
+    called_name,
+    receiver_of,
+    spelling,
+    walk,
+)
+from lint_retry.rules.fixes.building import comments_between
+from lint_retry.rules.fixes.callers import has_callers
+from lint_retry.rules.fixes.shapes import around, block_of, does_nothing
+
+_CALLBACKS = ("around_perform", "after_perform", "rescue_from")
+_DEEPEST_HELPER = 3
 
 
-def changes_nothing_else(catch: Catch) -> bool:
-    return not (_skips_cleanup(catch) or _ends_in_condition(catch) or _has_other_callers(catch))
+def check_for_raise(catch: Catch, lost: ErrorClass | None) -> str | None:
+    job = catch.job
+    if not (job and lost and job.policy.is_asked and job.retries(lost)):
+        return "the job is meant to fail, and is safe to repeat"
+    if job.policy.doubts or not job.declaration.is_certain or catch.handler.form == "group":
+        return "the error then reaches a retry"
+    return _check_place(catch, job) or _check_handler(catch, job) or _check_callers(job)
 
 
-def _skips_cleanup(catch: Catch) -> bool:
-    later = walk(node for node, holder in catch.place.after() if not holder.is_in_wrapper)
-    return catch.can_exit("fall") and any(isinstance(e, Call) and is_cleanup(e) for e in later)
+def check_for_signal(catch: Catch, signal: ErrorClass) -> str | None:
+    job, (*earlier, last) = catch.job, catch.handler.body or [catch.handler]
+    if not (does_nothing(earlier, catch.frame) and isinstance(last, Raise)):
+        return "it needs nothing that the handler does"
+    if job is None or signal.name not in job.framework.retry_raised:
+        return "the code around is ready for it"
+    return _check_place(catch, job) or _check_callers(job)
 
 
-def _ends_in_condition(catch: Catch) -> bool:
-    """`log(error) and return`, after which a `raise` would seldom run."""
-    last = [each for each in catch.handler.body[-1:] if isinstance(each, Operation)]
-    return any(isinstance(each, Jump) for each in walk(last))
+def _check_place(catch: Catch, job: Job) -> str | None:
+    if not _is_in_own_body(catch, job):
+        return "all code that shares the handler is ready for the error"
+    if _has_comment(catch):
+        return "the handler's comment still holds"
+    if _is_wrapped(catch, job):
+        return "the code around the handler is ready for the error"
+    if _skips_statements(catch):
+        return "the statements after the handler may be skipped"
+    return None
 
 
-def _has_other_callers(catch: Catch) -> bool:
-    """Whether the handler is in a function of this file that something besides a job uses."""
-    frame, helper = catch.frame, catch.frame.function
-    on_the_way = {each.frame.node for each in catch.place.calls()}
-    if helper is None or frame.parent is not frame.module or not on_the_way:
+def _check_callers(job: Job) -> str | None:
+    return "the job's callers are ready for the error" if has_callers(job) else None
+
+
+def _check_handler(catch: Catch, job: Job) -> str | None:
+    frame, body = catch.frame, catch.handler.body
+    closing = body[-1] if body and isinstance(body[-1], Jump) else None
+    ways_out = [each for each in walk(body) if isinstance(each, Jump | Raise | Yield)]
+    if any(each is not closing for each in ways_out) or (closing and closing.kind != "return"):
+        return "each way out of the handler is right"
+    if closing and not isinstance(closing.value, Constant | None):
+        return "nothing needs the value that it returned"
+    if _changes_state(catch) or _may_enqueue(body, frame, job, _DEEPEST_HELPER):
+        return "the handler may run at every attempt"
+    return None
+
+
+def _is_in_own_body(catch: Catch, job: Job) -> bool:
+    function, holder = job.frame.function, job.frame.parent
+    if not (function and holder and catch.frame.node is function and job.body is function.body):
         return False
-    others = (each for each in frame.module.descendants() if each.node not in {helper, *on_the_way})
-    return any(
-        helper.name in map(spelling, walk(each.node.body)) and not _is_job_or_module(each)
-        for each in others
+    return job.home.node in (function, holder.node) and not catch.place.calls()
+
+
+def _has_comment(catch: Catch) -> bool:
+    handler, source = catch.handler, catch.frame.source
+    indent = layout.indent_at(source, handler.start)
+    start = layout.start_of_comments(source, handler.start)
+    end = layout.end_of_comments(source, handler.end, indent)
+    is_followed_by_block = catch.frame.is_ruby and "\n=begin" in source.text[start : end + 8]
+    return is_followed_by_block or bool(comments_between(catch.frame, start, end))
+
+
+def _is_wrapped(catch: Catch, job: Job) -> bool:
+    """A transaction would roll back, a handler might catch, a `finally` may not expect a retry."""
+    statement, function, owner = catch.place.node, job.frame.function, job.declaration.owner
+    assert function and job.frame.parent
+    if not isinstance(statement, Try) or not does_nothing(statement.final, catch.frame):
+        return True
+    if any(isinstance(each, Jump) for each in statement.final) or job.frame.is_generator:
+        return True
+    is_method = isinstance(job.frame.parent.node, Class)
+    if job.wrappers or len(function.decorators) > (0 if is_method and owner else 1):
+        return True
+    if owner and job.frame.is_ruby and next(declarations(owner, *_CALLBACKS), None):
+        return True
+    inner = [statement, *around(statement, catch.frame)]
+    return not all(
+        isinstance(outer, Branch | Operation) and block_of(node, catch.frame)
+        for node, outer in pairwise(inner)
     )
 
 
-def _is_job_or_module(frame: Frame) -> bool:
-    return not (frame.function and frame.parent) or is_job(Callable(frame.function, frame.parent))
+def _skips_statements(catch: Catch) -> bool:
+    if any(isinstance(each, Jump) for each in catch.handler.body[-1:]):
+        return False  # They were skipped before.
+    for node in (catch.place.node, *around(catch.place.node, catch.frame)):
+        block = block_of(node, catch.frame)
+        if not does_nothing(block[block.index(node) + 1 :], catch.frame):
+            return True
+    return False
+
+
+def _changes_state(catch: Catch) -> bool:
+    """Whether it stores something, or calls a method of one of the job's own values."""
+    frame = catch.frame
+    assert frame.function
+    own = {*frame.bindings.names, *(each.name for each in frame.function.parameters)}
+    for node in walk(catch.handler.body):
+        if isinstance(node, Assign) and not all(isinstance(each, Name) for each in node.targets):
+            return True
+        if isinstance(node, Operation) and node.operator in ("del", "global", "nonlocal"):
+            return True
+        if isinstance(node, Call) and block_of(_awaited(node, frame), frame):
+            root, _, field = spelling(receiver := receiver_of(node)).partition(".")
+            is_own = root in own - {catch.handler.variable} or field.startswith("@")
+            if is_own and not _is_logger(frame.value(receiver)):
+                return True
+    return False
+
+
+def _awaited(call: Call, frame: Frame) -> Node:
+    return next((each for each in around(call, frame)[:1] if isinstance(each, Await)), call)
+
+
+def _is_logger(value: object) -> bool:
+    return isinstance(value, External) and value.path.startswith("logging.")
+
+
+def _may_enqueue(nodes: Iterable[Node], frame: Frame, job: Job, depth: int) -> bool:
+    """With a retry too, each failure would then start two jobs."""
+    for call in (each for each in walk(nodes) if isinstance(each, Call)):
+        if called_name(call) in job.framework.enqueue_methods:
+            return True
+        inner = calls.function_frame(call, frame)
+        if inner and (not depth or _may_enqueue(inner.node.body, inner, job, depth - 1)):
+            return True
+    return False

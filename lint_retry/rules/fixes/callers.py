@@ -1,0 +1,89 @@
+"""Whether code elsewhere may rely on what a fix would change. Any mention counts."""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.jobs.mentions import Mention, mentions_in
+from lint_retry.analysis.jobs.uses import Use
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Callable, Known, Ref, Type
+from lint_retry.catalog.patterns import last_name
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Class,
+    Constant,
+    Function,
+    Import,
+    Keyword,
+    Node,
+    called_name,
+    spelling,
+    walk,
+)
+
+
+def mentions_of(name: str, frame: Frame) -> Iterator[Mention]:
+    """In all files of the language, tests too. An import is one only if it gives another name."""
+    for module in filter(None, map(frame.world.module, frame.world.mentioning(name))):
+        if module.is_ruby == frame.is_ruby:
+            found = mentions_in(name, module)
+            yield from (each for each in found if not isinstance(each[0].node, Import | Keyword))
+            yield from ([module.ref(each)] for each in _aliases(module).get(name, ()))
+
+
+def _aliases(module: Frame) -> dict[str, list[Node]]:
+    """Where a name is given to another: by `import ... as`, or as a parameter's default."""
+
+    def find() -> dict[str, list[Node]]:
+        found: dict[str, list[Node]] = {}
+        for node in walk(module.node.body, into_definitions=True):
+            if isinstance(node, Assign) and isinstance(value := node.value, Import):
+                if value.member and value.member != spelling(node.targets[0]):
+                    found.setdefault(value.member, []).append(value)
+            elif isinstance(node, Function):
+                for each in walk(each.default for each in node.parameters if each.default):
+                    found.setdefault(last_name(spelling(each)), []).append(each)
+        return found
+
+    return module.world.remember(("aliases", module.source), find)
+
+
+def has_callers(job: Job) -> bool:
+    """Whether anything but its queue may run it. A method is reached through its class."""
+    function, holder = job.frame.function, job.frame.parent
+    assert function and holder
+    found = mentions_of(function.name, job.frame)
+    if isinstance(holder.node, Class):
+        found = mentions_in(function.name, holder.module)
+        of_class = mentions_of(last_name(holder.node.name), holder)
+        if any(_may_run(each, holder.node, job) for each in of_class):
+            return True
+    return any(_may_run(each, function, job) for each in found)
+
+
+def _may_run(mention: Mention, definition: Function | Class, job: Job) -> bool:
+    ref, outer = mention[0], [each.node for each in mention[1:]]
+    site = job.declaration.site.node
+    if job.frame.node in outer or (isinstance(site, Call) and site in outer):
+        return False
+    queueing = job.framework.enqueue_methods
+    user = next((each for each in outer if not isinstance(each, Keyword)), None)
+    is_handed = isinstance(user, Call) and called_name(user) in queueing
+    if is_handed and isinstance(definition, Function):
+        return False
+    if isinstance(ref.node, Constant):  # As `getattr` or `constantize` would take it.
+        return ref.value == Known(last_name(definition.name)) and isinstance(user, Call | Attribute)
+    is_sent = isinstance(user, Attribute) and any(each in queueing for each in Use(mention).methods)
+    return not is_sent and _may_be(ref, definition)
+
+
+def _may_be(ref: Ref, definition: Function | Class) -> bool:
+    match value := ref.value:
+        case Callable():
+            return value.node is definition
+        case Type():
+            return any(each.node is definition for each in value.bodies)
+    # In Ruby, to name a method is to call it, and the value is its result.
+    return value is None or (ref.frame.is_ruby and isinstance(definition, Function))

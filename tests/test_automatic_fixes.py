@@ -1,0 +1,151 @@
+"""Which fixes are automatic. Each case takes one thing away from a proof."""
+
+import pytest
+from fixed_code import fixes
+from output_samples import TASKS, at, fix
+
+from lint_retry.rules.registry import rule
+
+TASK = """\
+import logging
+
+from celery import shared_task
+
+import gateway
+
+log = logging.getLogger(__name__)
+
+
+@shared_task(autoretry_for=(ConnectionError,))
+def charge(order):
+    try:
+        gateway.charge(order)
+    except Exception as error:
+        log.exception("no charge: %s", error)
+"""
+JOB = """\
+class ChargeJob
+  include Sidekiq::Job
+  sidekiq_options retry: 5
+
+  def perform(order)
+    Gateway.charge(order)
+  rescue => e
+    logger.error(e.message)
+  end
+end
+"""
+HOLDER = """\
+import asyncio
+
+GUARD = asyncio.Lock()
+
+
+async def flush(store):
+    await GUARD.acquire()
+    await store.flush()
+    GUARD.release()
+"""
+FILES = {"tasks.py": TASK, "job.rb": JOB, "holder.py": HOLDER}
+LOGGING = 'log.exception("no charge: %s", error)'
+
+
+def verdict(project, files):
+    """None for an automatic fix, and otherwise what the suggestion says to check."""
+    project.write(files)
+    found = fixes(project)[0]
+    check = found["message"].partition("; check that ")[2]
+    assert (found["applicability"] == "suggested") == bool(check)
+    return check or None
+
+
+def test_a_plain_swallow_is_fixed_in_both_languages(project):
+    project.write({"tasks.py": TASK, "job.rb": JOB})
+    out = project.lint().out
+    assert "2 can be fixed with --fix" in out
+    assert "safe to run twice" in out
+    assert project.lint("--fix").status == 0
+    assert project.read("tasks.py") == TASK + "        raise\n"
+    assert project.read("job.rb") == JOB.replace("message)\n", "message)\n    raise\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "check"),
+    [
+        ("tasks.py", LOGGING, "pass", None),
+        ("tasks.py", LOGGING, "return False\n    order.save()", None),
+        ("tasks.py", LOGGING, f"{LOGGING}\n    return None", None),
+        ("tasks.py", LOGGING, f"{LOGGING}\n    seen.discard(order)", "skipped"),
+        ("tasks.py", LOGGING, f"{LOGGING}\n    finally:\n        gateway.close()", "around"),
+        ("tasks.py", LOGGING, f"{LOGGING}\n        # The nightly run covers it.", "comment"),
+        ("tasks.py", "    except", "    # Never raise.\n    except", "comment"),
+        ("tasks.py", LOGGING, "return {'ok': False}", "value"),
+        ("tasks.py", LOGGING, "order.refund()", "every attempt"),
+        ("tasks.py", LOGGING, "order.state = 'failed'", "every attempt"),
+        ("tasks.py", LOGGING, "if order: gateway.audit.delay(order)", "every attempt"),
+        ("tasks.py", "def charge", "@gateway.atomic\ndef charge", "around"),
+        ("tasks.py", "except Exception", "except* Exception", "reaches a retry"),
+        ("tasks.py", "autoretry_for=(ConnectionError,)", "", "meant to fail"),
+        ("job.rb", "logger.error(e.message)", "", None),
+        ("job.rb", "\n  rescue => e\n    logger.error(e.message)", " rescue nil", None),
+        ("job.rb", "  sidekiq_options retry: 5\n", "", "meant to fail"),
+        ("job.rb", "message)\n", "message)\n    # Do not raise.\n", "comment"),
+        ("job.rb", "message)\n", "message)\n=begin\nDo not raise.\n=end\n", "comment"),
+        ("job.rb", "message)\n", "message)\n  ensure\n    File.delete(order)\n", "around"),
+        ("job.rb", "logger.error(e.message)", "@order.refund", "every attempt"),
+        ("job.rb", "  def perform", "  def self.now(a) = new.perform(a)\n  def perform", "callers"),
+        ("holder.py", "", "", None),
+        ("holder.py", "    await store", "    if store.is_empty: return\n    await store", "keep"),
+        ("holder.py", "store.flush()", "store.flush(GUARD)", "keep"),
+    ],
+)
+def test_the_code_around_decides(project, name, old, new, check):
+    assert old in FILES[name]
+    found = verdict(project, {name: FILES[name].replace(old, new)})
+    assert check in (found or "") if check else found is None
+
+
+@pytest.mark.parametrize(
+    ("name", "other", "text", "is_automatic"),
+    [
+        ("tasks.py", "a.py", "from tasks import charge\ncharge.delay(1)", True),
+        ("tasks.py", "a.py", "import tasks\ntasks.charge.apply_async((1,))", True),
+        ("tasks.py", "a.py", "def charge(): ...\ncharge()\nprint('no charge')", True),
+        ("tasks.py", "a.py", "from tasks import charge\ncharge.delay(1)\ncharge(1)", False),
+        ("tasks.py", "a.py", "from tasks import log, charge as pay\npay(1)", False),
+        ("tasks.py", "a.py", "from tasks import charge\nHANDLERS = [charge]", False),
+        ("tasks.py", "a.py", "import tasks\ngetattr(tasks, 'charge')(1)", False),
+        ("tasks.py", "a.py", "def pay(module): module.charge(1)", False),
+        ("tasks.py", "test_a.py", "from tasks import *\ndef test(): charge(1)", False),
+        ("job.rb", "a.rb", "ChargeJob.set(queue: :low).perform_async(1)", True),
+        ("job.rb", "a.rb", "ChargeJob.perform_async(1)\nChargeJob.new.perform(1)", False),
+        ("job.rb", "a.rb", "class Kind < ChargeJob\n  def run = perform(1)\nend", False),
+        ("holder.py", "z.py", "from holder import GUARD\nprint(GUARD.locked())", True),
+        ("holder.py", "z.py", "from holder import GUARD\ndef undo(): GUARD.release()", False),
+    ],
+)
+def test_a_mention_in_another_file_decides_even_through_the_cache(
+    project, name, other, text, is_automatic
+):
+    project.write({name: FILES[name], other: ""})
+    assert project.json(name)[0]["fix"]["applicability"] == "automatic"
+    project.write({other: text + "\n"})
+    [finding] = project.json("--strict", name)
+    assert (finding["fix"]["applicability"] == "automatic") == is_automatic
+    assert project.json(name) in ([finding], [])
+
+
+def test_a_warning_has_no_automatic_fix():
+
+    span = at(TASKS, "try:")
+    for code, doubts in (("LRT102", ()), ("LRT101", ("it is test code",))):
+        found = rule(code).finding(span, "", help="", anchor="", fix=fix((span, "")), doubts=doubts)
+        assert found.fix.applicability == "suggested"
+
+
+def test_libcst_is_loaded_only_to_build_an_edit(project):
+    code = "import sys, lint_retry; lint_retry.check_paths(); print('libcst' in sys.modules)"
+    project.write({"tasks.py": TASK + "        raise\n", "job.rb": JOB})
+    assert project.spawn("python", "-c", code).out == "False\n"
+    project.write({"tasks.py": TASK})
+    assert project.spawn("python", "-c", code).out == "True\n"
