@@ -75,9 +75,9 @@ def _ended(suite: cst.BaseSuite, statement: str, keeps_value: bool) -> cst.BaseS
     if isinstance(last, cst.If) and _always_leaves(last):
         return suite.with_changes(body=[*earlier, _arms_ended(last, statement, keeps_value)])
     if isinstance(last, cst.BaseSmallStatement):
-        kept = _effects(last, keeps_value)
-        earlier += [each.with_changes(semicolon=cst.MaybeSentinel.DEFAULT) for each in kept]
-        return suite.with_changes(body=[*earlier, *_closing_as(last, line)])
+        effects = _effects(last, keeps_value)
+        kept = [each.with_changes(semicolon=cst.MaybeSentinel.DEFAULT) for each in effects]
+        return suite.with_changes(body=[*earlier, *kept, *_closing_as(last, line)])
     if not (isinstance(last, cst.SimpleStatementLine) and m.matches(last.body[-1], _NOTHING)):
         return suite.with_changes(body=[*earlier, last, line])
     if effects := _effects(last.body[-1], keeps_value):
