@@ -63,6 +63,21 @@ def test_one_deep_file_costs_flake8_no_other(project):
     assert [line.split()[1] for line in out.splitlines()] == ["LRT001", "LRT101"]
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.py", PYTHON.encode("utf-16"), "saved as UTF-16"),
+        ("a.rb", RUBY.encode("utf-16"), "saved as UTF-16"),
+        ("a.rb", "# A job.\r" + RUBY.replace("\n", "\r"), "lines end in CR alone"),
+    ],
+    ids=["utf-16 python", "utf-16 ruby", "cr"],
+)
+def test_a_form_that_the_language_does_not_read_is_named(project, name, content, cause):
+    project.write({name: content})
+    [finding] = project.json()
+    assert cause in finding["message"]
+
+
 def test_cycles_of_imports_and_inheritance(project):
     job = PYTHON.replace("import dramatiq", "from b import dramatiq")
     project.write({"a.py": job, "b.py": "from a import dramatiq\n", "good.py": PYTHON})

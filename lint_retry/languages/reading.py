@@ -3,6 +3,7 @@
 import io
 import re
 import tokenize
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from posixpath import basename, splitext
 
 from lint_retry.model.source import (
@@ -50,6 +51,10 @@ def encoding_of(data: bytes, language: Language) -> str:
 
 
 def decode(data: bytes, language: Language) -> str:
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        raise UnreadableError(f"it is saved as UTF-16, which {language.title()} does not read")
+    if language is Language.RUBY and b"\n" not in data and b"\r" in data.strip():
+        raise UnreadableError("its lines end in CR alone, so Ruby reads them as one line")
     encoding = encoding_of(data, language)
     data = LINE_END[language].sub(b"\n", data) if b"\r" in data else data
     if (
