@@ -58,6 +58,7 @@ def renamed(files, old, new):
         ({"a.py": PYTHON}, {"a.py": None, "né w/b.py": PYTHON}, []),
         ({"a.py": PYTHON}, {"a.py": "", "b.py": PYTHON}, []),
         ({"a.py": PYTHON}, {"a.py": REFUND}, []),
+        ({"a.rb": RUBY}, {"a.rb": RUBY.replace("rescue", "rescue StandardError")}, []),
         (CAUSED, renamed(CAUSED, "guards", "shields"), []),
         (CAUSED, renamed(CAUSED, "logged", "traced"), []),
         ({"a.py": PYTHON}, {"b.py": PYTHON}, ["b.py:8 LRT101"]),

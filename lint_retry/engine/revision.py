@@ -12,15 +12,15 @@ class Revision:
     def __init__(self, before: Content | None, after: Content) -> None:
         self._lines = _lines(after)
         self.old_rows: dict[int, int] = {}
-        """For each row that is as it was, where it was."""
+        """For each row that is as it was, or was edited in place, where it was."""
         self.changed: list[int] = []
         """The rows that are new, and the row above each removal."""
         old, new = ([line.strip() for line in each] for each in (_lines(before), self._lines))
-        for kind, old_start, _, start, end in SequenceMatcher(None, old, new).get_opcodes():
+        for kind, old_start, old_end, start, end in SequenceMatcher(None, old, new).get_opcodes():
             rows = range(start + 1, end + 1)
-            if kind == "equal":
+            if len(rows) == old_end - old_start:
                 self.old_rows |= {row: row - start + old_start for row in rows}
-            else:
+            if kind != "equal":
                 self.changed += [row for row in rows if new[row - 1]] or [max(start, 1)]
 
     def line(self, path: str, row: int) -> Span:

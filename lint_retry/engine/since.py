@@ -43,8 +43,8 @@ class _Sighting(NamedTuple):
 _LIKENESSES: tuple[Callable[[_Sighting], Hashable], ...] = (
     lambda each: (each.file, each.finding.anchor, each.row),
     lambda each: (each.file, each.finding.anchor),
-    lambda each: (each.file, each.row),  # Its function or class was renamed.
-    lambda each: (each.file, each.definition, each.cause or each.row),  # So was what it calls.
+    lambda each: (each.file, each.row),  # Its line was restyled, or its function renamed.
+    lambda each: (each.file, each.definition, each.cause or each.row),  # What it calls was renamed.
     lambda each: portable(each.finding.anchor),  # It moved to another file.
 )
 
