@@ -233,6 +233,8 @@ class Schedule(Entry, frozen=True, kw_only=True):
     """Keys and keywords that give a time, beside the job's name."""
     options: Names = ()
     """A job's own options that give a time."""
+    repeats_work: bool = True
+    """False where each run has work of its own, as an Airflow run has its interval of data."""
     files: Names = ()
     """Ruby: the scheduler's files in `config/`."""
 
@@ -294,6 +296,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     contexts: Patterns = ()
     """Calls, such as a DAG, whose `context-option` is a table of options for the jobs in them."""
     context_option: str | None = None
+    context_keywords: Names = ()
+    """The keywords of those calls that are options too."""
     sent_with: dict[str, Names] = {}
     """Methods of a job, each with the options that it can change for one run."""
     is_set_by_sender: bool = False

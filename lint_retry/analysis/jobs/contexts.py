@@ -23,12 +23,16 @@ def in_context(declaration: Declaration, place: Ref) -> Declaration:
     ]
     inherited: dict[str, Ref] = {}
     is_certain = declaration.is_certain and bool(contexts)
+    defaults = declaration.defaults
     for step in contexts:
-        given = step.arguments.keywords.get(framework.context_option or "")
+        keywords = step.arguments.keywords
+        defaults = {n: keywords[n] for n in framework.context_keywords if n in keywords} | defaults
+        given = keywords.get(framework.context_option or "")
         table = given.value if given else Table([], step.arguments.is_open)
         is_certain &= not table.is_open if isinstance(table, Table) else bool(named_parts(table))
         inherited = named_parts(table) | inherited
-    return replace(declaration, options=inherited | declaration.options, is_certain=is_certain)
+    options = inherited | declaration.options
+    return replace(declaration, options=options, defaults=defaults, is_certain=is_certain)
 
 
 def _surroundings(declaration: Declaration, place: Ref) -> Iterator[Value | None]:

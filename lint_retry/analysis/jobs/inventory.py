@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.policies import is_given
+from lint_retry.analysis.jobs.schedules import schedule_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.errors import error_class
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, path_of
-from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.model.tree import (
     Assign,
     Call,
     Constant,
+    Handler,
     Jump,
+    Node,
     Operation,
     Raise,
     called_name,
@@ -60,8 +63,10 @@ def _time_limit(job: Job) -> Fact:
 
 def _scheduled(job: Job) -> Fact:
     """A job's name that is kept in a string, and not just sent or routed, may go to a scheduler."""
-    if job.schedule:
-        return Fact(True, job.schedule)
+    if schedule := job.schedule or schedule_of(job, repeats_work=False):
+        return Fact(True, schedule)
+    if job.framework.context_keywords and not job.declaration.is_certain:
+        return Fact(None)
     for name, outer, *_ in (use.around for use in job.uses if use.around[1:]):
         node = outer.node
         is_key = (
@@ -70,7 +75,9 @@ def _scheduled(job: Job) -> Fact:
             and node.operator == "dict"
         )
         is_sent = isinstance(node, Call) and called_name(node) in job.framework.enqueue_methods
-        if isinstance(name.node, Constant) and not (is_key or is_sent or name.frame.is_ruby):
+        # A bare name is as likely to be a label in a log.
+        is_full = isinstance(name.node, Constant) and not str(name.node.value).isidentifier()
+        if is_full and not (is_key or is_sent or name.frame.is_ruby):
             return Fact(None, name)
     return Fact(False)
 
@@ -93,7 +100,7 @@ def _redelivered(job: Job) -> Fact:
 
 
 def _manual_retry(job: Job) -> Fact:
-    """Whether the job, a helper or its class asks the framework for another run."""
+    """Whether the job, a helper or its class asks for another run, or sends one on an error."""
     owner = job.declaration.owner
     bodies = [job.frame, *(project_bodies(owner) if owner else ())]
     site = next((each for body in bodies for each in _requests(body, job, 0)), None)
@@ -105,12 +112,22 @@ def _requests(frame: Frame, job: Job, depth: int) -> Iterator[Ref]:
     for node in walk(job.body if is_entry else frame.node.body, into_definitions=True):
         if _is_request(frame.ref(node), job):
             yield frame.ref(node)
+        elif isinstance(node, Handler):
+            yield from (frame.ref(each) for each in walk(node.body) if _sends_again(each, job))
         elif isinstance(node, Call) and frame.function and depth < _DEEPEST_HELPER:
             is_handed_task = any(spelling(each) in frame.passed for each in node.arguments)
             if is_handed_task or calls.may_be_local(node, frame):
                 inner = calls.function_frame(node, frame)
                 is_other_job = inner and inner.function and inner.function.decorators
                 yield from _requests(inner, job, depth + 1) if inner and not is_other_job else ()
+
+
+def _sends_again(node: Node, job: Job) -> bool:
+    is_sent = isinstance(node, Call) and called_name(node) in job.framework.enqueue_methods
+    receivers = spelling(node).split(".")[:-1]
+    return is_sent and (
+        last_name(job.name) in receivers or receivers[:2] in (["self"], ["self", "class"])
+    )
 
 
 def _is_request(ref: Ref, job: Job) -> bool:

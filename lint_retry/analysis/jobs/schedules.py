@@ -20,26 +20,37 @@ if TYPE_CHECKING:
     from lint_retry.analysis.jobs.job import Job
 
 
-def schedule_of(job: Job) -> Ref | None:
+def schedule_of(job: Job, *, repeats_work: bool = True) -> Ref | None:
     body = body_of(job.home)
     if body is None or job.framework.is_in_process:
         return None
-    for entry in (each for library in body.catalog.libraries for each in library.schedules):
-        if matches(job.declaration.path, entry.declared_by):
-            return job.declaration.site
-        for decorator in map(job.home.frame.ref, getattr(body.node, "decorators", ())):
-            if matches(path_of(decorator.value).removesuffix("()"), entry.declared_by):
-                return decorator
-        for call in class_calls(body) if body.is_ruby else ():
-            if called_name(call) in entry.calls:
-                return body.ref(call)
-        if option := job.declaration.first_option(entry.options):
-            return option
-        uses = (*job.uses, *_uses_in_files(job, entry, body))
-        found = (_entry_around(use, entry) for use in uses if use.is_sure)
-        if schedule := next(filter(None, found), None):
-            return schedule
-    return None
+    # A library's schedules are for its own jobs, unless it has none and is only a scheduler.
+    libraries = (
+        each
+        for each in body.catalog.libraries
+        if job.framework in each.frameworks or not each.frameworks
+    )
+    entries = (each for library in libraries for each in library.schedules)
+    found = (
+        _scheduled_by(each, job, body) for each in entries if each.repeats_work == repeats_work
+    )
+    return next(filter(None, found), None)
+
+
+def _scheduled_by(entry: Schedule, job: Job, body: Frame) -> Ref | None:
+    if matches(job.declaration.path, entry.declared_by):
+        return job.declaration.site
+    for decorator in map(job.home.frame.ref, getattr(body.node, "decorators", ())):
+        if matches(path_of(decorator.value).removesuffix("()"), entry.declared_by):
+            return decorator
+    for call in class_calls(body) if body.is_ruby else ():
+        if called_name(call) in entry.calls:
+            return body.ref(call)
+    option = job.declaration.first_option(entry.options)
+    if option and truth(option.value) is not False:
+        return option
+    uses = (*job.uses, *_uses_in_files(job, entry, body)) if entry.calls or entry.keys else ()
+    return next(filter(None, (_entry_around(use, entry) for use in uses if use.is_sure)), None)
 
 
 def _uses_in_files(job: Job, entry: Schedule, body: Frame) -> Iterator[Use]:

@@ -105,8 +105,11 @@ def _uses(around: Mention, body: Frame, names: set[str]) -> Iterator[Use]:
 
 
 def is_named_in(text: str, names: set[str], frame: Frame) -> bool:
-    """A Ruby string may be code, as in `runner "PruneJob.perform_later"`."""
-    return (text.removeprefix("::").partition(".")[0] if frame.is_ruby else text) in names
+    """A method may follow the name: `"PruneJob.perform_later"`, or `"shop.tasks:prune.send"`."""
+    if frame.is_ruby:
+        return text.removeprefix("::").partition(".")[0] in names
+    module, _, member = text.partition(":")
+    return text in names or f"{module}.{member.partition('.')[0]}" in names
 
 
 def _is_statement(around: Mention) -> bool:

@@ -1,0 +1,353 @@
+"""What --list-jobs says of a job, for each place in which a project can decide it."""
+
+import pytest
+
+ACTIVE_JOB = "class ChargeJob < ActiveJob::Base\n  {}\n  def perform = Billing.charge!\nend\n"
+SIDEKIQ = "class ChargeJob\n  include Sidekiq::Job\n  {}\n  def perform = Billing.charge!\nend\n"
+RESQUE = "class Charge\n  extend Resque::Plugins::{}\n  def self.perform = Billing.charge!\nend\n"
+CELERY = "from celery import shared_task\n@shared_task({})\ndef charge(self): ...\n"
+AIRFLOW = "from airflow.sdk import task\n@task\ndef charge(): ...\n"
+TEMPORAL = (
+    "from temporalio import activity\n@activity.defn(name='billing.charge')\ndef pay(): ...\n"
+)
+PLAIN = "def charge(): ...\n"
+
+
+def celery(options="", **others):
+    return {"shop/tasks.py": CELERY.format(options)} | {f"{n}.py": t for n, t in others.items()}
+
+
+def sidekiq(options="", others=None):
+    return {"app/jobs/charge_job.rb": SIDEKIQ.format(options)} | (others or {})
+
+
+def active_job(declarations, adapter=None, others=None):
+    setting = {"config/application.rb": f"config.active_job.queue_adapter = {adapter}\n"}
+    job = {"app/jobs/charge_job.rb": ACTIVE_JOB.format(declarations)}
+    return job | (setting if adapter else {}) | (others or {})
+
+
+def decorated(imports, decorator, signature="def charge()"):
+    return {"tasks.py": f"{imports}\n@{decorator}\n{signature}: ...\n"}
+
+
+def registered(code):
+    return {"tasks.py": PLAIN, "main.py": f"from tasks import charge\n{code}\n"}
+
+
+def locked(gem):
+    return {"Gemfile.lock": f"GEM\n  specs:\n    {gem}\n"}
+
+
+RETRIED = "autoretry_for=(OSError,)"
+WINDOW = "sidekiq_options retry: 0, retry_for: 3600"
+
+CASES = {
+    "celery defaults": (
+        celery(),
+        {"attempts": 1, "manual_retry": False, "time_limit": "none", "redelivered": False},
+    ),
+    "celery counts the first run": (celery(f"{RETRIED}, max_retries=5"), {"attempts": 6}),
+    "celery without end": (celery(f"{RETRIED}, max_retries=None"), {"attempts": "none"}),
+    "celery unknown count": (celery(f"{RETRIED}, max_retries=count()"), {"attempts": None}),
+    "celery hard limit first": (celery("time_limit=30, soft_time_limit=90"), {"time_limit": 30}),
+    "celery by hand": (
+        {"tasks.py": CELERY.format("bind=True").replace("...", "raise self.retry()")},
+        {"attempts": 1, "manual_retry": True},
+    ),
+    "celery app.conf": (
+        celery(app="app.conf.update(task_acks_late=True, task_time_limit=5 * 60)"),
+        {"time_limit": 300, "redelivered": True},
+    ),
+    "the job outweighs the application": (
+        celery("soft_time_limit=9, acks_late=False", settings="CELERY_TASK_ACKS_LATE = True"),
+        {"time_limit": 9, "redelivered": False},
+    ),
+    "production outweighs the base": (
+        celery(
+            base="task_time_limit = 1", production="task_time_limit = 2", dev="task_time_limit = 3"
+        ),
+        {"time_limit": 2},
+    ),
+    "settings that disagree": (
+        celery(one="task_time_limit = 1", other="task_time_limit = 2"),
+        {"time_limit": None},
+    ),
+    "a local variable is no setting": (
+        celery(other="def show():\n    task_time_limit = 1"),
+        {"time_limit": "none"},
+    ),
+    "an old name": (celery(settings="CELERYD_TASK_TIME_LIMIT = 7"), {"time_limit": 7}),
+    "an old name under a namespace": (
+        celery(
+            settings="CELERYD_TASK_TIME_LIMIT = 7",
+            app="app.config_from_object('django.conf:settings', namespace='CELERY')",
+        ),
+        {"time_limit": "none"},
+    ),
+    "annotations outweigh the job": (
+        celery(f"{RETRIED}, max_retries=5", conf="task_annotations = {'*': {'max_retries': 1}}"),
+        {"attempts": 2},
+    ),
+    "annotations by name": (
+        celery(conf="task_annotations = {'shop.tasks.charge': {'time_limit': 4}}"),
+        {"time_limit": 4},
+    ),
+    "a base class by name": (
+        celery(
+            app="from celery import Celery\napp = Celery(task_cls='bases:Patient')",
+            bases="from celery import Task\nclass Patient(Task):\n    autoretry_for = (OSError,)",
+        ),
+        {"attempts": 4, "policy": "retries OSError"},
+    ),
+    "a limit from the sender": (
+        celery(views="from shop.tasks import charge as pay\npay.apply_async(time_limit=8)"),
+        {"time_limit": 8},
+    ),
+    "a limit from the command": (
+        celery() | {"Procfile": "worker: celery -A shop worker \\\n  --time-limit=45\n"},
+        {"time_limit": 45},
+    ),
+    "a pool that ignores limits": (
+        celery("time_limit=30") | {"compose.yaml": "  command: celery -A shop worker -P threads\n"},
+        {"time_limit": None},
+    ),
+    "celery beat": (
+        celery(conf="beat_schedule = {'x': {'task': 'shop.tasks.charge', 'schedule': 60}}"),
+        {"scheduled": True},
+    ),
+    "celery beat, for another module": (
+        celery(conf="beat_schedule = {'x': {'task': 'bank.tasks.charge', 'schedule': 60}}"),
+        {"scheduled": False},
+    ),
+    "apscheduler": (
+        celery(conf="scheduler.add_job('shop.tasks:charge.delay', 'cron')"),
+        {"scheduled": True},
+    ),
+    "a name that is handed on": (celery(conf="nightly('shop.tasks.charge')"), {"scheduled": None}),
+    "dramatiq defaults": (
+        decorated("import dramatiq", "dramatiq.actor"),
+        {"attempts": 21, "time_limit": 600, "redelivered": True},
+    ),
+    "dramatiq middleware": (
+        decorated("import dramatiq", "dramatiq.actor") | {"broker.py": "Retries(max_retries=0)"},
+        {"attempts": 1, "policy": "switched off"},
+    ),
+    "airflow without its dag": ({"tasks.py": AIRFLOW}, {"attempts": None, "time_limit": None}),
+    "airflow dag in another file": (
+        {
+            "tasks.py": AIRFLOW,
+            "nightly.py": "from datetime import timedelta\nfrom airflow import DAG\nimport tasks\n"
+            "ARGS = {'retries': 2, 'execution_timeout': timedelta(hours=1, seconds=1)}\n"
+            "with DAG('nightly', schedule='@daily', default_args=ARGS):\n    tasks.charge()\n",
+        },
+        {"attempts": 3, "time_limit": 3601, "redelivered": True, "scheduled": True},
+    ),
+    "temporal without its workflow": ({"tasks.py": TEMPORAL}, {"attempts": None}),
+    "temporal by a name in a constant": (
+        {
+            "tasks.py": TEMPORAL,
+            "names.py": "CHARGE = 'billing.charge'",
+            "flow.py": "from temporalio import common, workflow\nimport names\n"
+            "workflow.execute_activity(names.CHARGE, retry_policy=common.RetryPolicy("
+            "maximum_attempts=3, non_retryable_error_types=['Declined']))",
+        },
+        {"attempts": 3, "policy": "retries every error but Declined"},
+    ),
+    "rq": (
+        registered("import rq\nrq.Queue().enqueue(charge, retry=rq.Retry(max=2))"),
+        {"attempts": 3, "time_limit": 180, "redelivered": True},
+    ),
+    "rq cron": (
+        registered("from rq import cron\ncron.register(charge, interval=60)"),
+        {"attempts": 1, "scheduled": True, "redelivered": False},
+    ),
+    "arq cron": (
+        registered(
+            "import arq\nclass Worker:\n    job_timeout = 9\n    cron_jobs = [arq.cron(charge)]"
+        ),
+        {"time_limit": 9, "scheduled": True, "redelivered": False},
+    ),
+    "django q on redis": (
+        registered("from django_q.tasks import async_task\nasync_task(charge)"),
+        {"framework": "Django Q", "attempts": 1, "redelivered": False},
+    ),
+    "django q on the database": (
+        registered("from django_q.tasks import async_task\nasync_task('tasks.charge')")
+        | {"settings.py": "Q_CLUSTER = {'orm': 'default', 'max_attempts': 3, 'timeout': 60}"},
+        {"attempts": 3, "time_limit": 60, "redelivered": True},
+    ),
+    "docket": (
+        registered("from docket import Docket\nDocket().register(charge)")
+        | {"tasks.py": "from docket import Retry\nasync def charge(retry=Retry(attempts=3)): ..."},
+        {"framework": "Docket", "attempts": 3},
+    ),
+    "faktory": (
+        registered("import faktory\nfaktory.Worker().register('charge', charge)"),
+        {"framework": "Faktory", "policy": "retries every error", "attempts": None},
+    ),
+    "hatchet": (
+        decorated(
+            "from hatchet_sdk import Hatchet, TaskDefaults\n"
+            "flow = Hatchet().workflow(task_defaults=TaskDefaults(retries=2))",
+            "flow.task()",
+        ),
+        {"framework": "Hatchet", "attempts": 3, "time_limit": 60},
+    ),
+    "dbos": (
+        decorated("from dbos import DBOS", "DBOS.step(retries_allowed=True)"),
+        {"kind": "retried-call", "attempts": 3},
+    ),
+    "retry": (
+        decorated("from retry import retry", "retry(OSError, 4)"),
+        {"kind": "retried-call", "attempts": 4, "policy": "retries OSError"},
+    ),
+    "retry on a coroutine": (
+        decorated("from retry import retry", "retry(tries=4)", "async def charge()"),
+        {"attempts": 1, "policy": "never retried: it is a coroutine"},
+    ),
+    "tenacity": (
+        decorated("import tenacity", "tenacity.retry(stop=tenacity.stop_after_attempt(3))"),
+        {"attempts": 3},
+    ),
+    "tenacity by the clock": (
+        decorated("import tenacity", "tenacity.retry(stop=tenacity.stop_after_delay(3))"),
+        {"attempts": None},
+    ),
+    "sidekiq defaults": (
+        sidekiq(),
+        {"attempts": 26, "time_limit": "none", "redelivered": False, "scheduled": False},
+    ),
+    "sent again on an error": (
+        sidekiq("def run\n call\n rescue Busy\n self.class.perform_in(5)\n end"),
+        {"manual_retry": True},
+    ),
+    "sidekiq.yml": (
+        sidekiq(
+            "sidekiq_options retry: true",
+            {"config/sidekiq.yml": "production:\n  :max_retries: 3\ntest:\n  :max_retries: 0\n"},
+        ),
+        {"attempts": 4},
+    ),
+    "sidekiq.yml with erb": (
+        sidekiq("", {"config/sidekiq.yml": ":max_retries: <%= ENV['RETRIES'] %>\n"}),
+        {"attempts": None},
+    ),
+    "sidekiq initializer": (
+        sidekiq(
+            "",
+            {"init.rb": "Sidekiq.configure_server { |c| c[:max_retries] = 2; c.super_fetch! }"},
+        ),
+        {"attempts": 3, "redelivered": True},
+    ),
+    "a setting for tests only": (
+        sidekiq("", {"init.rb": "Sidekiq.default_job_options = { retry: 0 } if Rails.env.test?"}),
+        {"attempts": 26},
+    ),
+    "sidekiq set": (
+        sidekiq("sidekiq_options retry: false", {"a.rb": "ChargeJob.set(retry: 2).perform_async"}),
+        {"attempts": 3},
+    ),
+    "retry_for": (sidekiq(WINDOW, locked("sidekiq (8.1.0)")), {"policy": "retries every error"}),
+    "retry_for before 8.1": (
+        sidekiq(WINDOW, locked("sidekiq (7.3.9)")),
+        {"policy": "switched off"},
+    ),
+    "sidekiq-cron": (
+        sidekiq(
+            "", {"config/schedule.yml": "charge:\n  cron: '0 * * * *'\n  class: \"ChargeJob\"\n"}
+        ),
+        {"scheduled": True},
+    ),
+    "a schedule by key": (
+        sidekiq("", {"config/sidekiq.yml": ":schedule:\n  ChargeJob:\n    every: 1h\n"}),
+        {"scheduled": True},
+    ),
+    "a schedule in a comment": (
+        sidekiq(
+            "", {"config/schedule.yml": "charge:\n  cron: '0 * * * *'\n  # class: ChargeJob\n"}
+        ),
+        {"scheduled": False},
+    ),
+    "whenever": (
+        sidekiq("", {"config/schedule.rb": "every(:day) { runner 'ChargeJob.perform_async 1' }"}),
+        {"scheduled": True},
+    ),
+    "no adapter": (active_job(""), {"attempts": None, "redelivered": None, "time_limit": None}),
+    "solid queue": (active_job("", ":solid_queue"), {"attempts": 1, "redelivered": False}),
+    "retry_on": (
+        active_job("retry_on IOError, attempts: 3", ":good_job"),
+        {"attempts": 3, "redelivered": True},
+    ),
+    "retry_on, then the adapter": (
+        active_job("retry_on StandardError", ":sidekiq"),
+        {"attempts": 30},
+    ),
+    "retry_on in a loop": (
+        active_job("[IOError, 'Busy'].each { |error| retry_on error }"),
+        {"policy": "retries IOError, Busy"},
+    ),
+    "a mailer's own delivery job": (
+        {
+            "mailer.rb": "class Receipts < ActionMailer::Base\n  self.delivery_job = Patient\n"
+            "  def paid = mail\nend\nReceipts.with(id: 1).paid.deliver_later\n",
+            "job.rb": "class Patient < ActionMailer::MailDeliveryJob\n  retry_on IOError\nend\n",
+        },
+        {"framework": "Action Mailer", "attempts": 5},
+    ),
+    "retry_on that gives up": (
+        active_job("retry_on(StandardError) { |job| job.give_up }", ":sidekiq"),
+        {"attempts": 5},
+    ),
+    "a discard before retry_on": (
+        active_job("discard_on StandardError; retry_on IOError", ":sidekiq"),
+        {"policy": "retries IOError"},
+    ),
+    "a discard after retry_on": (
+        active_job("retry_on IOError; discard_on StandardError", ":sidekiq"),
+        {"attempts": 1},
+    ),
+    "an adapter from the environment": (
+        active_job("", "ENV.fetch('QUEUE', 'delayed_job').to_sym"),
+        {"attempts": 25, "time_limit": 14400},
+    ),
+    "good job cron": (
+        active_job(
+            "", ":good_job", {"a.rb": "CRON = { a: { cron: '* * * * *', class: 'ChargeJob' } }"}
+        ),
+        {"scheduled": True},
+    ),
+    "resque-retry": ({"charge.rb": RESQUE.format("Retry")}, {"attempts": 2}),
+    "resque-retry backoff": ({"charge.rb": RESQUE.format("ExponentialBackoff")}, {"attempts": 7}),
+    "sneakers": (
+        {"charge.rb": "class Charge\n  include Sneakers::Worker\n  def work(m) = requeue!\nend\n"},
+        {"framework": "Sneakers", "policy": "decided at run time", "manual_retry": True},
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "expected"), CASES.values(), ids=CASES)
+def test_a_job_is_listed_with_its_real_policy(project, files, expected):
+    project.write(files)
+    [job] = project.json("--list-jobs")
+    assert {key: job[key] for key in expected} == expected
+
+
+def test_each_answer_has_the_place_that_sets_it(project):
+    project.write(celery(f"\n{RETRIED},\nmax_retries=2", settings="\ntask_time_limit = 5"))
+    [job] = project.json("--list-jobs")
+    places = {n: (e["filename"], e["location"]["row"]) for n, e in job["set_at"].items() if e}
+    assert places == {"attempts": ("shop/tasks.py", 4), "time_limit": ("settings.py", 2)}
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_the_cache_follows_files_that_are_not_code(project, ending):
+    def attempts():
+        return project.json("--list-jobs")[0]["attempts"]
+
+    project.write(sidekiq())
+    assert attempts() == 26
+    project.write({"config/sidekiq.yml": f"\ufeff:max_retries: 1{ending}"})
+    assert attempts() == 2
+    project.write({"config/sidekiq.yml": f":max_retries: 10 # at most{ending}"})
+    assert attempts() == 11
