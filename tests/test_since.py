@@ -58,7 +58,12 @@ def renamed(files, old, new):
         ({"a.py": PYTHON}, {"a.py": None, "né w/b.py": PYTHON}, []),
         ({"a.py": PYTHON}, {"a.py": "", "b.py": PYTHON}, []),
         ({"a.py": PYTHON}, {"a.py": REFUND}, []),
-        ({"a.rb": RUBY}, {"a.rb": RUBY.replace("rescue", "rescue StandardError")}, []),
+        ({"a.rb": RUBY}, {"a.rb": RUBY.replace("rescue", "  log\n  rescue StandardError")}, []),
+        (
+            {"a.rb": RUBY, "config/sidekiq.yml": ":max_retries: 0\n"},
+            {"config/sidekiq.yml": None},
+            ["a.rb:8 LRT101"],
+        ),
         (CAUSED, renamed(CAUSED, "guards", "shields"), []),
         (CAUSED, renamed(CAUSED, "logged", "traced"), []),
         ({"a.py": PYTHON}, {"b.py": PYTHON}, ["b.py:8 LRT101"]),

@@ -101,7 +101,7 @@ class Since:
         # What a changed file still has did not move, whether or not that file was named.
         changed = [_target(workspace, each.new) for each in changes if each.new]
         results = results | self._session.check([e for e in changed if e not in results], {})
-        before = self._check_before(workspace, changes, list(results))
+        before = self._check_before(workspace, changes, results)
         old = [self._sighting(*each, is_past=True) for each in _findings(before)]
         new = [self._sighting(*each, is_past=False) for each in _findings(results)]
         for likeness in _LIKENESSES:
@@ -119,7 +119,7 @@ class Since:
             old, new = [each for alike in waiting.values() for each in alike], unpaired
 
     def _check_before(
-        self, workspace: Workspace, changes: list[Change], present: list[Target]
+        self, workspace: Workspace, changes: list[Change], present: Results
     ) -> Results:
         blobs = self._history.contents([each.blob for each in changes if each.old])
         contents: dict[str, Content] = {}
@@ -134,6 +134,7 @@ class Since:
         gone = {relative(each.new, workspace.root) for each in changes if each.new}
         past = workspace.with_members((workspace.members.keys() - gone) | contents.keys())
         paths = ({each.path for each in present} - gone) | contents.keys()
+        contents = self._documents_before(workspace, present) | contents
         drafts = {Target(past, path): content for path, content in contents.items()}
         # The past starts from what is known of the present, and is then forgotten.
         self._session.save()
@@ -142,12 +143,27 @@ class Since:
         self._session.look_again()
         return results
 
+    def _documents_before(self, workspace: Workspace, present: Results) -> dict[str, Content]:
+        """The changed files that were read and are not code, such as `config/sidekiq.yml`."""
+        reads = (each.reads for each in present.values() if isinstance(each, Checked))
+        paths = set().union(*reads) - workspace.members.keys()
+        files = {absolute(path, workspace.root): path for path in paths}
+        changed = {each.new: "" for each in self._changes if each.new in files}
+        changed |= {each.old: each.blob for each in self._changes if each.old in files}
+        blobs = self._history.contents(list(filter(None, changed.values())))
+        found = {}
+        for file, path in files.items():
+            if file in changed and not language_of(file):
+                content = Content(Language.PYTHON, blobs.get(changed[file], b""))
+                found[path] = self._before[file] = content
+        return found
+
     def _sighting(self, target: Target, finding: Finding, *, is_past: bool) -> _Sighting:
         def place(span: Span) -> tuple[str, int | None]:
             file, row = absolute(span.path, target.workspace.root), span.start.row
             if is_past or (revision := self._revision(file)) is None:
                 return file, row
-            return self._old_names.get(file, file), revision.old_rows.get(row)
+            return self._old_names.get(file, file), revision.old_row(row)
 
         cause = place(finding.cause.span) if finding.cause else None
         return _Sighting(target, finding, *place(finding.span), cause)
