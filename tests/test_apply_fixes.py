@@ -87,11 +87,11 @@ def test_a_patch_from_a_subfolder_with_odd_names(project, monkeypatch):
 
 
 def test_source_in_a_patch_commands_neither_a_runner_nor_a_terminal(project, monkeypatch):
-    context = "  ::Audit::Log.write('\x1b[2J')\n  end\n"
+    context = "  ::Audit::Log.error('\x1b[2J')\n  end\n"
     project.write({"a.rb": RUBY.replace("  end\n", context)})
     with monkeypatch.context() as terminal:
         terminal.setattr(console, "_is_terminal", lambda _: True)
-        assert "write('\\x1b[2J')" in project.lint("--diff", UNSAFE).out
+        assert "error('\\x1b[2J')" in project.lint("--diff", UNSAFE).out
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     patch = project.lint("--diff", UNSAFE).out
     first, *_, last = patch.splitlines()

@@ -41,7 +41,7 @@ def entries(folder):
 
 @pytest.mark.usefixtures("trusted_stamps")
 def test_the_cache_never_changes_a_result(project):
-    job = "def again(): pass\n" + RQ_JOB.replace('log.exception("failed")', "again()")
+    job = "def again(): print()\n" + RQ_JOB.replace('log.exception("failed")', "again()")
     project.write(SPREAD | {"work.py": job})
     last = project.json()
     for change in CHANGES:

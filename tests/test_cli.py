@@ -107,7 +107,7 @@ def test_output_file_holds_the_report_alone(project, monkeypatch):
     status, out, err = project.lint("--output-file=reports/out.txt")
     assert (status, out) == (1, "")
     assert err.startswith("Checked 1 file")
-    assert project.read("reports/out.txt").startswith("error[LRT101]")
+    assert project.read("reports/out.txt").startswith("warning[LRT101]")
 
 
 def test_colour_can_be_forced_and_forbidden(project, monkeypatch):
@@ -135,7 +135,7 @@ def test_github_actions_gets_annotations_and_a_summary(project, monkeypatch):
     project.write({"tasks.py": PYTHON, "summary.md": "earlier\n"})
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", "summary.md")
-    assert project.lint().out.startswith("::error ")
+    assert project.lint().out.startswith("::warning ")
     assert project.read("summary.md").startswith("earlier\n")
     assert "LRT101" in project.read("summary.md")
     assert project.found() == ["tasks.py:8 LRT101"]

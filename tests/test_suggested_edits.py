@@ -114,7 +114,7 @@ def main(command, options):
         ("subprocess.getoutput(command)", None),
         ("options = pymysql.connect(read_timeout=1e3); options.commit()", "read_timeout=3)"),
         ("cursor: pymysql.cursors.Cursor = options\ncursor.execute(command)", None),
-        ("redis.Redis().blpop('jobs')", "timeout=3)"),
+        ("redis.Redis().blpop('jobs')", "timeout=1)"),
     ],
 )
 def test_python_limits(project, body, expected):

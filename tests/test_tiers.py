@@ -51,7 +51,7 @@ def test_fail_on_decides_about_warnings_only(project, setting, arguments, status
     ran = project.lint(*arguments)
     assert ran.status == status
     assert ran.out.startswith("warning[LRT102]")
-    project.write({"b.py": PYTHON})
+    project.write({"b.py": PYTHON.replace("actor", "actor(max_retries=3)")})
     assert project.lint(*arguments).status == 1
 
 

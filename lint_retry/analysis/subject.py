@@ -7,16 +7,14 @@ from lint_retry.analysis.jobs.discovery import find_jobs
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.search import job_catches, local_catches
+from lint_retry.analysis.scopes.effects import opens_scopes
 from lint_retry.analysis.scopes.kinds import Reactor, Scopes, Timeout
-from lint_retry.analysis.scopes.managers import opened_for_whole
 from lint_retry.analysis.scopes.openings import starting_scopes, time_limit
-from lint_retry.analysis.scopes.paths import Point, Regions
-from lint_retry.analysis.scopes.walker import regions
+from lint_retry.analysis.scopes.paths import MANAGERS, regions
+from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.stalls.stalls import Stall, stalls_at
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.catalog.vocabulary import vocabulary
-from lint_retry.model.outline import BLOCK, WITH
-from lint_retry.model.tree import Call, Class, Node, Try, With, called_name, walk
+from lint_retry.model.tree import Class, Node
 
 
 class Subject:
@@ -39,12 +37,11 @@ class Subject:
         jobs: dict[object, list[Job]] = defaultdict(list)
         for job in self.jobs:
             jobs[job.frame.node].append(job)
-        found, known = {}, vocabulary(self.module.catalog)
-        opening = {WITH, *known.acquires, *known.scope_names, *self.module.world.project.openers}
+        found = {}
         for frame in self.module.descendants():
-            start = (*starting_scopes(frame, jobs[frame.node]), *opened_for_whole(frame))
+            start = (*starting_scopes(frame, jobs[frame.node]), *MANAGERS.opened_for_whole(frame))
             is_class = isinstance(frame.node, Class) and not frame.is_ruby
-            if (start or frame.mentions(opening) or _uses_wrapper(frame)) and not is_class:
+            if (start or opens_scopes(frame)) and not is_class:
                 found[frame] = regions(frame, start)
         return found
 
@@ -60,34 +57,21 @@ class Subject:
     @cached_property
     def interruptible_catches(self) -> list[tuple[Catch, Scopes]]:
         """The catches in jobs, async tasks and timeout scopes, with what encloses each."""
-        scopes: dict[Node, Scopes] = {
-            point.node: point.scopes
+        inside = {
+            point.step.node: point
             for point in self.points
-            if (isinstance(point.node, Try | With) or getattr(point.node, "block", None))
-            and any(isinstance(each, Reactor | Timeout) for each in point.scopes)
+            if point.step.kind == "enter"
+            and any(isinstance(e, Reactor | Timeout) for e in point.scopes)
         }
-        found = [(each, self._scopes_of(each, scopes)) for each in self.catches]
         seen = {each.handler for each in self.catches}
-        for frame, paths in self.regions.items():
-            if any(point.node in scopes for point in paths.points):
-                local = (each for each in local_catches(frame) if each.handler not in seen)
-                found += [
-                    (each, inside) for each in local if (inside := self._scopes_of(each, scopes))
-                ]
-        return found
+        local = (
+            e for point in inside.values() for e in local_catches(point) if e.handler not in seen
+        )
+        return [(each, self._scopes_of(each, inside)) for each in (*self.catches, *local)]
 
     @staticmethod
-    def _scopes_of(catch: Catch, scopes: dict[Node, Scopes]) -> Scopes:
-        places = (catch.place, *(parent for _, parent in catch.place.steps()))
-        inside = next((scopes[each.node] for each in places if each.node in scopes), ())
+    def _scopes_of(catch: Catch, points: dict[Node, Point]) -> Scopes:
+        places = catch.place.outwards()
+        inside = next((points[each.node].scopes for each in places if each.node in points), ())
         limit = time_limit(catch.job) if catch.job else None
         return (*inside, limit) if limit else inside
-
-
-def _uses_wrapper(frame: Frame) -> bool:
-    """Whether it gives a block to what may be a method of the project."""
-    return BLOCK in frame.node.mentions and any(
-        frame.world.files_where("runs-block", called_name(each))
-        for each in walk(frame.node.body)
-        if isinstance(each, Call) and each.block
-    )

@@ -40,6 +40,7 @@ class Vocabulary:
         self.spawns = last_names(p for each in catalog.all_spawns for p in each.calls)
         self.spawn_methods = {name for e in catalog.all_spawns for name in (*e.start, *e.wait)}
         self.scope_names = last_names(p for each in scopes for p in each.calls)
+        self.guards = last_names(p for each in scopes if each.guards for p in each.calls)
         self.lasting_scopes = last_names(
             p for each in scopes if each.reader or each.is_switch for p in each.calls
         )

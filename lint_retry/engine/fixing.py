@@ -20,7 +20,7 @@ from lint_retry.model.source import UnreadableError
 MAX_ROUNDS = 25
 _CHANGED = "it changed on disk during the run"
 
-_Identity = tuple[str, str, str, bool]
+_Identity = tuple[str, str, str]
 
 
 class Repair(Struct):
@@ -155,7 +155,7 @@ def _contents(repairs: dict[Target, Repair]) -> Drafts:
 
 
 def _identity(finding: Finding) -> _Identity:
-    return finding.code, finding.anchor, finding.message, bool(finding.doubts)
+    return finding.code, finding.anchor, finding.message
 
 
 def _fault(content: Content, findings: Sequence[Finding]) -> str | None:

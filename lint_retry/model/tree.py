@@ -11,6 +11,12 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+_ITERATORS = {
+    "each", "find_each", "find_in_batches", "in_batches", "reverse_each", "map", "flat_map",
+    "filter_map", "collect", "select", "reject", "times", "upto", "step", "loop", "reduce",
+    "inject", "foreach", "sum", "count", "with_index", "with_object", "to_h", "transform_values",
+}  # fmt: skip
+
 
 class Base(Struct, eq=False, tag=True, array_like=True, gc=False):
     start: int
@@ -314,6 +320,30 @@ def is_definition(node: Node) -> bool:
     return type(node) is Class or (type(node) is Function and node.kind != "block")
 
 
+def is_loop(node: Node) -> bool:
+    """A loop, or one of Ruby's methods that run their block for each item."""
+    if isinstance(node, Call) and node.block:
+        name = called_name(node)
+        return name in _ITERATORS or name.startswith("each_") or name.endswith("_each")
+    return isinstance(node, Loop)
+
+
+def is_stored_block(call: Call) -> bool:
+    return spelling(call) in ("lambda", "proc", "Proc.new", "trap", "Signal.trap", "at_exit")
+
+
+def is_empty(body: Sequence[Node]) -> bool:
+    """Whether a function only stands in for another, with `pass`, `...` or a `raise`."""
+    return all(
+        isinstance(each, Constant | Raise) or (isinstance(each, Operation) and not each.operands)
+        for each in body
+    )
+
+
+def ends_abruptly(block: Sequence[Node]) -> bool:
+    return bool(block) and isinstance(block[-1], Jump | Raise)
+
+
 def spelling(node: Node | None) -> str:
     """The names along an expression: `a.b(c).d[e]` gives `a.b.d`."""
     match node:
@@ -345,6 +375,11 @@ def runs_coroutine(node: Node) -> bool:
     return (
         spelling(node) in ("asyncio.run", "uvloop.run") or called_name(node) == "run_until_complete"
     )
+
+
+def awaits_arguments(call: Call) -> bool:
+    """Whether awaiting a call awaits the coroutines that it is given."""
+    return called_name(call) in ("gather", "wait_for", "shield")
 
 
 def receiver_of(call: Call) -> Node | None:

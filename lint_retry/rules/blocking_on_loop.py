@@ -46,7 +46,6 @@ The edit is only suggested: check that the client may be used from another threa
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.scopes.kinds import Reactor, of_kind
 from lint_retry.analysis.stalls.quiet import checks_for_loop, has_loop_to_itself, is_cached
 from lint_retry.analysis.stalls.stalls import Stall
@@ -58,16 +57,12 @@ from lint_retry.rules.support.stall_evidence import the_wait, wait_cause, wait_n
 
 
 def check(file: Subject) -> Iterator[Finding]:
-    if is_test_file(file.module.source.path) and not file.options.strict:
-        return
     for stall in file.stalls:
         reactors = of_kind(Reactor, stall.point.scopes)
         if not reactors or not stall.blocks_thread or stall.wait.entry.is_brief:
             continue
         # A coroutine further down is on the loop itself, and is reported there.
         if stall.reached.is_in_coroutine or (reactors[-1].has_scheduler and stall.wait.yields):
-            continue
-        if _costs_nothing(stall) and not file.options.strict:
             continue
         reactor = reactors[-1]
         yield report(
@@ -78,13 +73,18 @@ def check(file: Subject) -> Iterator[Finding]:
             notes=[note(reactor.site, f"this runs on {reactor.name}"), *wait_notes(stall)],
             fix=partial(move_to_thread, stall),
             cause=wait_cause(stall),
+            doubts=list(_doubts(stall)),
         )
 
 
-def _costs_nothing(stall: Stall) -> bool:
+def _doubts(stall: Stall) -> Iterator[str]:
     chain = list(stall.reached.chain())
-    is_avoided = any(map(is_cached, chain)) or any(map(checks_for_loop, chain))
-    return is_avoided or has_loop_to_itself(stall.point.frame)
+    if any(map(is_cached, chain)):
+        yield "it fills a cache"
+    if any(map(checks_for_loop, chain)):
+        yield "the helper asks whether it is on a loop"
+    if has_loop_to_itself(stall.point.frame):
+        yield "it seems to have a loop to itself"
 
 
 def _remedy(stall: Stall) -> str:

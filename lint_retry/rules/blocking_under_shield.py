@@ -41,7 +41,7 @@ from functools import partial
 from math import inf
 
 from lint_retry.analysis.scopes.kinds import Shield, Timeout, of_kind
-from lint_retry.analysis.scopes.paths import Point
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External
@@ -74,12 +74,13 @@ def check(file: Subject) -> Iterator[Finding]:
             if stall.blocks_thread
             else partial(add_deadline, shields[-1]),
         )
-    for point in file.points if file.options.strict else ():
+    for point in file.points:
         if (shields := of_kind(Shield, point.scopes)) and _is_unknown_wait(point, shields[-1]):
             yield report(
                 "LRT202",
                 point.ref,
-                "nothing limits this await inside a shield (strict: it cannot be resolved)",
+                "nothing limits this await inside a shield",
+                doubts=["it cannot be resolved"],
                 help=_DEADLINE_HELP,
                 notes=[note(shields[-1].site, "the shield starts here")],
                 fix=partial(add_deadline, shields[-1]),

@@ -83,17 +83,14 @@ def check(file: Subject) -> Iterator[Finding]:
             for reached in forked_children(point, hold):
                 points = child_points(reached, hold, file.points)
                 taken = acquisition(lock, points or ())
-                if taken is None and not (points is None and file.options.strict):
+                if taken is None and points is not None:
                     continue
-                need = (
-                    "takes it and can never get it"
-                    if taken
-                    else "may take it (strict: its code cannot be read)"
-                )
+                need = "takes it and can never get it" if taken else "may take it"
                 yield report(
                     "LRT304",
                     point.ref,
                     f"this forks while the {kind.name} is held, and the child {need}",
+                    doubts=[] if taken else ["its code cannot be read"],
                     help="fork after releasing the lock, or start a fresh process",
                     notes=[
                         hold_note(hold),

@@ -55,7 +55,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_retry.analysis.contention.holds import acquisition, awaited_children, holds_at
-from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.holds import move_out_of_lock
@@ -65,8 +64,6 @@ from lint_retry.rules.support.stall_evidence import chain_notes
 
 
 def check(file: Subject) -> Iterator[Finding]:
-    if is_test_file(file.module.source.path) and not file.options.strict:
-        return
     for point in file.points:
         for hold in holds_at(point):
             lock = hold.lock
@@ -79,17 +76,14 @@ def check(file: Subject) -> Iterator[Finding]:
                 if child.kind == "thread" and lock.kind.blocks == "task":
                     continue  # Only a task can take this kind.
                 taken = acquisition(lock, child.points())
-                if taken is None and not (child.frame is None and file.options.strict):
+                if taken is None and child.frame is not None:
                     continue
-                need = (
-                    "needs it, so both wait for ever"
-                    if taken
-                    else "may need it (strict: its code cannot be read)"
-                )
+                need = "needs it, so both wait for ever" if taken else "may need it"
                 yield report(
                     "LRT303",
                     point.ref,
                     f"the {lock.kind.name} is held while waiting for a {child.kind} that {need}",
+                    doubts=[] if taken else ["its code cannot be read"],
                     help="release the lock before waiting",
                     notes=[
                         hold_note(hold),

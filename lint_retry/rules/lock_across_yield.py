@@ -63,7 +63,7 @@ from functools import partial
 from lint_retry.analysis.contention.holds import holds_at
 from lint_retry.analysis.contention.suspensions import gives_way, is_meant_to_hold, switches_below
 from lint_retry.analysis.scopes.kinds import Hold
-from lint_retry.analysis.scopes.paths import Point
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding, Note
 from lint_retry.model.tree import Yield
@@ -76,7 +76,7 @@ from lint_retry.rules.support.stall_evidence import chain_notes
 def check(file: Subject) -> Iterator[Finding]:
     for point in file.points:
         for hold in holds_at(point):
-            if hold.lock.is_guess or (hold.lock.capacity != 1 and not file.options.strict):
+            if hold.lock.is_guess:
                 continue
             if found := _suspension(point, hold):
                 consequence, notes = found
@@ -84,6 +84,7 @@ def check(file: Subject) -> Iterator[Finding]:
                     "LRT302",
                     point.ref,
                     f"the {hold.lock.kind.name} is held {consequence}",
+                    doubts=["the semaphore admits others"] * (hold.lock.capacity != 1),
                     help="copy what you need under the lock, and release it first",
                     notes=[hold_note(hold), *notes],
                     fix=partial(free_for_yield, hold, point),

@@ -15,7 +15,19 @@ def send_receipt(order_id):
     try:
         mail.send_receipt(order_id)
     except Exception:  # expect: LRT102
-        log.exception("no receipt for %s", order_id)
+        log.warning("no receipt for %s", order_id)
+```
+
+```ruby
+class ReceiptJob < ActiveJob::Base
+  self.queue_adapter = :solid_queue
+
+  def perform(order_id)
+    Mail.send_receipt(order_id)
+  rescue => e # expect: LRT102
+    logger.warn("no receipt for #{order_id}")
+  end
+end
 ```
 
 Let the job fail, or ask for a retry:
@@ -28,15 +40,16 @@ def send_receipt(self, order_id):
     try:
         mail.send_receipt(order_id)
     except Exception as exc:
-        log.exception("no receipt for %s", order_id)
+        log.warning("no receipt for %s", order_id)
         raise self.retry(exc=exc)
 ```
 
 ## Limits
 
-Only broad handlers are reported, with the exemptions of LRT101. Two more are reported only under
-`--strict`: a job whose retries are switched off on purpose (`retry: false`, `max_retries=0`), and
-one whose stored result is the error or has a field for it, as `{"error": ...}` does.
+By default the handler must be broad and leave no trace, with none of the doubts of LRT101. A
+traceback in the log, a tracker's event and a result that tells of the failure are traces. Only
+`--strict` reports those, a job whose retries are switched off on purpose, a handler for a lost
+connection or a timeout alone, and a catch-all that takes what a job's list of classes leaves out.
 
 ## Fix
 
@@ -49,7 +62,7 @@ from functools import partial
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.swallows import can_swallow, excuse
+from lint_retry.analysis.retries.swallows import can_swallow, doubts_about, is_transient, lost_retry
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.catches import raise_again, retry_statement
@@ -57,16 +70,15 @@ from lint_retry.rules.support.catch_evidence import policy_note, report_catch, s
 
 
 def check(file: Subject) -> Iterator[Finding]:
-    modes = (Mode.EXPLICIT, Mode.OFF) if file.options.strict else (Mode.EXPLICIT,)
     for catch in file.catches:
         job = catch.job
-        if job is None or job.policy.mode not in modes or catch.form == "discard_on":
+        if job is None or job.policy.mode is Mode.OPAQUE or catch.form == "discard_on":
             continue
-        if not catch.is_broad or not can_swallow(catch):
+        is_wide = catch.is_broad or any(is_transient(each, catch) for each in catch.classes)
+        if not is_wide or lost_retry(catch) or job.is_skipped_generator or not can_swallow(catch):
             continue
-        reason = excuse(catch)
-        if reason and not file.options.strict:
-            continue
+        if job.framework.is_in_process and job.policy.is_retried:
+            continue  # No queue would record it.
         yield from report_catch(
             "LRT102",
             catch,
@@ -75,7 +87,7 @@ def check(file: Subject) -> Iterator[Finding]:
             help=_remedy(catch, job),
             notes=[policy_note(job, None)],
             fix=partial(raise_again, catch, None),
-            excuse=reason,
+            doubts=doubts_about(catch, None),
         )
 
 

@@ -45,10 +45,7 @@ _HOLDS = (
 
 def run_rules(file: Subject) -> list[Finding]:
     def run(*checks: Check) -> list[Finding]:
-        """Where several rules report one place, the first of them is kept."""
-        return _first_for_each(
-            (each for check in checks for each in check(file)), lambda each: each.span.start
-        )
+        return _one_for_each_place([each for check in checks for each in check(file)])
 
     # A hold is reported at its first boundary. Its first note says which hold it is.
     boundaries = sorted(run(*_HOLDS), key=lambda each: each.span)
@@ -59,6 +56,17 @@ def run_rules(file: Subject) -> list[Finding]:
         *_first_for_each(boundaries, lambda each: each.notes[0].span),
         *run(unreleased_lock.check),
     ]
+
+
+def _one_for_each_place(findings: list[Finding]) -> list[Finding]:
+    """The first that is sure. Beside it, those in doubt that have another cause."""
+    sure = _first_for_each((e for e in findings if not e.doubts), lambda each: each.span.start)
+    return _first_for_each([*sure, *(each for each in findings if each.doubts)], _defect)
+
+
+def _defect(finding: Finding) -> Hashable:
+    """Each handler below a call is a defect of its own. All the waits below it have one remedy."""
+    return finding.span.start, finding.cause if finding.code.startswith("LRT1") else None
 
 
 def _first_for_each(

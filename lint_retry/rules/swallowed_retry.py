@@ -50,15 +50,22 @@ def charge(order_id):
 
 ## Limits
 
-The handler must be broad, or name a class that the policy lists (or a base of one), or name a lost
-connection or a timeout. One that stores the error for a later `raise` is correct. These are
-reported only under `--strict`:
+Calls are followed to any depth and into any file. By default the handler must end the job, and
+guard or skip at least half of its work. A handler that stores the error for a later `raise` is
+correct.
 
-- a handler that raises, retries or enqueues the job again on only some paths;
-- one that isolates an item of a loop, or guards clean-up;
-- one that does the work another way, or saves the failure on a record;
-- one around a side step, when the job's real work lies outside it. Work is told from look-ups,
-  logging and clean-up by the names of the calls.
+It is an **error** when retries are asked for on the job, its base class, its DAG or where it is
+sent, and no retried class can leave it. It is a **warning** when the framework retries by default
+and the handler is broad, or when only some of the listed classes are lost. These are doubts, which
+only `--strict` reports:
+
+- the handler raises or retries on other paths, or an earlier clause lets chosen errors out;
+- it saves the failure, answers someone, or does the work another way;
+- it takes a narrow class that the job does not list, or a listed one that nothing is seen to raise;
+- it isolates an item of a loop, or guards clean-up;
+- other work follows it, or most of the work came before. Stores to a record are neither;
+- its result is used, or it is in one of several possible callees;
+- a schedule runs the job again and no retry is asked for, or the job is only ever called in place.
 
 ## Fix
 
@@ -71,9 +78,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.swallows import can_swallow, excuse, is_in_attempt_loop, lost_retry
+from lint_retry.analysis.retries.swallows import (
+    can_swallow,
+    doubts_about,
+    is_in_attempt_loop,
+    kills_retry,
+    lost_retry,
+)
 from lint_retry.analysis.subject import Subject
-from lint_retry.model.finding import Finding
+from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.catches import raise_again
 from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject
 
@@ -89,9 +102,8 @@ _REMEDIES = {
 def check(file: Subject) -> Iterator[Finding]:
     for catch in file.catches:
         lost = lost_retry(catch)
-        if catch.job is None or lost is None or not can_swallow(catch):
+        if catch.job is None or lost is None or not can_swallow(catch, lost):
             continue
-        reason = excuse(catch)
         yield from report_catch(
             "LRT101",
             catch,
@@ -100,7 +112,8 @@ def check(file: Subject) -> Iterator[Finding]:
             help=_remedy(catch),
             notes=[policy_note(catch.job, lost)],
             fix=partial(raise_again, catch, lost),
-            excuse=reason,
+            doubts=doubts_about(catch, lost),
+            severity=Severity.ERROR if kills_retry(catch) else Severity.WARNING,
         )
 
 

@@ -22,6 +22,20 @@ def collect(self, export_id):
         raise self.retry(exc=exc)
 ```
 
+```ruby
+class DrainJob
+  include Sidekiq::Job
+
+  def perform(outbox)
+    outbox.each do |letter|
+      Post.deliver!(letter)
+    rescue Sidekiq::Shutdown # expect: LRT103
+      logger.warn("interrupted")
+    end
+  end
+end
+```
+
 Let the signal through first:
 
 ```python
@@ -42,13 +56,16 @@ def collect(self, export_id):
 
 ## Limits
 
-- A signal that comes from outside is reported only where the code carries on working, as in a loop.
-  Catching a time limit to clean up and finish is correct, and so is cancelling your own task and
-  awaiting it.
-- A time limit is reported where it is likely to land: in code that repeats or visibly waits, or,
-  if the limit is at most ten minutes, in any step of the job. `--strict` reports the rest.
-- A coroutine that is no job, and that simply ends when it catches its cancellation, is reported
-  only under `--strict`.
+It is an **error** when the guarded code visibly raises the signal, however many calls down, or the
+handler names it. It is a **warning** when a catch-all takes a signal from outside and the work goes
+on. Catching a time limit to clean up and finish is correct, and so is cancelling your own task and
+awaiting it. These are doubts, which only `--strict` reports:
+
+- a time limit that is a default or a global setting, or that the worker pool ignores;
+- guarded code that neither waits nor is the work of a loop, where a limit seldom lands;
+- each further handler of a job that already has a finding for its limit;
+- a coroutine that is no job, and simply ends when it catches its cancellation;
+- a handler that keeps the error for its caller, or saves the failure and finishes up.
 
 ## Fix
 
@@ -60,24 +77,34 @@ does nothing but raise.
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries import signals
 from lint_retry.analysis.retries.aftermath import is_raised_later
+from lint_retry.analysis.retries.amends import keeps_the_error, saves_failure
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.signals import Signal
-from lint_retry.analysis.retries.swallows import is_plain_swallow
+from lint_retry.analysis.retries.stakes import can_fail
+from lint_retry.analysis.retries.swallows import isolates_item
 from lint_retry.analysis.scopes.kinds import Scopes
 from lint_retry.analysis.subject import Subject
-from lint_retry.model.finding import Finding
+from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.catches import let_signal_through
 from lint_retry.rules.support.catch_evidence import report_catch, subject
 from lint_retry.rules.support.reporting import note
 
+_Verdict = tuple[Signal, Severity, list[str]] | None
+
 
 def check(file: Subject) -> Iterator[Finding]:
+    limited: set[Job | None] = set()
     for catch, scopes in file.interruptible_catches:
-        signal = _requested(catch) or _named(catch, file) or _from_outside(catch, scopes, file)
-        if signal is None:
+        verdict = _requested(catch) or _named(catch) or _from_outside(catch, scopes)
+        if verdict is None:
             continue
+        signal, severity, doubts = verdict
+        if not doubts and _is_job_limit(signal, catch):
+            doubts += ["the job drops its limit elsewhere too"] * (catch.job in limited)
+            limited.add(catch.job)
         label = signal.error.label
         yield from report_catch(
             "LRT103",
@@ -86,38 +113,59 @@ def check(file: Subject) -> Iterator[Finding]:
             help=f"let {label} through: raise it again before anything else handles it",
             notes=[note(signal.origin, f"{label} comes from here")] if signal.origin else [],
             fix=partial(let_signal_through, catch, signal.error),
+            doubts=doubts,
+            severity=severity,
             outcome=f"{label} is caught here and not raised again",
         )
 
 
-def _requested(catch: Catch) -> Signal | None:
-    if catch.job is None:
+def _requested(catch: Catch) -> _Verdict:
+    raised = signals.raised_inside(catch) if catch.job else ()
+    signal = next((each for each in raised if not signals.is_passed_on(each, catch)), None)
+    if signal is None:
         return None
-    caught = (each for each in signals.raised_inside(catch) if catch.receives(each.error))
-    return next((each for each in caught if not signals.is_passed_on(each, catch)), None)
+    return signal, Severity.ERROR, [] if signal.is_sure else ["the callee is one of several"]
 
 
-def _named(catch: Catch, file: Subject) -> Signal | None:
+def _named(catch: Catch) -> _Verdict:
     signal = signals.named_stop(catch)
     if signal is None or catch.can_exit("reraise", "raise") or signals.awaits_cancelled_task(catch):
         return None
-    ends_job = catch.job is not None and not catch.place.is_cleanup and not is_raised_later(catch)
+    is_own = catch.place.caller is None and not catch.place.step.context.is_cleanup
+    ends_job = catch.job is not None and is_own and not is_raised_later(catch)
     # A handler that sometimes leaves is telling a stop from a cancellation of its own making.
     ignores = signals.carries_on(catch) and not catch.can_exit("return", "break")
-    return signal if ends_job or ignores or file.options.strict else None
+    return signal, Severity.ERROR, [] if ends_job or ignores else ["the task ends here anyway"]
 
 
-def _from_outside(catch: Catch, scopes: Scopes, file: Subject) -> Signal | None:
+def _from_outside(catch: Catch, scopes: Scopes) -> _Verdict:
     incoming = (each for each in signals.from_outside(catch, scopes) if catch.receives(each.error))
     signal = next(incoming, None)
-    if signal is None or signals.named_stop(catch) or catch.can_exit("reraise"):
+    if signal is None or signals.named_stop(catch) or signals.is_passed_on(signal, catch):
         return None
     if signals.awaits_cancelled_task(catch) or not signals.carries_on(catch):
         return None
-    is_unlikely = signal.entry.kind == "time-limit" and not signals.is_where_time_goes(
-        catch, scopes
-    )
-    if is_unlikely and not file.options.strict:
+    is_limit = signal.entry.kind == "time-limit"
+    if is_limit and not (can_fail(catch) or signals.is_where_time_goes(catch)):
         return None
-    # A handler that swallows every failure is the larger defect, and is reported as that.
-    return None if is_plain_swallow(catch) else signal
+    return signal, Severity.WARNING, list(_doubts(signal, catch))
+
+
+def _doubts(signal: Signal, catch: Catch) -> Iterator[str]:
+    if catch.job and catch.job.limit and _is_job_limit(signal, catch):
+        yield from catch.job.limit.doubts
+        if not catch.job.limit.is_own:
+            yield "the limit is not written for this job"
+    if any(each.edge and each.edge.is_one_of_several for each in catch.place.outwards()):
+        yield "the callee is one of several"
+    if signal.entry.kind == "time-limit" and not signals.is_where_time_goes(catch):
+        yield "the limit is unlikely to land here"
+    elif keeps_the_error(catch):
+        yield "the error is kept for the caller"
+    elif not isolates_item(catch) and saves_failure(catch):
+        yield "it seems to save the failure, and then to finish up"
+
+
+def _is_job_limit(signal: Signal, catch: Catch) -> bool:
+    limit = catch.job.limit if catch.job else None
+    return limit is not None and limit.raises == signal.error and limit.site == signal.origin

@@ -59,8 +59,7 @@ other code may release it.
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.contention.holds import leaks
-from lint_retry.analysis.index.environments import is_test_file
+from lint_retry.analysis.contention.leaks import leaks
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.releases import always_release
@@ -68,10 +67,8 @@ from lint_retry.rules.support.reporting import note, report
 
 
 def check(file: Subject) -> Iterator[Finding]:
-    if is_test_file(file.module.source.path) and not file.options.strict:
-        return
     for frame, paths in file.regions.items():
-        for hold, escape, releases in leaks(paths):
+        for hold, escape, releases in leaks(paths, frame):
             cause = "an error" if escape.by_error else "a cancellation"
             yield report(
                 "LRT305",

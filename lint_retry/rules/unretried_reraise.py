@@ -51,16 +51,20 @@ The edit is only suggested, since the new class may also stand for permanent err
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.effort import Effort
 from lint_retry.analysis.jobs.job import Job, Mode
-from lint_retry.analysis.retries.amends import records_failure
+from lint_retry.analysis.retries.aftermath import work_after
+from lint_retry.analysis.retries.amends import saves_failure
+from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.stakes import guarded_work, is_main
 from lint_retry.analysis.retries.swallows import (
-    is_beside_the_work,
-    is_caught_further_out,
+    is_transient,
     lost_retry,
+    names_listed_class,
 )
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.summaries.exits import Exit
+from lint_retry.analysis.summaries.raises import ended_by
+from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.options import list_the_class
 from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject
@@ -70,27 +74,21 @@ from lint_retry.rules.support.reporting import note
 def check(file: Subject) -> Iterator[Finding]:
     for catch in file.catches:
         job, lost = catch.job, lost_retry(catch)
-        if (
-            job is None
-            or lost is None
-            or job.policy.sees_through_wrapping
-            or catch.place.is_cleanup
+        if job is None or lost is None or job.policy.sees_through_wrapping:
+            continue
+        if not (catch.is_broad or names_listed_class(catch) or is_transient(lost, catch)):
+            continue
+        ways_out = catch.exits_for(lost)
+        if catch.place.step.context.is_cleanup or not all(
+            _is_never_retried(e, job) for e in ways_out
         ):
             continue
-        if not all(_is_never_retried(each, job) for each in catch.exits):
-            continue
         first = min(
-            catch.exits, key=lambda each: each.site.node.start if each.site else 0, default=None
+            ways_out, key=lambda each: each.site.node.start if each.site else 0, default=None
         )
         if first is None or first.error is None or first.site is None:
             continue
-        if catch.guarded.effort < Effort.LOOKUP:
-            continue  # Nothing in there can lose a connection.
-        if catch.is_broad and is_beside_the_work(catch):
-            continue
-        if is_caught_further_out(first.error, catch) or records_failure(
-            catch.handler.body, catch.frame
-        ):
+        if not any(guarded_work(catch)) or _is_caught_further_out(first.error, catch):
             continue
         raised = f"a final {first.error.label}" if first.is_final else first.error.label
         yield from report_catch(
@@ -100,8 +98,25 @@ def check(file: Subject) -> Iterator[Finding]:
             help="let errors that may pass through unchanged, or raise a class that is retried",
             notes=[policy_note(job, lost), note(first.site, f"{raised} is raised instead")],
             fix=partial(list_the_class, first, catch, job),
+            doubts=list(_doubts(catch, job)),
             outcome="caught here",
         )
+
+
+def _doubts(catch: Catch, job: Job) -> Iterator[str]:
+    yield from job.policy.doubts
+    if any(each.edge and each.edge.is_one_of_several for each in catch.place.outwards()):
+        yield "the callee is one of several"
+    if saves_failure(catch):
+        yield "it seems to save the failure"
+    callers = list(catch.place.outwards())[1:] if catch.is_broad else []
+    if callers and (not is_main(catch) or any(any(work_after(each)) for each in callers)):
+        yield "the job's real work seems to lie outside it"
+
+
+def _is_caught_further_out(error: ErrorClass, catch: Catch) -> bool:
+    places = catch.place.outwards()
+    return any(ended_by(error, each.step.context.landing, each.frame) for each in places)
 
 
 def _is_never_retried(way_out: Exit, job: Job) -> bool:

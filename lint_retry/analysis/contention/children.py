@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from lint_retry.analysis.graph.contexts import shared_frame
-from lint_retry.analysis.scopes.paths import Point
-from lint_retry.analysis.scopes.walker import regions
+from lint_retry.analysis.graph.spawns import spawn_of, target_call
+from lint_retry.analysis.scopes.paths import regions
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
@@ -38,30 +39,6 @@ class Child:
             return []
         block = self.made_at.node.block if isinstance(self.made_at.node, Call) else None
         return [each for each in regions(self.frame).points if each.spawned_in is block]
-
-
-def spawn_of(value: object, frame: Frame) -> tuple[schema.Spawn, Step] | None:
-    """The catalog's entry for the call that made a thread, task or process object."""
-    if isinstance(value, External) and value.steps and value.path.endswith("()"):
-        entry = frame.catalog.spawns.get(value.steps[-1].callee)
-        return (entry, value.steps[-1]) if entry else None
-    return None
-
-
-def target_call(entry: schema.Spawn, step: Step) -> tuple[Ref, Arguments] | None:
-    """The function that a spawn runs, and what it is passed."""
-    passed = step.arguments
-    target = passed.get(entry.target) if entry.target else None
-    if target is None:
-        return None
-    if target in passed.positional:
-        return target, Arguments(
-            passed.positional[passed.positional.index(target) + 1 :], passed.keywords
-        )
-    given = passed.keywords.get("args")
-    return target, Arguments(
-        list(getattr(given and given.value, "refs", ())), is_open="kwargs" in passed.keywords
-    )
 
 
 def _child(entry: schema.Spawn, step: Step, root: Callable | None) -> Child:

@@ -6,7 +6,7 @@ from math import inf
 from lint_retry.analysis.contention.children import Child, started, waited_for
 from lint_retry.analysis.scopes.kinds import Hold, Release, Scopes, of_kind
 from lint_retry.analysis.scopes.locks import Lock
-from lint_retry.analysis.scopes.paths import Escape, Point, Regions
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.analysis.summaries.waits import waits_at
 from lint_retry.analysis.values import calls
@@ -101,27 +101,3 @@ def child_points(fork: Reached[Child], hold: Hold, points: list[Point]) -> list[
             each for each in points if hold in each.scopes and each.node.start > fork.point.node.end
         ]
     return fork.what.points() if fork.what.frame else None
-
-
-def leaks(paths: Regions) -> Iterator[tuple[Hold, Escape, list[Node]]]:
-    """Holds that the function means to release, each with what can prevent it, and the releases."""
-    first: dict[Hold, Escape] = {}
-    for escape in paths.escapes:
-        for hold in escape.holds if escape.by_error or escape.by_cancellation else ():
-            first.setdefault(hold, escape)
-    for hold, escape in first.items():
-        releases = [
-            node
-            for node, lock in paths.releases
-            if lock.identity == hold.lock.identity and node.start > hold.site.node.start
-        ]
-        ends = (
-            [*paths.at_returns, paths.at_end or ()]
-            if hold.lock.kind.is_counting
-            else [paths.at_end or ()]
-        )
-        is_handed_on = any(hold in each for each in ends) or (
-            paths.at_end is None and hold in (paths.at_returns or [()])[-1]
-        )
-        if releases and not is_handed_on and not hold.lock.is_private:
-            yield hold, escape, releases

@@ -3,13 +3,13 @@
 from collections.abc import Hashable, Iterator
 
 from lint_retry.analysis.contention.holds import is_still_held
-from lint_retry.analysis.effort import words_of
 from lint_retry.analysis.jobs.options import imports
+from lint_retry.analysis.roles import words_of
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.openings import gevent_patch
-from lint_retry.analysis.scopes.paths import Point
-from lint_retry.analysis.stalls.stalls import wait_search
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Reached, Search
+from lint_retry.analysis.summaries.waits import wait_search
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import path_of, truth

@@ -2,25 +2,29 @@
 
 from collections.abc import Hashable
 
+from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     Callable,
+    Caught,
     External,
     Instance,
     Items,
     Known,
     Ref,
     Table,
+    Type,
     Value,
     named_parts,
     path_of,
 )
+from lint_retry.catalog.vocabulary import vocabulary
 
-_MOST_CONTEXTS = 8
+_MOST_CONTEXTS = 64  # Only so that a recursion which counts its depth comes to an end.
 
 
 def shared_frame(frame: Frame | None) -> Frame | None:
-    """The first frame with arguments like this one's. Past a few, one with no arguments."""
+    """The first frame with arguments like this one's."""
     if frame is None or frame.function is None or frame.parent is None:
         return frame
     function, parent = frame.function, frame.parent
@@ -36,20 +40,37 @@ def shared_frame(frame: Frame | None) -> Frame | None:
     return frame.world.remember(("shared", frame), find)
 
 
-def _gist(passed: Ref | Value | None, frame: Frame) -> Hashable:
+def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) -> Hashable:
     """As much of an argument as could change what a function waits on or locks."""
     value = passed.value if isinstance(passed, Ref) else passed
     match value:
-        case Known(value=str()):
-            return None
+        case Known(value=str(text)):
+            return bool(text)
+        case Caught():
+            return Caught
         case Known() | Callable():
             return value
         case External():
             return (value.path, value.steps[-1:]) if frame.catalog.covers(value.path) else None
+        case Instance() if _may_keep_a_lock(value.type):
+            return value
         case Instance():
-            return value if value.made_with and any(value.made_with) else value.type
+            parts = () if is_part else value.made_with or ()
+            known = tuple(_gist(each, frame, is_part=True) for each in parts)
+            return value.type, value.made_with is None, known if any(known) else ()
         case Table():
             return value.is_open, tuple(named_parts(value))
         case Items():
             return value.is_open, tuple(path_of(each.value) for each in value.refs[:8])
     return value
+
+
+def _may_keep_a_lock(owner: Type) -> bool:
+    """Each instance of such a class is told from every other, since its lock is."""
+
+    def find() -> bool:
+        known = vocabulary(owner.bodies[0].catalog)
+        frames = (each for body in project_bodies(owner) for each in body.descendants())
+        return any(each.mentions(known.locks) or each.mentions(known.acquires) for each in frames)
+
+    return owner.bodies[0].world.remember(("keeps a lock", owner), find)

@@ -1,21 +1,22 @@
-"""What the code after a catch does on seeing that the work failed."""
+"""What runs after a catch, and what it does on seeing that the work failed."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from lint_retry.analysis.retries.amends import records_failure
+from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.flow.solver import following
+from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.places import Place
+from lint_retry.analysis.roles import Role
 from lint_retry.analysis.summaries.exits import exits
-from lint_retry.analysis.values.kinds import Ref
+from lint_retry.analysis.summaries.work import Deed, deeds
 from lint_retry.model.tree import (
     Assign,
-    Branch,
     Call,
-    Loop,
+    Jump,
     Node,
     Operation,
     Raise,
-    Try,
     called_name,
     receiver_of,
     spelling,
@@ -23,38 +24,83 @@ from lint_retry.model.tree import (
 )
 
 
-def is_raised_later(catch: Catch) -> bool:
-    framework = catch.job.framework if catch.job else None
-    ways_out = (exits([each.node], each.frame, framework) for each in _reactions(catch))
-    return any(each.keeps_failure for ways in ways_out for each in ways)
+def places_from(start: Step | None, beside: Place) -> list[Place]:
+    """What can run from a step on, in the function of a place."""
+    return [replace(beside, step=each) for each in following(start, beside.frame)]
 
 
-def is_recorded_later(catch: Catch) -> bool:
-    return any(records_failure([each.node], each.frame) for each in _reactions(catch))
+def after(place: Place) -> list[Place]:
+    """What follows a call or a whole statement, in its own function."""
+    step = place.step
+    later = places_from(step.other if step.kind == "enter" else step.next, place)
+    return [each for each in later if not step.node.contains(each.node)]
 
 
-def _reactions(catch: Catch) -> Iterator[Ref]:
-    """Later statements that always raise, or that use what the handler or its `try` wrote."""
-    clues = _written([*catch.handler.body, *catch.guarded.nodes])
-    for child, parent in catch.place.steps():
-        if isinstance(parent.node, Assign):
-            clues |= _written([parent.node])
-        elif isinstance(parent.node, Branch) and child.node is parent.node.test:
-            yield parent.ref
-    for node, holder in _later(catch):
-        if isinstance(node, Raise) or not clues.isdisjoint(map(spelling, walk([node]))):
-            yield holder.frame.ref(node)
-            clues |= _written([node])
+def work_after(place: Place) -> Iterator[Deed]:
+    return _work(after(place))
 
 
-def _later(catch: Catch) -> Iterator[tuple[Node, Place]]:
+def resumed(catch: Catch) -> list[Place]:
+    """What runs once the error has ended, in the function that caught it."""
     place = catch.place
-    yield from place.after(returning=not catch.can_exit("fall", "continue", "break"))
-    for child, parent in ((place, place), *place.steps()):
-        if isinstance(parent.node, Try) and child.node not in parent.node.final:
-            yield from ((node, parent) for node in parent.node.final)
-        elif isinstance(parent.node, Loop):
-            yield from ((node, parent) for node in parent.node.orelse)
+    if catch.form != "handler":
+        return after(place) if catch.form in ("suppress", "exit") else []
+    landing = place.step.on_error
+    while landing and landing.node is not catch.handler:
+        landing = landing.on_error
+    later = places_from(landing, place)
+    return [e for e in later if e.step.context.is_final or not place.node.contains(e.node)]
+
+
+def rest_of_job(catch: Catch) -> Iterator[list[Place]]:
+    """The same, and then what follows in each caller."""
+    yield resumed(catch)
+    yield from (after(each) for each in list(catch.place.outwards())[1:])
+
+
+def later_work(catch: Catch) -> Iterator[Deed]:
+    """Stores to a record are none: marking the job as done makes a swallow worse."""
+    return (deed for places in rest_of_job(catch) for deed in _work(places))
+
+
+def _work(places: list[Place]) -> Iterator[Deed]:
+    own = (each for each in places if not each.is_in_wrapper)
+    return (each for each in deeds(own) if each.role is Role.WORKS)
+
+
+def is_raised_later(catch: Catch) -> bool:
+    """Whether the job fails or asks for a retry after all, on every path or on seeing a trace."""
+    for places in rest_of_job(catch):
+        if places and all(each.step.kind != "end" for each in places) and _has_raise(places):
+            return True
+    for place in reactions(catch):
+        statement = place.step.owner or place.node
+        if any(each.keeps_failure for each in exits([statement], place.frame, catch.job)):
+            return True
+    return False
+
+
+def _has_raise(places: list[Place]) -> bool:
+    return any(isinstance(each.node, Raise) for each in places)
+
+
+def reactions(catch: Catch) -> Iterator[Place]:
+    """The later tests and statements that use what the handler or its `try` wrote or returned."""
+    clues = _written([*catch.handler.body, *catch.guarded.nodes])
+    for origin, places in zip(catch.place.outwards(), rest_of_job(catch), strict=True):
+        step = origin.step
+        first = step.other if step.kind == "enter" else step.next
+        if first and step.use == "assigned":
+            clues |= _written([first.node])
+        elif first and step.use == "tested":
+            yield replace(origin, step=first)
+        for place in places if clues else ():
+            is_use = place.step.kind in ("run", "test") and not isinstance(place.node, Jump)
+            if is_use and not clues.isdisjoint(map(spelling, walk([place.node]))):
+                yield place
+                clues |= _written([place.node])
+        # A caller sees only the attributes of an object.
+        clues = {each for each in clues if "." in each or origin.is_in_wrapper}
 
 
 def _written(block: Sequence[Node]) -> set[str]:

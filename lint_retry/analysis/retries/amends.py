@@ -1,187 +1,107 @@
-"""What a handler does instead of raising: saving the failure, or doing the work another way."""
+"""What a handler does instead of raising: saving the failure, answering someone, or logging."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 
-from lint_retry.analysis.effort import (
-    Effort,
-    call_effort,
-    effort,
-    is_reporting,
-    statements_of,
-    words_of,
-)
+from lint_retry.analysis.graph.places import Place, places_in, reach
+from lint_retry.analysis.retries.aftermath import reactions
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.error_uses import mentions_error
-from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Caught, Instance, named_parts
-from lint_retry.model.tree import (
-    Assign,
-    Attribute,
-    Await,
-    Call,
-    Constant,
-    Function,
-    Jump,
-    Keyword,
-    Name,
-    Node,
-    Operation,
-    called_name,
-    is_definition,
-    receiver_of,
-    spelling,
-    walk,
+from lint_retry.analysis.roles import (
+    Role,
+    is_only_a_message,
+    logs_traceback,
+    speaks_of_failure,
 )
-
-_FAILURE = {"fail", "failed", "failure", "failures", "error", "errored", "errors", "broken", "dead"}
-_STORING = {
-    "save", "asave", "update", "aupdate", "create", "acreate", "insert", "upsert", "record", "mark",
-    "set", "hset", "store", "write", "put", "add", "execute", "transition", "persist", "finish",
-}  # fmt: skip
-_DEEPEST_HELPER = 3
+from lint_retry.analysis.summaries.work import Deed, deeds
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.error_uses import is_error
+from lint_retry.analysis.values.kinds import Known
+from lint_retry.model.tree import Assign, Call, Jump, called_name, walk
 
 
-def _active(nodes: Sequence[Node]) -> Iterator[Node]:
-    """The nodes of some code, leaving out what is only logged."""
-    stack = list(reversed(nodes))
-    while stack:
-        node = stack.pop()
-        yield node
-        if not is_definition(node) and not (isinstance(node, Call) and is_reporting(node)):
-            stack += reversed(node.children())
-
-
-def _speaks_of_failure(node: Node, frame: Frame) -> bool:
-    for each in walk([node]):
-        match each:
-            case (
-                Name(id=text)
-                | Attribute(name=text)
-                | Keyword(name=text)
-                | Constant(value=str(text))
-            ):
-                if _FAILURE.intersection(words_of(text)):
-                    return True
-    return mentions_error(node, frame)
-
-
-def records_failure(block: Sequence[Node], frame: Frame, depth: int = 0) -> bool:
-    for node in _active(block):
-        if isinstance(node, Assign) and _is_on_a_record(node.targets[0], frame):
-            if _speaks_of_failure(node, frame):
-                return True
-        elif isinstance(node, Call) and _call_records(node, frame, depth):
-            return True
-    return False
-
-
-def returns_failure(catch: Catch) -> bool:
-    """Whether the job's result, which its queue stores, is the error or has a field for it."""
-    if catch.job is None or catch.frame is not catch.job.frame or catch.frame.is_ruby:
-        return False
-    for node in walk(catch.handler.body):
-        value = catch.frame.value(node.value) if isinstance(node, Jump) else None
-        fields = (
-            value.made_with.keywords
-            if isinstance(value, Instance) and value.made_with
-            else named_parts(value)
-        )
-        if isinstance(value, Caught) or any(
-            _FAILURE.intersection(words_of(each)) for each in fields
-        ):
-            return True
-    return False
-
-
-def _is_on_a_record(target: Node, frame: Frame) -> bool:
-    if isinstance(target, Operation) and target.operator == "index":
-        # An entry of a local dictionary goes nowhere but into the job's result.
-        return spelling(target) not in frame.bindings.names
-    return isinstance(target, Attribute) and not target.name.startswith("@")
-
-
-def _call_records(call: Call, frame: Frame, depth: int) -> bool:
-    if calls.is_described(call, frame, frame.catalog.records):
-        return True
-    if calls.is_described(call, frame, frame.catalog.false_records):
-        return False
-    words = set(words_of(called_name(call)))
-    if is_reporting(call) or called_name(call)[:1].isupper():
-        return False
-    is_about_failure = any(_speaks_of_failure(each, frame) for each in call.arguments)
-    is_about_failure |= bool(_FAILURE & {*words, *words_of(spelling(receiver_of(call)))})
-    if (words & _STORING and is_about_failure) or words & {"fail", "failed"}:
-        return True
-    is_association = called_name(call) == "<<" and "." in spelling(receiver_of(call))
-    if is_association and is_about_failure:
-        return True
-    if _runs_command(call) and _speaks_of_failure(call.callee, frame):
-        return True
-    if depth < _DEEPEST_HELPER and call_effort(call, frame, is_result_used=False) is Effort.WORK:
-        inner = calls.function_frame(call, frame)
-        if inner and (depth == 0 or is_about_failure):
-            return records_failure(inner.node.body, inner, depth + 1)
-    return False
-
-
-def _runs_command(call: Call) -> bool:
-    """`MarkFailed(id, error).run()`"""
-    receiver = receiver_of(call)
-    is_built = isinstance(receiver, Call) and bool(receiver.arguments)
-    return is_built and called_name(call) in ("run", "call", "perform", "send", "deliver_later")
-
-
-def has_fallback(catch: Catch) -> bool:
-    frame, body = catch.frame, catch.handler.body
-    results = [node.value for node in walk(body) if isinstance(node, Assign | Jump) and node.value]
-    if catch.guarded.effort is Effort.NONE and _variables(results) & _variables(
-        catch.guarded.nodes
-    ):
-        return True  # A computation that falls back on its input.
-    results += body[-1:] if frame.is_ruby and _is_value_used(catch) else ()
-    produced = {node for node in _active(results) if isinstance(node, Call)}
-    statements = {*body, *(each for node in walk(body) for each in statements_of(node))}
-    statements |= {each.value for each in statements if isinstance(each, Await)}
-    assigned = _assigned(body)
-    replaces_result = not assigned or bool(assigned & _assigned(catch.guarded.nodes))
-    guarded = [node for node in _active(catch.guarded.nodes) if isinstance(node, Call)]
-    for call in (node for node in _active(body) if isinstance(node, Call)):
-        if call not in produced and call not in statements:
-            continue
-        inner = calls.function_frame(call, frame)
-        if inner and effort(inner.node.body, inner) < Effort.LOOKUP:
-            continue
-        found = call_effort(call, frame, is_result_used=call in produced)
-        if found < Effort.LOOKUP or any(mentions_error(each, frame) for each in call.arguments):
-            continue
-        if replaces_result if call in produced else any(_is_alike(call, each) for each in guarded):
-            return True
-    return False
-
-
-def _is_value_used(catch: Catch) -> bool:
-    """Whether the value of a Ruby `begin` or method goes to anything but the worker."""
-    return any(
-        place.is_result_used and not isinstance(place.node, Function)
-        for place, _ in catch.place.steps()
+def handler_deeds(catch: Catch) -> list[Deed]:
+    places = places_in(catch.handler.body, catch.frame)
+    return catch.frame.world.remember(
+        ("deeds", catch.handler, catch.frame), lambda: [*deeds(places)]
     )
 
 
-def _assigned(block: Sequence[Node]) -> set[str]:
-    targets = (each for node in walk(block) if isinstance(node, Assign) for each in node.targets)
-    return {spelling(each) for target in targets for each in (target, *target.children())} - {""}
+def saves_failure(catch: Catch) -> bool:
+    """In the handler, in what reacts to it later, or in a handler that the error has passed."""
+    guarded = places_in(catch.guarded.nodes, catch.guarded.frame)
+    passed = deeds((each for each in guarded if each.step.context.handler), with_cleanup=True)
+    later = deeds(reactions(catch), with_cleanup=True)
+    own = places_in(catch.handler.body, catch.frame)
+    return _is_recorded(own) or any(
+        _is_a_record(each) for found in (handler_deeds(catch), passed, later) for each in found
+    )
 
 
-def _is_alike(call: Call, other: Call) -> bool:
-    """Whether a call does the same thing as another, or does something with the same things."""
-    words = words_of(called_name(call))
-    is_same_verb = words[:1] == words_of(called_name(other))[:1]
-    is_same_data = bool(_variables(call.arguments) & _variables(other.arguments))
-    # Resetting a flag is no other way to do the work.
-    is_storing = bool(_STORING.intersection(words))
-    return (is_same_verb and is_same_data) if is_storing else (is_same_verb or is_same_data)
+def _is_recorded(places: Iterable[Place]) -> bool:
+    """By a function that the catalog or the configuration names for that."""
+    return any(
+        isinstance(each.node, Call)
+        and calls.is_described(each.node, each.frame, each.frame.catalog.records)
+        for each in reach(places)
+    )
 
 
-def _variables(nodes: Sequence[Node]) -> set[str]:
-    return {node.id for node in walk(nodes) if isinstance(node, Name)}
+def _is_a_record(deed: Deed) -> bool:
+    place = deed.place
+    if deed.role not in (Role.SAVES, Role.WORKS) or _is_no_amends(deed):
+        return False
+    is_stored = deed.is_effect or isinstance(place.node, Assign)
+    return is_stored and any(speaks_of_failure(e.node, e.frame) for e in place.outwards())
+
+
+def _is_no_amends(deed: Deed) -> bool:
+    node, frame = deed.place.node, deed.place.frame
+    return isinstance(node, Call) and (
+        is_only_a_message(node, frame)
+        or calls.is_described(node, frame, frame.catalog.false_records)
+    )
+
+
+def does_other_work(catch: Catch) -> bool:
+    """Whether the handler answers someone, hands the work on, or does it another way."""
+    found = handler_deeds(catch)
+    # What a function does on its way to a tracker is part of telling the tracker.
+    telling = {_outermost(each) for each in found if each.role is Role.TRACKS}
+    return any(
+        each.role is Role.WORKS and not _is_no_amends(each) and _outermost(each) not in telling
+        for each in found
+    )
+
+
+def _outermost(deed: Deed) -> object:
+    return list(deed.place.outwards())[-1].node
+
+
+def saves_a_stand_in(catch: Catch) -> bool:
+    """Whether a value that the handler sets in place of the work's is stored later."""
+    has_own = any(isinstance(each, Assign) for each in walk(catch.handler.body))
+    return has_own and any(each.role is Role.SAVES for each in deeds(reactions(catch)))
+
+
+def leaves_a_trace(catch: Catch) -> bool:
+    """A traceback, a tracker's event, or a result that tells of the failure."""
+    for deed in handler_deeds(catch):
+        node = deed.place.node
+        if deed.role is Role.TRACKS or (isinstance(node, Call) and logs_traceback(node)):
+            return True
+    frame = catch.frame
+    results = (each.value for each in walk(catch.handler.body) if isinstance(each, Jump))
+    return any(
+        each and (speaks_of_failure(each, frame) or frame.value(each) == Known(False))
+        for each in results
+    )
+
+
+def keeps_the_error(catch: Catch) -> bool:
+    """Whether the exception itself is stored or returned, for someone else to raise."""
+    for node in walk(catch.handler.body):
+        is_added = isinstance(node, Call) and called_name(node) in ("append", "<<")
+        kept = node.arguments if isinstance(node, Call) and is_added else []
+        kept = [node.value] if isinstance(node, Assign | Jump) and node.value else kept
+        if any(is_error(each, catch.frame) for each in kept):
+            return not catch.place.step.context.loop
+    return False

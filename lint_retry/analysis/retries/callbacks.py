@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.flow.solver import graph_of
+from lint_retry.analysis.graph.places import Place
+from lint_retry.analysis.graph.wrapping import block_calls
 from lint_retry.analysis.jobs.active_job import classes_of, declarations
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.catches import Catch, Guarded
-from lint_retry.analysis.retries.places import Place
-from lint_retry.analysis.retries.wrappers import block_calls, in_wrapper
+from lint_retry.analysis.retries.wrappers import in_wrapper
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute
 from lint_retry.analysis.values.frames import Frame
@@ -31,11 +33,12 @@ def _code(declaration: Ref, named: Ref | None, job: Job) -> tuple[Function, Fram
     return (inner.function, inner) if inner and inner.function else None
 
 
-def callback_catches(job: Job, root: Place) -> Iterator[Catch]:
+def callback_catches(job: Job) -> Iterator[Catch]:
+    root = Place(graph_of(job.body, job.frame).end, job.frame, job.body)
     guarded = Guarded(job.body, job.frame)
     for ref in _declared(job, "around_perform"):
         if code := _code(ref, next(iter(classes_of(ref)), None), job):
-            yield from in_wrapper(*code, block_calls(code[0]), root, guarded, job)
+            yield from in_wrapper(*code, block_calls(code[0]), None, guarded, job)
     # The last declaration that matches an error is the one that gets it.
     later: list[Ref] = []
     for ref in reversed(_declared(job, "retry_on", "discard_on", "rescue_from")):

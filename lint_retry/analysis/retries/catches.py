@@ -1,13 +1,11 @@
 """Every place where an error of a job's can end, in any of its forms."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from lint_retry.analysis.effort import Effort, effort
+from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.retries.places import Place
 from lint_retry.analysis.summaries.exits import Exits, exits
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.analysis.values.frames import Frame
@@ -21,14 +19,10 @@ Form = Literal["handler", "suppress", "finally", "exit", "rescue_from", "discard
 class Guarded:
     """The code whose errors are caught."""
 
-    nodes: Sequence[Node]
+    nodes: list[Node]
     frame: Frame
     applied_at: Ref | None = None
     """The decorator or context manager by which it takes on a handler from elsewhere."""
-
-    @property
-    def effort(self) -> Effort:
-        return effort(self.nodes, self.frame)
 
 
 @dataclass(eq=False)
@@ -72,10 +66,13 @@ class Catch:
 
     @cached_property
     def exits(self) -> Exits:
-        return exits(self.handler.body, self.frame, self.job.framework if self.job else None)
+        return exits(self.handler.body, self.frame, self.job)
 
     def can_exit(self, *kinds: str) -> bool:
         return any(each.kind in kinds for each in self.exits)
+
+    def exits_for(self, error: ErrorClass) -> Exits:
+        return exits(self.handler.body, self.frame, self.job, error)
 
     @property
     def ref(self) -> Ref:

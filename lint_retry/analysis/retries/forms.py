@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.catches import Catch, Guarded
-from lint_retry.analysis.retries.places import Place
 from lint_retry.analysis.summaries.exits import exits
-from lint_retry.analysis.values import calls
-from lint_retry.model.tree import Call, Handler, Jump, Keyword, Name, Node, Try, With, walk
+from lint_retry.analysis.summaries.raises import suppressed_by
+from lint_retry.model.tree import Call, Handler, Jump, Name, Node, Try, With, walk
 
 
 def guarded_by(statement: Node) -> list[Node]:
@@ -26,8 +26,7 @@ def catches_at(place: Place, guarded: Guarded, job: Job | None) -> Iterator[Catc
         yield from _left_from_finally(place, node, guarded, job)
         return
     call = node.manager if isinstance(node, With) else node
-    if isinstance(call, Call) and calls.is_described(call, frame, frame.catalog.suppressors):
-        classes: list[Node] = [each for each in call.arguments if not isinstance(each, Keyword)]
+    if isinstance(call, Call) and (classes := suppressed_by(node, frame)) is not None:
         header_end = call.block.start if call.block else call.end
         if classes or frame.is_ruby:
             handler = Handler(call.start, call.end, header_end, classes, None, [])
@@ -48,6 +47,6 @@ def _left_from_finally(
         ended = [
             frame.ref(each)
             for each in node.handlers
-            if not any(way.keeps_failure for way in exits(each.body, frame))
+            if not any(way.keeps_failure for way in exits(each.body, frame, job))
         ]
         yield Catch("finally", handler, frame, place, guarded, job, ended)

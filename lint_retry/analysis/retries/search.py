@@ -1,93 +1,72 @@
-"""Searching a job's body, and the helpers that do its work, for catches."""
+"""Searching a job, and every function that it calls, for catches."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from lint_retry.analysis.effort import Effort, call_effort
+from lint_retry.analysis.graph.edges import Edge
+from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.discovery import is_job
 from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.retries.aftermath import work_after
 from lint_retry.analysis.retries.callbacks import callback_catches
 from lint_retry.analysis.retries.catches import Catch, Guarded
 from lint_retry.analysis.retries.forms import catches_at, guarded_by
-from lint_retry.analysis.retries.places import Place, places_in
 from lint_retry.analysis.retries.wrappers import decorated_by, wrapped_around
-from lint_retry.analysis.values import calls
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable
-from lint_retry.model.tree import Call, Function, Node, Operation, called_name, spelling
-
-_MOST_VISITS = 3
-_DEEPEST_SIDE_STEP = 4
+from lint_retry.model.tree import spelling
 
 
 def job_catches(job: Job) -> list[Catch]:
-    root = _root(job.frame, job.body)
-    found = _Search(job).inside(root, job.body, 0)
-    found += [each for decorator in job.wrappers for each in decorated_by(decorator, root, job)]
-    return [*found, *callback_catches(job, root)]
+    """A function is searched by the first route on which its failure is the job's, and by the
+    first on which that is in doubt."""
+    found = [c for each in job.wrappers for c in decorated_by(each, job.frame, None, job)]
+    direct: set[Place | None] = {None}
+
+    def follows(place: Place, edge: Edge) -> str | None:
+        if not edge.runs_here or place.step.context.is_cleanup or _is_a_job(place, edge, job):
+            return None
+        if place.caller in direct and not edge.is_one_of_several and _ends_its_function(place):
+            direct.add(place)
+        return "direct" if place in direct else "in doubt"
+
+    entered: set[tuple[Place | None, Frame]] = {(None, job.frame)}
+    for place in reach(places_in(job.body, job.frame), follows):
+        frame = place.frame
+        if (place.caller, frame) not in entered and frame.function and frame.parent:
+            entered.add((place.caller, frame))
+            for decorator in map(frame.parent.ref, frame.function.decorators):
+                found += decorated_by(decorator, frame, place.caller, job)
+        # Every job that uses a function would repeat what guards its clean-up.
+        if not (place.caller and place.step.context.is_cleanup):
+            found += _own_catches(place, job)
+    return [*found, *callback_catches(job)]
 
 
-def local_catches(frame: Frame) -> Iterator[Catch]:
-    """The catches of code that is no job, without those of its helpers."""
-    for place in places_in(_root(frame, frame.node.body), frame.node.body):
-        yield from _own_catches(place, None)
-
-
-def _root(frame: Frame, body: list[Node]) -> Place:
-    function = frame.function
-    node = function if function and function.body is body else Operation(0, 0, "do", body)
-    return Place(node, frame, None)
+def local_catches(point: Point) -> Iterator[Catch]:
+    """The catches at a point of code that may be no job."""
+    body = (point.spawned_in or point.frame.node).body
+    return _own_catches(Place(point.step, point.frame, body), None)
 
 
 def _own_catches(place: Place, job: Job | None) -> Iterator[Catch]:
-    if body := guarded_by(place.node):
+    if place.step.kind == "enter" and (body := guarded_by(place.node)):
         yield from catches_at(place, Guarded(body, place.frame), job)
         yield from wrapped_around(place, job)
 
 
-def _is_spawned(place: Place) -> bool:
-    """A coroutine that becomes a task of its own runs beside the job, and is no part of it."""
-    outer = place.parent.node if place.parent else None
-    return isinstance(outer, Call) and called_name(outer) in ("create_task", "ensure_future")
+def _ends_its_function(place: Place) -> bool:
+    step = place.step
+    is_alone = step.use in ("dropped", "returned") and step.context.loop is None
+    return is_alone and not any(work_after(place))
 
 
-class _Search:
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        self.visits: Counter[Function] = Counter()
-
-    def inside(self, root: Place, nodes: Sequence[Node], depth: int) -> list[Catch]:
-        """`depth` counts the helpers on the way here that are not the whole of the job's work."""
-        found: list[Catch] = []
-        for place in list(places_in(root, nodes)):
-            is_shared = root.parent and place.frame.source is not self.job.home.frame.source
-            if not (is_shared and place.is_cleanup):  # Every job that uses it would repeat it.
-                found += _own_catches(place, self.job)
-            if isinstance(place.node, Call) and not place.node.block:
-                found += self._in_helper(place, place.node, depth)
-        return found
-
-    def _in_helper(self, place: Place, call: Call, depth: int) -> list[Catch]:
-        frame = place.frame
-        is_callback = spelling(call) in frame.passed
-        is_nearby = depth < _DEEPEST_SIDE_STEP and (is_callback or calls.may_be_local(call, frame))
-        is_work = call_effort(call, frame, is_result_used=place.is_result_used) is Effort.WORK
-        is_the_work = is_work and not place.has_other_work
-        if not (is_nearby or is_the_work) or place.is_cleanup or _is_spawned(place):
-            return []
-        function, inner = calls.callee(call, frame), calls.function_frame(call, frame)
-        if not isinstance(function, Callable) or inner is None or inner.is_generator:
-            return []
-        is_at_home = inner.source is self.job.home.frame.source
-        # What `super` runs is reported as the job of the class that has it.
-        is_other_job = spelling(call).partition(".")[0] == "super" or is_job(function)
-        if is_other_job or function.node is self.job.frame.node or not (is_at_home or is_the_work):
-            return []
-        self.visits[function.node] += 1
-        if self.visits[function.node] > _MOST_VISITS:
-            return []
-        root = Place(function.node, inner, place)
-        found = self.inside(root, function.node.body, depth + (not is_the_work))
-        for decorator in function.node.decorators if is_the_work else ():
-            found += decorated_by(function.scope.ref(decorator), root, self.job)
-        return found
+def _is_a_job(place: Place, edge: Edge, job: Job) -> bool:
+    """Its catches are reported as its own. What `super` runs is the base class's job."""
+    function, scope = edge.callee.function, edge.callee.parent
+    if function is None or scope is None or function is job.frame.node:
+        return True
+    is_super = place.frame is job.frame and spelling(place.node).partition(".")[0] == "super"
+    return is_super or scope.world.remember(
+        ("is job", function), lambda: is_job(Callable(function, scope))
+    )

@@ -1,36 +1,23 @@
 """Control-flow exceptions that can reach a catch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lint_retry.analysis.effort import Effort, call_effort, is_reporting
-from lint_retry.analysis.retries.aftermath import is_raised_later
-from lint_retry.analysis.retries.amends import records_failure
+from lint_retry.analysis.flow.solver import steps_of
+from lint_retry.analysis.retries.aftermath import is_raised_later, later_work
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.places import is_loop
+from lint_retry.analysis.retries.stakes import guarded_work
+from lint_retry.analysis.retries.swallows import isolates_item
 from lint_retry.analysis.scopes.kinds import Reactor, Scopes, Shield, Timeout, of_kind
-from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.errors import ErrorClass, classes_caught, error_class, library_error
+from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.raises import raised_in
+from lint_retry.analysis.summaries.waits import wait_search
+from lint_retry.analysis.values.errors import ErrorClass, library_error
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref, truth
+from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog import schema
-from lint_retry.catalog.vocabulary import vocabulary
-from lint_retry.model.tree import (
-    Await,
-    Call,
-    Name,
-    Node,
-    Raise,
-    Try,
-    called_name,
-    is_definition,
-    spelling,
-    walk,
-)
+from lint_retry.model.tree import Await, Call, Node, called_name, is_definition, is_loop, walk
 
-_DEEPEST_HELPER = 3
-_ONE_STEP_SECONDS = 600
-"""A longer limit is used up by loops, and not by any one step."""
 _OVERRUN = schema.Signal(
     classes=(),
     kind="time-limit",
@@ -44,6 +31,7 @@ class Signal:
     entry: schema.Signal
     origin: Ref | None = None
     """Where it is raised, or the limit that raises it."""
+    is_sure: bool = True
 
 
 def _entry(error: ErrorClass | None, frame: Frame) -> schema.Signal | None:
@@ -52,66 +40,23 @@ def _entry(error: ErrorClass | None, frame: Frame) -> schema.Signal | None:
 
 
 def raised_inside(catch: Catch) -> Iterator[Signal]:
-    """Requests that the guarded code visibly raises."""
-    return _raised(catch.guarded.nodes, catch.guarded.frame, catch, 0)
-
-
-def _raised(nodes: Sequence[Node], frame: Frame, catch: Catch, depth: int) -> Iterator[Signal]:
-    for node in nodes:
-        if isinstance(node, Try):
-            for signal in _raised(node.body, frame, catch, depth):
-                if _passes(signal, node, frame):
-                    yield signal
-            yield from _raised(node.children()[len(node.body) :], frame, catch, depth)
-        elif not is_definition(node):
-            yield from _raised(node.children(), frame, catch, depth)
-            yield from _raised_by(node, frame, catch, depth)
-
-
-def _passes(signal: Signal, node: Try, frame: Frame) -> bool:
-    for handler in node.handlers:
-        if any(each.catches(signal.error) for each in classes_caught(handler, frame)):
-            return any(isinstance(each, Raise) and each.error is None for each in handler.body)
-    return True
-
-
-def _raised_by(node: Node, frame: Frame, catch: Catch, depth: int) -> Iterator[Signal]:
-    catalog = frame.catalog
-    if isinstance(node, Raise) and node.error and _is_worth_resolving(node.error, frame):
-        error = error_class(frame.value(node.error), frame)
-        if error and (entry := _entry(error, frame)) and entry.kind == "request":
-            yield Signal(error, entry, frame.ref(node))
-    if not isinstance(node, Call) or is_reporting(node):
+    """Requests that the guarded code visibly raises, and that this handler receives."""
+    frame = catch.guarded.frame
+    requests = (each for each in frame.catalog.all_signals if each.kind == "request")
+    if not any(catch.receives(library_error(each.classes[0], frame)) for each in requests):
         return
-    name = called_name(node)
-    if name in vocabulary(catalog).signal_raisers:
-        entry = catalog.signal_raisers.get(calls.callee_path(node, frame))
-        flag = entry and calls.arguments(node, frame).keywords.get(entry.unless_false or "")
-        if entry and (not flag or truth(flag.value)):
-            yield Signal(library_error(entry.classes[0], frame), entry, frame.ref(node))
-    elif depth < _DEEPEST_HELPER and _may_signal(node, frame, catch):
-        inner = calls.function_frame(node, frame)
-        for signal in _raised(inner.node.body, inner, catch, depth + 1) if inner else ():
-            yield Signal(signal.error, signal.entry, frame.ref(node))
-
-
-def _is_worth_resolving(error: Node, frame: Frame) -> bool:
-    return not isinstance(error, Name) or error.id not in frame.bindings.names or not frame.function
-
-
-def _may_signal(call: Call, frame: Frame, catch: Catch) -> bool:
-    """A function of this file, or one that is handed the job's own first argument."""
-    function = catch.job.frame.function if catch.job else None
-    first = function.parameters[0].name if function and function.parameters else None
-    is_task = first in ("self", "task", "ctx", "context") and first in map(spelling, call.arguments)
-    return is_task or calls.may_be_local(call, frame)
+    for raised in raised_in(catch.guarded.nodes, frame):
+        error = raised.what.error
+        if (entry := _entry(error, frame)) and entry.kind == "request" and catch.receives(error):
+            yield Signal(error, entry, raised.point.ref, not raised.is_one_of_several)
 
 
 def is_passed_on(signal: Signal, catch: Catch) -> bool:
     """Whether a handler raises a request again, or makes anew one that has no effect until then."""
-    if catch.can_exit("reraise"):
+    ways_out = catch.exits_for(signal.error)
+    if any(each.kind == "reraise" for each in ways_out):
         return True
-    is_repeated = all(each.error and each.error.catches(signal.error) for each in catch.exits)
+    is_repeated = all(each.error and each.error.catches(signal.error) for each in ways_out)
     return is_repeated and not signal.entry.raised_by
 
 
@@ -143,12 +88,13 @@ def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
 
 def _is_set_each_time(timeout: Timeout, catch: Catch) -> bool:
     """A limit on one turn of a loop has done its work when the loop moves on."""
-    loop, site = catch.place.loop, timeout.site
-    return (
-        loop is not None
-        and loop.frame.source is site.frame.source
-        and loop.node.contains(site.node)
+    site, looping = (
+        timeout.site,
+        (each for each in catch.place.outwards() if each.step.context.loop),
     )
+    place = next(looping, None)
+    loop = place.step.context.loop if place and place.frame.source is site.frame.source else None
+    return loop is not None and loop.contains(site.node)
 
 
 def _suspends(node: Node) -> bool:
@@ -157,45 +103,24 @@ def _suspends(node: Node) -> bool:
 
 def carries_on(catch: Catch) -> bool:
     """Whether there is more work to do after the handler."""
-    place, loop = catch.place, catch.place.loop
-    if place.is_cleanup or catch.guarded.effort < Effort.CHORE or is_raised_later(catch):
+    if catch.place.step.context.is_cleanup:
         return False
-    if catch.can_exit("retry") or (loop and catch.can_exit("fall", "continue")):
+    goes_on = catch.can_exit("fall", "continue", "return", "break")
+    # A coroutine that never suspends again has as good as ended.
+    later = (e for e in later_work(catch) if e.place.step.is_awaited or not e.place.frame.is_async)
+    has_more = catch.can_exit("retry") or (goes_on and (isolates_item(catch) or any(later)))
+    return has_more and not is_raised_later(catch)
+
+
+def is_where_time_goes(catch: Catch) -> bool:
+    """A timer fires once, so it lands in code that waits, or that is the work of a loop."""
+    nodes, frame = catch.guarded.nodes, catch.guarded.frame
+    search = wait_search(frame.world, awaits=True)
+    waits = (each for step in steps_of(nodes, frame) for each in search.at(Point(step, frame)))
+    if any(map(_suspends, walk(nodes))) or any(not each.what.entry.is_brief for each in waits):
         return True
-    if loop and loop.frame is not catch.frame and catch.can_exit("return"):
-        return True
-    # What follows a recorded failure, or the job's last call into shared code, is the finishing up.
-    is_shared = (
-        catch.job is not None and catch.guarded.frame.source is not catch.job.home.frame.source
-    )
-    if is_shared or not catch.can_exit("fall") or records_failure(catch.handler.body, catch.frame):
-        return False
-    later = walk(node for node, _ in place.after())
-    return place.effort_after() is Effort.WORK and (
-        not catch.frame.is_async or any(map(_suspends, later))
-    )
-
-
-def is_where_time_goes(catch: Catch, scopes: Scopes) -> bool:
-    """A timer fires once, so it lands in code that repeats or waits, not in a short call."""
-    frame, nodes = catch.guarded.frame, list(walk(catch.guarded.nodes))
-    if catch.guarded.effort >= Effort.LOOKUP and (catch.place.loop or any(map(is_loop, nodes))):
-        return True
-    made = [each for each in nodes if isinstance(each, Call)]
-    if any(map(_suspends, nodes)) or any(_waits(each, frame) for each in made):
-        return True
-    is_tight = any((each.seconds or 0) <= _ONE_STEP_SECONDS for each in of_kind(Timeout, scopes))
-    return is_tight and any(_is_step(each, frame) for each in made)
-
-
-def _waits(call: Call, frame: Frame) -> bool:
-    return frame.catalog.blocking(calls.callee_path(call, frame)) is not None
-
-
-def _is_step(call: Call, frame: Frame) -> bool:
-    """Work by a function, or by a method of the project's own."""
-    is_work = call_effort(call, frame, is_result_used=False) is Effort.WORK
-    return is_work and (isinstance(call.callee, Name) or bool(calls.function_frame(call, frame)))
+    repeats = isolates_item(catch) or any(map(is_loop, walk(nodes)))
+    return repeats and any(each.is_effect for each in guarded_work(catch))
 
 
 def awaits_cancelled_task(catch: Catch) -> bool:

@@ -1,173 +1,182 @@
-"""Whether a catch ends a failure that mattered."""
+"""Whether a catch ends a failure, and the doubts about whether that mattered."""
 
 from collections.abc import Iterator
-from enum import Enum
 
-from lint_retry.analysis.effort import Effort, effort, steps_of_work
-from lint_retry.analysis.jobs.job import Mode
-from lint_retry.analysis.retries.aftermath import is_raised_later, is_recorded_later
-from lint_retry.analysis.retries.amends import has_fallback, records_failure, returns_failure
+from lint_retry.analysis.jobs.job import Job, Mode
+from lint_retry.analysis.retries import amends
+from lint_retry.analysis.retries.aftermath import is_raised_later, later_work
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.summaries.exits import exits
+from lint_retry.analysis.retries.stakes import can_fail, guarded_work, is_main
+from lint_retry.analysis.summaries.exits import Exits, exits
+from lint_retry.analysis.summaries.raises import raised_in
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught, ordinary_error
-from lint_retry.model.tree import (
-    Call,
-    Jump,
-    Loop,
-    Raise,
-    Try,
-    called_name,
-    walk,
-)
+from lint_retry.model.tree import Call, Handler, Jump, Loop, Try, called_name
 
-_MAIN_WORK_RATIO = 4
-
-
-class Excuse(Enum):
-    """Why a swallow is probably meant. `--strict` reports it all the same."""
-
-    SOME_PATHS = "it raises or retries on other paths"
-    ONE_ITEM = "it isolates one item of a loop"
-    CLEANUP = "it guards clean-up"
-    RECORDED = "it seems to save the failure"
-    FALLBACK = "it seems to do the work another way"
-    SIDE_STEP = "the job's real work seems to lie outside it"
+_QUIET = ("fall", "return", "break", "continue")
 
 
 def lost_retry(catch: Catch) -> ErrorClass | None:
-    """The retried class that reaches a handler, if the handler can be blamed for that."""
+    """A retried class that reaches a handler: a listed one before any other."""
     job = catch.job
     if job is None or not job.policy.is_retried or job.is_skipped_generator:
         return None
     if catch.form == "discard_on" and any(each in job.policy.listed for each in catch.classes):
         return None  # To discard the very class that a base retries is to override it.
-    for listed in job.policy.listed:
-        if catch.receives(listed):
-            return listed
+    if listed := next(filter(catch.receives, job.policy.listed), None):
+        return listed
     if catch.form == "discard_on":
         return None
     if catch.is_broad and job.policy.mode is Mode.ALL:
         return ordinary_error(catch.frame)
-    transient = set(catch.frame.catalog.transient)
-    for named in catch.classes:
-        if named.lineage & transient and job.retries(named) and catch.receives(named):
-            return named
-    return None
+    is_failure = ordinary_error(catch.frame).catches
+    named = (each for each in catch.classes if is_failure(each) and catch.receives(each))
+    return next(filter(job.retries, named), None)
 
 
-def can_swallow(catch: Catch) -> bool:
-    ends_quietly = catch.can_exit("fall", "return", "break", "continue")
-    return ends_quietly and (catch.place.is_cleanup or not is_raised_later(catch))
+def is_transient(error: ErrorClass, catch: Catch) -> bool:
+    return not error.lineage.isdisjoint(catch.frame.catalog.transient)
 
 
-def excuse(catch: Catch) -> Excuse | None:
-    def find() -> Excuse | None:
-        # Only `--strict` shows the excuse. Otherwise the first will do, and the rest cost time.
-        if catch.frame.world.project.options.strict:
-            return min(_excuses(catch), key=list(Excuse).index, default=None)
-        return next(_excuses(catch), None)
-
-    return catch.frame.world.remember(("excuse", catch), find)
-
-
-def is_plain_swallow(catch: Catch) -> bool:
-    """Whether a job's failure ends here, with nothing to excuse it."""
-    if catch.job is None or not can_swallow(catch):
+def can_swallow(catch: Catch, error: ErrorClass | None = None) -> bool:
+    """Whether an error can end here and leave the job a success."""
+    job, ways = catch.job, _exits(catch, error)
+    quiet = [each for each in ways if each.kind in _QUIET]
+    if job and catch.frame is job.frame:
+        results = (getattr(each.site and each.site.node, "value", None) for each in quiet)
+        if all(job.runs_again_after(each and catch.frame.ref(each)) for each in results):
+            return False
+    is_cleanup = catch.place.step.context.is_cleanup
+    if not quiet or (not catch.is_broad and not can_fail(catch)):
         return False
-    is_blamed = lost_retry(catch) or (catch.job.policy.mode is Mode.EXPLICIT and catch.is_broad)
-    return bool(is_blamed) and excuse(catch) is None
+    return is_cleanup or not is_raised_later(catch)
 
 
-def is_caught_further_out(error: ErrorClass, catch: Catch) -> bool:
+def _exits(catch: Catch, error: ErrorClass | None) -> Exits:
+    return catch.exits_for(error) if error else catch.exits
+
+
+def doubts_about(catch: Catch, lost: ErrorClass | None) -> list[str]:
+    """Why a swallow may be meant, or may do no harm. `lost` is the class that would be retried."""
+
+    def find() -> list[str]:
+        assert catch.job
+        plain = [*_about_job(catch, catch.job), *_about_place(catch), *_about_class(catch, lost)]
+        # These take longer to find, and one is enough.
+        return plain or [*filter(None, [next(_about_work(catch, lost), None)])]
+
+    return catch.frame.world.remember(("doubts", catch, lost), find)
+
+
+def _about_job(catch: Catch, job: Job) -> Iterator[str]:
+    yield from job.policy.doubts
+    if job.policy.mode is Mode.OFF:
+        yield "retries are switched off on purpose"
+
+
+def _about_place(catch: Catch) -> Iterator[str]:
+    places = list(catch.place.outwards())
+    if any(each.step.context.is_cleanup for each in places):
+        yield "it guards clean-up"
+    if isolates_item(catch):
+        yield "it isolates one item of a loop"
+    if any(each.edge and each.edge.is_one_of_several for each in places):
+        yield "the callee is one of several"
+    if any(e.step.use not in ("dropped", "returned") and not e.is_in_wrapper for e in places):
+        yield "the result is used, and may tell of the failure"
+
+
+def _about_class(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
+    assert catch.job
+    if any(each.keeps_failure for each in _exits(catch, lost)):
+        yield "it raises or retries on other paths"
+    if lost is None and catch.job.policy.is_retried:
+        yield "the errors that should be retried get through"
+    elif not catch.is_broad and not names_listed_class(catch):
+        yield "it takes a narrow class that the job does not list"
+    elif not names_listed_class(catch) and _lets_some_out(catch):
+        yield "an earlier clause lets chosen errors out"
+
+
+def _about_work(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
+    job = catch.job
+    assert job
+    if not any(guarded_work(catch)):
+        yield "it guards nothing that is seen to fail"
+    if any(later_work(catch)):
+        yield "other work follows"
+    if amends.saves_failure(catch):
+        yield "it seems to save the failure"
+    if amends.does_other_work(catch) or amends.saves_a_stand_in(catch):
+        yield "it seems to answer someone, or to do the work another way"
+    if not names_listed_class(catch) and not is_main(catch):
+        yield "most of the job's work is done before it"
+    if lost and not _may_be_raised(lost, catch):
+        yield f"nothing is seen to raise {lost.label} here"
+    if lost is None and amends.leaves_a_trace(catch):
+        yield "it leaves a trace of the failure"
+    if job.schedule and not (lost and job.policy.is_asked):
+        yield "a schedule runs the job again"
+    if job.is_only_called_directly:
+        yield "the job is only ever called in place"
+
+
+def names_listed_class(catch: Catch) -> bool:
+    """Whether a narrow handler names a class that is listed for retry, or a base of one."""
+    listed = catch.job.policy.listed if catch.job else []
+    is_everything = catch.job is not None and catch.job.policy.mode is Mode.ALL
+    ordinary = ordinary_error(catch.frame)
+    specific = [each for each in listed if not (is_everything and each.catches(ordinary))]
+    return not catch.is_broad and any(map(catch.receives, specific))
+
+
+def _lets_some_out(catch: Catch) -> bool:
+    """Whether a handler before this one keeps a failure, and not just a signal, alive."""
+    job, signals = catch.job, catch.frame.catalog.signals
     return any(
-        caught.catches(error)
-        for child, parent in catch.place.steps()
-        if isinstance(parent.node, Try) and child.node in parent.node.body
-        for handler in parent.node.handlers
-        if not any(each.kind == "reraise" for each in exits(handler.body, parent.frame))
-        for caught in classes_caught(handler, parent.frame)
+        any(each.keeps_failure for each in exits(ref.node.body, ref.frame, job))
+        and not all(any(map(signals.get, e.lineage)) for e in classes_caught(ref.node, ref.frame))
+        for ref in catch.earlier
+        if isinstance(ref.node, Handler)
     )
 
 
-def _excuses(catch: Catch) -> Iterator[Excuse]:
-    if catch.place.is_cleanup:
-        yield Excuse.CLEANUP
-    if _isolates_item(catch):
-        yield Excuse.ONE_ITEM
-    if _guards_side_step(catch):
-        yield Excuse.SIDE_STEP
-    if any(each.keeps_failure for each in catch.exits):
-        yield Excuse.SOME_PATHS
-    if records_failure(catch.handler.body, catch.frame) or is_recorded_later(catch):
-        yield Excuse.RECORDED
-    if catch.job and not catch.job.policy.is_retried and returns_failure(catch):
-        yield Excuse.RECORDED
-    if has_fallback(catch):
-        yield Excuse.FALLBACK
+def _may_be_raised(error: ErrorClass, catch: Catch) -> bool:
+    """A library may raise its own classes anywhere. The project's own need a `raise`."""
+    assert catch.job
+    listed = [each for each in catch.job.policy.listed if catch.receives(each)]
+    if catch.job.policy.mode is Mode.ALL or any("@" not in each.name for each in listed or [error]):
+        return True
+    raised = raised_in(catch.guarded.nodes, catch.guarded.frame)
+    return names_listed_class(catch) or any(c.catches(e.what.error) for e in raised for c in listed)
 
 
-def _isolates_item(catch: Catch) -> bool:
-    loop = catch.place.loop
-    if loop is None:
-        return bool(catch.job and catch.job.runs_once_per_item and catch.is_in_body)
-    leaves = loop.frame is catch.frame and not catch.can_exit("fall", "continue")
-    return not leaves and not is_in_attempt_loop(catch)
+def kills_retry(catch: Catch) -> bool:
+    """Whether retries are asked for, and no retried class can get past this handler's statement."""
+    assert catch.job
+    policy, node = catch.job.policy, catch.place.node
+    if not policy.is_asked or catch.is_broad:
+        return policy.is_asked and not _lets_some_out(catch)
+    handlers = node.handlers if isinstance(node, Try) else [catch.handler]
+    quiet = [e for e in handlers if all(w.kind in _QUIET for w in exits(e.body, catch.frame))]
+    ended = [each for handler in quiet for each in classes_caught(handler, catch.ref.frame)]
+    is_each_ended = (any(each.catches(listed) for each in ended) for listed in policy.listed)
+    return policy.mode is Mode.LISTED and all(is_each_ended)
+
+
+def isolates_item(catch: Catch) -> bool:
+    own, *outer = catch.place.outwards()
+    stays = own.step.context.loop is not None and catch.can_exit("fall", "continue")
+    stays = stays and not is_in_attempt_loop(catch)
+    is_per_item = bool(catch.job and catch.job.runs_once_per_item and catch.is_in_body)
+    return stays or is_per_item or any(each.step.context.loop for each in outer)
 
 
 def is_in_attempt_loop(catch: Catch) -> bool:
     """A loop that tries one thing a few times, and then gives up without a word."""
-    if (loop := catch.place.loop) is None:
-        return False
-    node, statement = loop.node, catch.place.node
-    counter = node.head if isinstance(node, Loop) else node
+    loop, statement = catch.place.step.context.loop, catch.place.node
+    counter = loop.head if isinstance(loop, Loop) else loop
     is_counted = isinstance(counter, Call) and called_name(counter) in ("range", "times")
-    if not is_counted or loop.frame is not catch.frame or not isinstance(statement, Try):
+    if not is_counted or not isinstance(statement, Try):
         return False
     last = (statement.orelse or statement.body)[-1:]
     return any(isinstance(each, Jump) and each.kind != "continue" for each in last)
-
-
-def _guards_side_step(catch: Catch) -> bool:
-    place, inside = catch.place, catch.guarded.effort
-    before, after = place.effort_before(), place.effort_after()
-    if isinstance(place.node, Try) and not place.is_in_wrapper:
-        inside = max(inside, effort(place.node.orelse, place.frame))
-    if _is_in_minor_helper(catch, inside):
-        return True
-    if inside is Effort.NONE:
-        is_inert = not any(isinstance(e, Call | Raise) for e in walk(catch.guarded.nodes))
-        return is_inert or max(before, after) > inside
-    if inside is Effort.CHORE:
-        return after >= Effort.LOOKUP or before in (Effort.CHORE, Effort.WORK)
-    if not catch.can_exit("fall"):
-        skipped, after = after, place.effort_after(returning=True)
-        if skipped is Effort.WORK and after is not Effort.WORK:
-            return False
-    if Effort.WORK in (before, after):
-        return after is Effort.WORK or not _outweighs_set_up(catch)
-    return inside is not Effort.WORK and after >= inside
-
-
-def _outweighs_set_up(catch: Catch) -> bool:
-    """Whether the guarded code is so much of the job that what came before only prepared it."""
-    place = catch.place
-    if not isinstance(place.node, Try) or place.calls() or place.is_in_wrapper:
-        return False
-    before = sum(steps_of_work([node], holder.frame) for node, holder in place.before())
-    return steps_of_work(place.node.body, place.frame) >= _MAIN_WORK_RATIO * max(before, 1)
-
-
-def _is_in_minor_helper(catch: Catch, inside: Effort) -> bool:
-    """A helper that is named for a chore, or shared code that gives up on a mere look-up."""
-    assert catch.job
-    if catch.place.frame.source is not catch.job.home.frame.source and catch.is_in_body:
-        return inside is not Effort.WORK
-    named = (effort([each.node], each.frame) for each in catch.place.calls())
-    is_chore = catch.is_in_body and min(named, default=Effort.WORK) <= Effort.CHORE
-    return is_chore and effort(catch.job.body, catch.job.frame) > Effort.CHORE
-
-
-def is_beside_the_work(catch: Catch) -> bool:
-    """Whether a catch is in a helper, and the job has other work."""
-    calls = (parent for child, parent in catch.place.steps() if child.frame is not parent.frame)
-    return any(each.has_other_work for each in calls)

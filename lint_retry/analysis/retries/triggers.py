@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.policies import is_given
-from lint_retry.analysis.scopes.paths import Point
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Search
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies

@@ -83,7 +83,8 @@ def of_kind(kind: type[S], scopes: Scopes) -> list[S]:
 def push(scopes: Scopes, *added: Scope) -> Scopes:
     for scope in added:
         ended = [each for each in scopes if isinstance(scope, Release) and _ends(scope, each)]
-        scopes = tuple(each for each in scopes if each not in ended) if ended else (*scopes, scope)
+        if ended or scope not in scopes:  # A loop comes round to a scope that it has opened.
+            scopes = tuple(e for e in scopes if e not in ended) if ended else (*scopes, scope)
     return scopes
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
-from lint_retry.analysis.effort import words_of
+from lint_retry.analysis.roles import words_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors, self_of
 from lint_retry.analysis.values.frames import Frame

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lint_retry.analysis.effort import Effort, call_effort
+from lint_retry.analysis.roles import Role, guessed_role
 from lint_retry.analysis.scopes.kinds import TERMINATION, TIMEOUTS, Mask
 from lint_retry.analysis.values.kinds import (
     Arguments,
@@ -98,7 +98,7 @@ def _only_records(handler: Callable) -> bool:
     nodes = list(walk(handler.node.body))
     return not any(isinstance(each, Raise) for each in nodes) and all(
         called_name(each) in ("set", "add")
-        or call_effort(each, frame, is_result_used=False) is Effort.NONE
+        or guessed_role(each, frame, is_result_used=False) in (Role.COMPUTES, Role.LOGS)
         for each in nodes
         if isinstance(each, Call)
     )

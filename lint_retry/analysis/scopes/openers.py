@@ -7,7 +7,7 @@ rest of a run. So they are found once, from the library calls outwards.
 from contextlib import suppress
 
 from lint_retry.analysis.index.project import Project
-from lint_retry.analysis.scopes.managers import left_open
+from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.source import Language
@@ -30,7 +30,7 @@ def find_openers(project: Project) -> World:
                     frame.function.name
                     for frame in module.descendants()
                     if frame.function and frame.mentions(pending)
-                    if left_open(frame, frame.ref(frame.function))
+                    if regions(frame).left_open
                 )
         pending = found - project.openers
         project.openers |= pending

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 
-from lint_retry.analysis.effort import words_of
-from lint_retry.analysis.retries.places import ends_abruptly
+from lint_retry.analysis.roles import words_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
@@ -21,6 +20,7 @@ from lint_retry.model.tree import (
     Node,
     Operation,
     called_name,
+    ends_abruptly,
     runs_coroutine,
     spelling,
     walk,

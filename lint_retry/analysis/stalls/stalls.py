@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf
 
-from lint_retry.analysis.contention.children import spawn_of, target_call
 from lint_retry.analysis.graph.contexts import shared_frame
+from lint_retry.analysis.graph.spawns import spawn_of, target_call
 from lint_retry.analysis.scopes.kinds import (
     TERMINATION,
     TIMEOUTS,
@@ -18,12 +18,11 @@ from lint_retry.analysis.scopes.kinds import (
     deferring,
     of_kind,
 )
-from lint_retry.analysis.scopes.paths import Point
-from lint_retry.analysis.summaries.search import Reached, Search
-from lint_retry.analysis.summaries.waits import Wait, library_wait, waits_at
+from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.search import Reached
+from lint_retry.analysis.summaries.waits import Wait, library_wait, wait_search
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External, Step, truth
-from lint_retry.analysis.values.world import World
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Call, called_name
 
@@ -83,10 +82,6 @@ def defers_timeouts(scopes: Scopes) -> Mask | None:
     return next(
         (m for m in deferring(frozenset([TIMEOUTS]), scopes) if not m.spares_yielding), None
     )
-
-
-def wait_search(world: World, *, awaits: bool = False) -> Search[Wait]:
-    return world.remember(("waits", awaits), lambda: Search(waits_at, awaits=awaits))
 
 
 def stalls_at(point: Point) -> Iterator[Stall]:

@@ -1,43 +1,48 @@
 """The ways in which a block can end."""
 
-from collections.abc import Iterable
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from lint_retry.analysis.effort import is_reporting
-from lint_retry.analysis.index.environments import in_production
-from lint_retry.analysis.retries.places import is_loop
+from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.flow.solver import graph_of, reachable, successors
+from lint_retry.analysis.graph.edges import edges_at
+from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.error_uses import mentions_error
+from lint_retry.analysis.values.error_uses import is_error, mentions_error, tests_class
 from lint_retry.analysis.values.errors import (
     ErrorClass,
-    catches_every_error,
+    classes_caught,
     error_class,
     library_error,
+    ordinary_error,
 )
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Caught, External, Known, Ref, path_of, truth
-from lint_retry.catalog.patterns import matches
+from lint_retry.analysis.values.kinds import External, Known, Ref, path_of, truth
+from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import (
     Assign,
     Attribute,
-    Branch,
     Call,
+    Constant,
+    Handler,
     Jump,
-    Loop,
+    Name,
     Node,
-    Operation,
     Raise,
-    Try,
     called_name,
-    is_definition,
+    ends_abruptly,
+    is_loop,
     spelling,
     walk,
 )
 
-_ENDS_PROCESS = {"sys.exit", "exit", "exit!", "abort", "os._exit", "os.abort", "os.kill", "quit"}
-_FAILS_TEST = {"self.fail", "pytest.fail"}
+_NEVER_RETURN = {
+    "sys.exit", "exit", "exit!", "abort", "os._exit", "os.abort", "os.kill", "quit", "self.fail",
+}  # fmt: skip
 _RERAISES = {"reraise", "with_traceback"}
 
 
@@ -55,83 +60,97 @@ class Exit:
         return self.kind in ("raise", "reraise", "request")
 
 
-FALL = Exit("fall")
+FALL, _REQUEST, _RERAISE = Exit("fall"), Exit("request"), Exit("reraise")
 Exits = frozenset[Exit]
-_FALLS = frozenset([FALL])
-_REQUESTS = frozenset([Exit("request")])
-"""A call that asks for another run settles its path, whatever follows."""
 
 
-def exits(block: Iterable[Node], frame: Frame, framework: Framework | None = None) -> Exits:
-    return _Flow(frame, framework or Framework(name="")).block(block)
+def exits(
+    block: Sequence[Node], frame: Frame, job: Job | None = None, handled: ErrorClass | None = None
+) -> Exits:
+    """`handled` is the class of the error in hand, which decides any test of that."""
+    memo: dict[object, Exits] = frame.world.remember("exits", dict)
+    key = (graph_of(block, frame), frame, job, handled)
+    if key not in memo:
+        memo[key] = frozenset([FALL])  # A recursive call adds nothing new.
+        memo[key] = _Exits(frame, job, handled).of(block)
+    return memo[key]
 
 
-def is_retry_call(call: Call, frame: Frame, framework: Framework) -> bool:
-    name = called_name(call)
-    if name in framework.enqueue_methods or matches(f"?.{name}", framework.retry_calls):
-        return True
-    return calls.is_described(call, frame, (*framework.retry_calls, *frame.catalog.retries))
+class _Exits:
+    def __init__(self, frame: Frame, job: Job | None, handled: ErrorClass | None) -> None:
+        self.frame, self.job, self.handled = frame, job, handled
+        self.framework = job.framework if job else Framework(name="")
+        self.found: set[Exit] = set()
+        self.settled: list[Step] = []
+        """What follows a request for another run, which settles its path whatever comes next."""
 
+    def of(self, block: Sequence[Node]) -> Exits:
+        reachable([graph_of(block, self.frame).entry], self._advance)
+        found, self.found = self.found, set()
+        reachable(list(self.settled), self._advance)
+        return frozenset(found | (self.found & {_RERAISE}))
 
-class _Flow:
-    def __init__(self, frame: Frame, framework: Framework, *, is_helper: bool = False) -> None:
-        self.frame = frame
-        self.framework = framework
-        self.is_helper = is_helper
+    def _advance(self, step: Step) -> Iterator[Step]:
+        ways = self._ways_out(step)
+        if not self._is_caught_inside(step):
+            # A `raise` in an inner handler is about an inner error, and says nothing of this one.
+            self.found.update(ways - {FALL, *[_RERAISE] * bool(step.context.handler)})
+        else:
+            self.found.update(
+                each for each in ways if each.kind not in ("fall", "raise", "reraise")
+            )
+        if step.kind == "end":
+            self.found.add(FALL)
+        if FALL in ways:
+            yield from self._successors(step)
+        elif _REQUEST in ways:
+            self.settled += successors(step, self.frame)
+        if step.kind in ("enter", "catch") and step.on_error and step.on_error.kind == "catch":
+            yield step.on_error
 
-    def block(self, nodes: Iterable[Node]) -> Exits:
-        found: set[Exit] = set()
-        remaining = iter(nodes)
-        for node in remaining:
-            outcome = self.node(node)
-            found |= outcome - _FALLS
-            if outcome == _REQUESTS:
-                found.update(each for each in self.block(remaining) if each.kind == "reraise")
-            if FALL not in outcome:
-                return frozenset(found)
-        return frozenset(found | _FALLS)
+    def _successors(self, step: Step) -> Sequence[Step]:
+        node, frame = step.node, self.frame
+        if step.kind == "test" and self.handled and step.next and step.other:
+            if (outcome := tests_class(node, self.handled, frame)) is not None:
+                return [step.next if outcome else step.other]
+        elif step.kind == "enter" and isinstance(node, Call) and node.block and step.next:
+            # `transaction do ... raise end` is there to be run, and `fetch(key) { raise }` is not.
+            body = node.block.body
+            if len(body) > 1 and ends_abruptly(body) and not is_loop(node):
+                return successors(step, frame)[:1]
+        return successors(step, frame)
 
-    def _then(self, first: Iterable[Node], rest: Exits) -> Exits:
-        outcome = self.block(first)
-        return (outcome - _FALLS) | rest if FALL in outcome else outcome
+    def _is_caught_inside(self, step: Step) -> bool:
+        landing, ordinary = step.on_error, ordinary_error(self.frame)
+        while landing:
+            if isinstance(landing.node, Handler) and any(
+                each.catches(ordinary) for each in classes_caught(landing.node, self.frame)
+            ):
+                return True
+            landing = landing.on_error
+        return False
 
-    def node(self, node: Node) -> Exits:
-        match node:
+    def _ways_out(self, step: Step) -> set[Exit]:
+        """FALL among them means that control can go on."""
+        match node := step.node if step.kind in ("run", "enter") else None:
             case Raise():
-                return self._then(node.children(), frozenset([self._raised(node)]))
-            case Jump():
-                return self._then(node.children(), frozenset([self._jumped(node)]))
-            case Branch():
-                outcome = in_production(node.test)
-                arms = {True: [node.then], False: [node.orelse], None: [node.then, node.orelse]}
-                return self._then([node.test], frozenset().union(*map(self.block, arms[outcome])))
-            case Operation(operator="and" | "or", operands=[first, second]):
-                is_skipped = in_production(first) is (node.operator == "or")
-                return self._then([first], _FALLS if is_skipped else self.node(second) | _FALLS)
-            case Loop():
-                body = self.block(node.body)
-                is_endless = node.target is None and in_production(node.head)
-                normal = frozenset() if is_endless else self.block(node.orelse)
-                return self._then([node.head], _left(body) | normal)
-            case Try():
-                return self._try(node)
-            case Call():
-                return self._then([node.callee, *node.arguments], self._call(node))
+                return {self._raised(node)}
+            case Jump() if node.kind == "return" or node.kind not in step.context.jumps:
+                return {self._jumped(node)}
             case Assign() if matches(f"{spelling(node.targets[0])}=", self.framework.retry_calls):
-                return _REQUESTS
-        return _FALLS if is_definition(node) else self.block(node.children())
+                return {_REQUEST}
+            case Call():
+                return self._called(node, step)
+        return {FALL}
 
     def _raised(self, node: Raise) -> Exit:
         frame, site = self.frame, self.frame.ref(node)
-        value = frame.value(node.error)
         is_again = isinstance(node.error, Call) and called_name(node.error) in _RERAISES
-        if node.error is None or isinstance(value, Caught) or is_again:
-            return Exit("reraise")
-        error = (
-            library_error("RuntimeError", frame)
-            if isinstance(value, Known)
-            else error_class(value, frame)
-        )
+        if node.error is None or is_error(node.error, frame) or is_again:
+            return _RERAISE
+        value = frame.value(node.error)
+        is_text = isinstance(value, Known) or getattr(node.error, "operator", "") == "format"
+        error = library_error("RuntimeError", frame) if is_text else error_class(value, frame)
         if error and any(matches(name, self.framework.retry_raised) for name in error.lineage):
             return Exit("request", error, site)
         flag = None
@@ -144,67 +163,42 @@ class _Flow:
         if node.kind == "return" and values:
             value = self.frame.value(node.value)
             if isinstance(value, External) and matches(path_of(value).removesuffix("()"), values):
-                return Exit("request")
+                return _REQUEST
         return Exit(node.kind, site=self.frame.ref(node))
 
-    def _try(self, node: Try) -> Exits:
-        outcome = set(self._then(node.body, self.block(node.orelse)))
-        if catches_every_error(node, self.frame):
-            outcome = {each for each in outcome if each.kind not in ("raise", "reraise")}
-        for each in (each for handler in node.handlers for each in self.block(handler.body)):
-            # A `raise` in here is about an inner error, and says nothing of the one being handled.
-            if each.kind not in ("retry", "reraise"):
-                outcome.add(each)
-        return self._then(node.final, frozenset(outcome) or frozenset([Exit("raise")]))
-
-    def _call(self, call: Call) -> Exits:
-        if call.block:
-            inside = self.block(call.block.body)
-            is_sure = (
-                FALL not in inside and not is_loop(call) and all(e.keeps_failure for e in inside)
-            )
-            return inside if is_sure else _left(inside) | self._plain_call(call)
-        if spelling(call) in _ENDS_PROCESS | _FAILS_TEST:
-            return frozenset([Exit("raise", site=self.frame.ref(call))])
-        return self._plain_call(call)
-
-    def _plain_call(self, call: Call) -> Exits:
+    def _called(self, call: Call, step: Step) -> set[Exit]:
         frame = self.frame
-        if is_retry_call(call, frame, self.framework) or self._defers_enqueue(call):
-            return _REQUESTS
+        if self.job and asks_for_another_run(call, frame, self.job):
+            return {_REQUEST}
+        if spelling(call) in _NEVER_RETURN:
+            return {Exit("raise", site=frame.ref(call))}
         if called_name(call) == "reraise":
-            return frozenset([Exit("reraise")])
-        is_handed_error = any(mentions_error(each, frame) for each in call.arguments)
-        is_closing = not self.is_helper or frame.node.body[-1].contains(call)
-        is_logging = is_reporting(call) and not calls.may_be_local(call, frame)
-        is_followed = is_handed_error or (is_closing and not is_logging)
-        inner = calls.function_frame(call, frame) if is_followed else None
-        if inner is None or inner.is_generator:
-            return _FALLS
-        outcome = self._helper(inner, is_handed_error)
-        if is_handed_error or FALL not in outcome:
-            return outcome
+            return {_RERAISE}
+        callees = [each.callee for each in edges_at(step, frame) if each.runs_here]
+        if not callees or call.block:
+            return {FALL}
+        inner = (exits(each.node.body, each, self.job, self.handled) for each in callees)
+        ways = {each if each.keeps_failure else FALL for found in inner for each in found}
+        if FALL not in ways or any(mentions_error(each, frame) for each in call.arguments):
+            return ways
         # An error that a helper sometimes raises, knowing nothing of this one, is no answer to it.
-        return frozenset(each for each in outcome if each.kind != "raise")
-
-    def _defers_enqueue(self, call: Call) -> bool:
-        """`on_commit(lambda: job.delay(x))`, and the same with `partial`."""
-        nodes = walk(call.arguments, into_definitions=True)
-        return any(
-            isinstance(e, Attribute) and e.name in self.framework.enqueue_methods for e in nodes
-        )
-
-    def _helper(self, inner: Frame, is_handed_error: bool) -> Exits:
-        summaries: dict[object, Exits] = inner.world.remember("exits", dict)
-        key = (inner.node, is_handed_error, self.framework.name)
-        if key not in summaries:
-            summaries[key] = _FALLS
-            outcome = _Flow(inner, self.framework, is_helper=True).block(inner.node.body)
-            summaries[key] = frozenset(each if each.keeps_failure else FALL for each in outcome)
-        return summaries[key]
+        return {each for each in ways if each.kind != "raise"}
 
 
-def _left(body: Exits) -> Exits:
-    """The exits of a loop's or block's body that leave the loop."""
-    kept = frozenset(each for each in body if each.kind not in ("fall", "break", "continue"))
-    return kept | _FALLS if any(each.kind == "break" for each in body) else kept
+def asks_for_another_run(call: Call, frame: Frame, job: Job) -> bool:
+    """A retry call, or one that sends this same job again, now or on commit."""
+    framework = job.framework
+    if matches(f"?.{called_name(call)}", framework.retry_calls):
+        return True
+    if calls.is_described(call, frame, (*framework.retry_calls, *frame.catalog.retries)):
+        return True
+    if not any(each.mentions(framework.enqueue_methods) for each in frame.descendants()):
+        return False
+    parts = list(walk([call.callee, *call.arguments], into_definitions=True))
+    names = {each.name for each in parts if isinstance(each, Attribute)}
+    names |= {each.id for each in parts if isinstance(each, Name)}
+    if names.isdisjoint(framework.enqueue_methods):
+        return False
+    names |= {last_name(str(each.value)) for each in parts if isinstance(each, Constant)}
+    is_own = spelling(call).partition(".")[0] in ("self", *framework.enqueue_methods)
+    return last_name(job.name) in names or (is_own and frame.receiver == job.frame.receiver)

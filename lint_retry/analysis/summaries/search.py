@@ -1,121 +1,124 @@
-"""What a call leads to, through the project's own functions, however deep or recursive."""
+"""Summaries: what happens in a function or below it, however deep or recursive the calls."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from lint_retry.analysis.effort import is_reporting, words_of
-from lint_retry.analysis.graph.contexts import shared_frame
-from lint_retry.analysis.jobs.decorators import declared_by
+from lint_retry.analysis.graph.edges import Edge, edges_at
 from lint_retry.analysis.scopes.kinds import Scopes
-from lint_retry.analysis.scopes.paths import Point
-from lint_retry.analysis.scopes.walker import regions
-from lint_retry.analysis.values import calls
+from lint_retry.analysis.scopes.paths import regions
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
-from lint_retry.model.tree import Call, spelling
 
 T = TypeVar("T", bound=Hashable, covariant=True)
-
-_MOST_PER_FUNCTION = 24
-_RUNS_ELSEWHERE = {
-    "thread",
-    "threaded",
-    "async",
-    "executor",
-    "background",
-    "spawn",
-    "pool",
-    "process",
-}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Reached(Generic[T]):
     what: T
     point: Point
-    rest: "Reached[T] | None" = None
+    rest: Reached[T] | None = None
     """The next step down, if `point` only calls the function in which it happens."""
     scopes: Scopes = ()
     """All that encloses it, from the function of `point` down."""
     is_in_coroutine: bool = False
+    is_one_of_several: bool = False
+    """Some call on the way may run another function."""
 
-    def chain(self) -> Iterator[Ref]:
+    def points(self) -> Iterator[Point]:
         step: Reached[T] | None = self
         while step:
-            yield step.point.ref
+            yield step.point
             step = step.rest
+
+    def chain(self) -> Iterator[Ref]:
+        return (each.ref for each in self.points())
 
 
 class Search(Generic[T]):
-    """Finds what `probe` sees at a point or below it. Equal findings are kept once a function."""
+    """Finds what `probe` sees at a point or below it. A function keeps equal facts once."""
 
-    def __init__(self, probe: Callable[[Point], Iterable[T]], *, awaits: bool = True) -> None:
-        """`awaits` says whether to look inside the coroutines that are awaited."""
+    def __init__(
+        self,
+        probe: Callable[[Point], Iterable[T]],
+        *,
+        awaits: bool = True,
+        leaves: Callable[[T, Point], bool] = lambda _fact, _point: True,
+    ) -> None:
+        """`awaits` says whether to look inside the coroutines that are awaited, and `leaves`
+        whether a fact at a point is one of its function's, which a caught error is not."""
         self._probe = probe
-        self._awaits = awaits
-        self._summaries: dict[Frame, list[Reached[T]]] = {}
-        self._open: dict[Frame, int] = {}
-        self._provisional: dict[Frame, int] = {}
-        """Summaries made inside a cycle, with the depth of the caller that they left out."""
-        self._shallowest_cut = 2**31
+        self._kinds = ("call", "await", "run") if awaits else ("call",)
+        self._leaves = leaves
+        self._summaries: dict[Frame, dict[Hashable, Reached[T]]] = {}
+        self._local: dict[Point, tuple[list[Reached[T]], list[Edge]]] = {}
 
     def at(self, point: Point) -> list[Reached[T]]:
-        found = [Reached(each, point, None, point.scopes) for each in self._probe(point)]
-        if found or (point.is_awaited and not self._awaits) or (inner := _entered(point)) is None:
-            return found
-        return [
-            Reached(
-                each.what,
-                point,
-                each,
-                point.scopes + each.scopes,
-                each.is_in_coroutine or inner.is_async,
-            )
-            for each in self.within(inner)
-        ]
+        for edge in self._look(point)[1]:
+            self.within(edge.callee)
+        return list(self._known_at(point))
 
     def within(self, frame: Frame) -> list[Reached[T]]:
-        if frame in self._open or frame in self._provisional:
-            cut = self._open.get(frame, self._provisional.get(frame, 0))
-            self._shallowest_cut = min(self._shallowest_cut, cut)
-        if frame in self._summaries or frame in self._open:
-            return self._summaries.get(frame, [])
-        depth = self._open[frame] = len(self._open)
-        outer, self._shallowest_cut = self._shallowest_cut, 2**31
-        kept: dict[Hashable, Reached[T]] = {}
-        for point in regions(frame).points:
-            for each in self.at(point) if point.spawned_in is None else ():
-                kept.setdefault(
-                    (each.what, each.is_in_coroutine, frozenset(map(type, each.scopes))), each
+        if frame not in self._summaries:
+            self._summarise(frame, [], {})
+        return list(self._summaries[frame].values())
+
+    def _look(self, point: Point) -> tuple[list[Reached[T]], list[Edge]]:
+        if point not in self._local:
+            own = [Reached(each, point, None, point.scopes) for each in self._probe(point)]
+            edges = () if own else edges_at(point.step, point.frame)
+            self._local[point] = own, [each for each in edges if each.kind in self._kinds]
+        return self._local[point]
+
+    def _known_at(self, point: Point) -> Iterator[Reached[T]]:
+        own, edges = self._look(point)
+        yield from own
+        for edge in edges:
+            for each in list(self._summaries[edge.callee].values()):
+                yield Reached(
+                    each.what,
+                    point,
+                    each,
+                    point.scopes + each.scopes,
+                    each.is_in_coroutine or edge.kind != "call",
+                    each.is_one_of_several or edge.is_one_of_several,
                 )
-        del self._open[frame]
-        self._summaries[frame] = list(kept.values())[:_MOST_PER_FUNCTION]
-        if self._shallowest_cut < depth:
-            self._provisional[frame] = self._shallowest_cut
-        elif self._shallowest_cut == depth:
-            for member in [each for each, cut in self._provisional.items() if cut >= depth]:
-                del self._provisional[member], self._summaries[member]
-        self._shallowest_cut = (
-            min(outer, self._shallowest_cut) if self._shallowest_cut < depth else outer
-        )
-        return self._summaries[frame]
+
+    def _summarise(self, frame: Frame, stack: list[Frame], depths: dict[Frame, int]) -> int:
+        """Tarjan's algorithm. Returns the depth of the shallowest open frame that this calls."""
+        lowest = depth = depths[frame] = len(stack)
+        is_recursive = False
+        stack.append(frame)
+        self._summaries[frame] = {}
+        for callee in (e.callee for point in _own_points(frame) for e in self._look(point)[1]):
+            if callee not in self._summaries:
+                lowest = min(lowest, self._summarise(callee, stack, depths))
+            if callee in depths:
+                lowest, is_recursive = min(lowest, depths[callee]), True
+        if lowest == depth:
+            members = stack[depth:][::-1]
+            while sum(map(self._extend, members)) and is_recursive:
+                pass
+            for each in members:
+                del depths[each]
+            del stack[depth:]
+        return lowest
+
+    def _extend(self, frame: Frame) -> int:
+        """Adds the facts that are known so far, and returns how many were new."""
+        summary = self._summaries[frame]
+        before = len(summary)
+        for point in _own_points(frame):
+            for each in self._known_at(point):
+                kinds = frozenset(map(type, each.scopes))
+                key = (each.what, each.is_in_coroutine, each.is_one_of_several, kinds)
+                if key not in summary and self._leaves(each.what, point):
+                    summary[key] = each
+        return len(summary) - before
 
 
-def _entered(point: Point) -> Frame | None:
-    """The function of the project whose body runs at a point."""
-    call = point.node
-    if not isinstance(call, Call) or is_reporting(call):
-        return None
-    inner = calls.called_frame(call, point.frame)
-    if inner is None or inner.function is None or inner.parent is None:
-        return None
-    if inner.is_generator or inner.is_async != point.is_awaited:
-        return None
-    for decorator in inner.function.decorators:
-        if _RUNS_ELSEWHERE.intersection(words_of(spelling(decorator))):
-            return None
-        declarations = declared_by(inner.parent.ref(decorator), inner.function)
-        if any(not each.framework.is_in_process for each in declarations):
-            return None
-    return shared_frame(inner)
+def _own_points(frame: Frame) -> Iterator[Point]:
+    return (each for each in regions(frame).points if each.spawned_in is None)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import inf
 
-from lint_retry.analysis.scopes.paths import Point
+from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.search import Search
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.frames import Frame
@@ -18,6 +19,7 @@ from lint_retry.analysis.values.kinds import (
     path_of,
     truth,
 )
+from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Blocking
 from lint_retry.catalog.vocabulary import vocabulary
@@ -47,8 +49,14 @@ class Wait:
     """It runs in a worker thread that a cancellation must wait for."""
 
 
+def wait_search(world: World, *, awaits: bool = False) -> Search[Wait]:
+    return world.remember(("waits", awaits), lambda: Search(waits_at, awaits=awaits))
+
+
 def waits_at(point: Point) -> Iterator[Wait]:
-    call, frame = point.node, point.frame
+    call, frame = point.step.node, point.frame
+    if point.step.kind not in ("run", "enter"):
+        return
     function = calls.callee(call, frame) if isinstance(call, Call) else None
     if isinstance(call, Call) and isinstance(function, External):
         entry = frame.catalog.blocking(function.path)

@@ -9,6 +9,7 @@ from lint_retry.analysis.values.kinds import (
     External,
     Instance,
     Known,
+    OneOf,
     Package,
     Ref,
     Super,
@@ -41,6 +42,8 @@ def attribute(owner: Value | None, name: str, frame: "Frame") -> Value | None:
     match owner:
         case External():
             return extend(owner, f".{name}", frame)
+        case OneOf():
+            return expressions.either(attribute(each, name, frame) for each in owner.options)
         case Package():
             return python_imports.module_attribute(owner, name, frame)
         case Instance():

@@ -11,6 +11,7 @@ from lint_retry.analysis.values.kinds import (
     Instance,
     Items,
     Known,
+    OneOf,
     Partial,
     Ref,
     Step,
@@ -81,7 +82,8 @@ def _ruby_callee(call: Call, frame: "Frame") -> Value | None:
         method = next((each.function for each in frame.enclosing() if each.function), None)
         return attributes.attribute(_super(frame), method.name, frame) if method else None
     owner = frame.value(receiver) if receiver else attributes.self_of(frame)
-    if (name, type(owner)) in (("call", Callable), ("new", Type)):
+    example = owner.options[0] if isinstance(owner, OneOf) else owner
+    if (name, type(example)) in (("call", Callable), ("new", Type)):
         return owner
     method_value = attributes.attribute(owner, name, frame)
     if receiver or isinstance(method_value, Callable):
@@ -203,6 +205,9 @@ def apply(function: Value | None, passed: Arguments, site: Ref) -> Value | None:
     match function:
         case Type():
             return Instance(function, passed)
+        case OneOf():
+            classes = (each for each in function.options if isinstance(each, Type))
+            return expressions.either(Instance(each, passed) for each in classes)
         case Partial():
             return apply(function.function, _merged(function.arguments, passed), site)
         case Callable():
@@ -244,6 +249,8 @@ def _method_result(call: Call, frame: "Frame") -> Value | None:
     owner = frame.value(receiver) if receiver else attributes.self_of(frame)
     if isinstance(owner, Items | Table | Known) and name in _COPIES:
         return owner
+    if isinstance(owner, Table) and name in ("get", "fetch") and call.arguments:
+        return expressions.entry(owner, frame.ref(call.arguments[0]), spelling(receiver))
     if name == "setdefault" and len(call.arguments) == 2:
         return frame.value(call.arguments[1])
     if not frame.is_ruby:

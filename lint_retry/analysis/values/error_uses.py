@@ -2,9 +2,31 @@
 
 from functools import partial
 
+from lint_retry.analysis.values.errors import ErrorClass, error_classes
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref
-from lint_retry.model.tree import Assign, Call, Handler, Name, Node, called_name, walk
+from lint_retry.analysis.values.kinds import Caught, Ref
+from lint_retry.model.tree import Assign, Call, Handler, Name, Node, called_name, receiver_of, walk
+
+
+def is_error(node: Node | None, frame: Frame) -> bool:
+    """Whether an expression is the caught exception itself."""
+    if isinstance(frame.value(node), Caught):
+        return True
+    bindings = frame.bindings.reaching(node.id, node.start)[0] if isinstance(node, Name) else ()
+    return any(isinstance(e.node, Call) and called_name(e.node) == "rescue_from" for e in bindings)
+
+
+def tests_class(test: Node, handled: ErrorClass, frame: Frame) -> bool | None:
+    """How `isinstance(error, A)` or `error.is_a?(A)` comes out for an error of a known class."""
+    if not isinstance(test, Call) or called_name(test) not in ("isinstance", "is_a?", "kind_of?"):
+        return None
+    parts = [*filter(None, [receiver_of(test)]), *test.arguments]
+    if len(parts) != 2 or not is_error(parts[0], frame):
+        return None
+    named = error_classes([frame.ref(parts[1])])
+    if any(each.catches(handled) for each in named):
+        return True
+    return None if any(handled.catches(each) for each in named) else False
 
 
 def mentions_error(node: Node, frame: Frame) -> bool:

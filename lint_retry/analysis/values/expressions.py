@@ -16,8 +16,11 @@ from lint_retry.analysis.values.kinds import (
     Callable,
     Caught,
     External,
+    Instance,
     Items,
     Known,
+    OneOf,
+    Ref,
     Table,
     Type,
     Value,
@@ -51,6 +54,7 @@ if TYPE_CHECKING:
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _MOST_ITEMS = 20_000
+_MOST_OPTIONS = 64
 
 
 def evaluate(node: Node, frame: "Frame") -> Value | None:
@@ -98,7 +102,12 @@ def either(values: Iterable[Value | None]) -> Value | None:
     objects = [each for each in values if each is not None and not isinstance(each, Known)]
     objects = [each for each in objects if not _is_identity(each)] or objects
     first, *rest = objects or values or [None]
-    return first if all(_are_alike(first, each) for each in rest) else None
+    if all(_are_alike(first, each) for each in rest):
+        return first
+    flat = [e for each in objects for e in (each.options if isinstance(each, OneOf) else [each])]
+    options = {getattr(e, "type", e): e for e in flat if isinstance(e, Type | Instance | Callable)}
+    is_all_own = all(isinstance(each, Type | Instance | Callable) for each in flat)
+    return OneOf(tuple(options.values())) if options and is_all_own else None
 
 
 def _is_identity(value: Value) -> bool:
@@ -118,7 +127,7 @@ def _are_alike(one: Value | None, other: Value | None) -> bool:
 
 def element(collection: Value | None) -> Value | None:
     if isinstance(collection, Items):
-        return either(ref.value for ref in collection.refs[:8])
+        return either(ref.value for ref in collection.refs[:_MOST_OPTIONS])
     return None
 
 
@@ -188,18 +197,19 @@ def _subscript(node: Operation, frame: "Frame") -> Value | None:
         return attributes.extend(owner, "[]", frame)
     if not isinstance(owner, Items | Table):
         return owner if isinstance(owner, Type) else None
-    key = frame.value(node.operands[1])
-    if isinstance(owner, Items):
-        index = number(key)
-        is_exact = isinstance(index, int) and not owner.is_open and 0 <= index < len(owner.refs)
-        return owner.refs[int(index or 0)].value if is_exact else element(owner)
-    if isinstance(key, Known) and (entry := named_parts(owner).get(str(key.value))):
-        return entry.value
-    stored = [
-        *(ref for _, ref in owner.pairs),
-        *map(frame.ref, frame.bindings.added.get(spelling(node), ())),
-    ]
-    value = element(Items(stored))
+    if isinstance(owner, Table):
+        return entry(owner, frame.ref(node.operands[1]), spelling(node))
+    index = number(frame.value(node.operands[1]))
+    is_exact = isinstance(index, int) and not owner.is_open and 0 <= index < len(owner.refs)
+    return owner.refs[int(index or 0)].value if is_exact else element(owner)
+
+
+def entry(table: Table, key: Ref, name: str) -> Value | None:
+    """What a table has under a key. `name` is how the table is spelt there."""
+    if isinstance(key.value, Known) and (found := named_parts(table).get(str(key.value.value))):
+        return found.value
+    added = map(key.frame.ref, key.frame.bindings.added.get(name, ()))
+    value = element(Items([*(ref for _, ref in table.pairs), *added]))
     return None if isinstance(value, Known) else value
 
 

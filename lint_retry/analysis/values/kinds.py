@@ -158,8 +158,16 @@ class Package:
     stem: str
 
 
+@dataclass(frozen=True, slots=True)
+class OneOf:
+    """One of several classes, instances or functions of the project, as from a table."""
+
+    options: tuple[Type | Instance | Callable, ...]
+
+
 Value: TypeAlias = (
-    Known
+    OneOf
+    | Known
     | Items
     | Table
     | External

@@ -1,7 +1,7 @@
 """Fixes that stop a lock being held across an await, a yield, a wait or a fork."""
 
 from lint_retry.analysis.scopes.kinds import Hold
-from lint_retry.analysis.scopes.paths import Point
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import path_of
 from lint_retry.languages import layout

@@ -1,14 +1,13 @@
 """Where a catch is reported, and the notes that explain it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.swallows import Excuse
 from lint_retry.analysis.values.attributes import parents, project_bodies
 from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.kinds import Ref, Type
-from lint_retry.model.finding import Cause, Finding, Fix, Note
+from lint_retry.model.finding import Cause, Finding, Fix, Note, Severity
 from lint_retry.model.source import Source
 from lint_retry.model.tree import Call
 from lint_retry.rules.support.reporting import call_steps, note, report, span_of
@@ -30,7 +29,7 @@ def position(catch: Catch) -> Ref | None:
     home = catch.job.home
     direct = catch.guarded.applied_at or catch.ref
     for ref in (direct, *catch.place.calls()):
-        if ref.frame.source is home.frame.source and ref.node is not catch.job.frame.node:
+        if ref.frame.source is home.frame.source:
             return ref
     # An inherited `perform` is reported in the class that has it; a callback has no such job.
     is_callback = catch.job.frame.is_ruby and not catch.is_in_body
@@ -62,10 +61,8 @@ def policy_note(job: Job, error: ErrorClass | None) -> Note:
     policy = job.policy
     evidence = policy.evidence or job.declaration.site
     if error is None:
-        is_off = policy.mode is Mode.OFF
-        return note(
-            evidence, "retries are switched off" if is_off else "a job with no automatic retry"
-        )
+        said = {Mode.OFF: "retries are switched off", Mode.LISTED: "only these are retried"}
+        return note(evidence, said.get(policy.mode, "a job with no automatic retry"))
     if policy.mode is Mode.LISTED:
         return note(evidence, f"{error.label} should be retried")
     if "queue_adapter" in evidence.text:
@@ -81,7 +78,8 @@ def report_catch(
     help: str,
     notes: list[Note],
     fix: Callable[[], Fix | None] | None,
-    excuse: Excuse | None = None,
+    doubts: Sequence[str] = (),
+    severity: Severity | None = None,
     outcome: str = "caught here and not raised again",
 ) -> list[Finding]:
     at = position(catch)
@@ -96,7 +94,6 @@ def report_catch(
     within = catch.job.name if catch.job and is_outside else ""
     handler = f"the handler in `{catch.frame.qualified_name}`"
     cause = None if at == catch.ref else Cause(span_of(catch.ref), handler)
-    doubts = [excuse.value] if excuse else []
     return [
         report(
             code,
@@ -109,5 +106,6 @@ def report_catch(
             within=within,
             cause=cause,
             doubts=doubts,
+            severity=severity,
         )
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.patterns import last_name
 from lint_retry.model.finding import Cause, Finding, Fix, Note, Severity
@@ -57,7 +58,8 @@ def report(
 
     `fix` is called only for a finding that will be shown.
     """
-    doubts = tuple(dict.fromkeys(doubts))
+    in_test = ["it is test code"] * is_test_file(at.frame.source.path)
+    doubts = tuple(dict.fromkeys((*in_test, *doubts)))
     is_shown = not doubts or at.frame.world.project.options.strict
     anchor = f"{within or at.frame.qualified_name}: {_gist(at.node)}"
     unique = tuple(dict.fromkeys(notes))

@@ -1,0 +1,42 @@
+"""What a frame knows of the choices in its graph."""
+
+from lint_retry.analysis.index.environments import in_production
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Known, truth
+from lint_retry.catalog.vocabulary import vocabulary
+from lint_retry.model.tree import (
+    Call,
+    Constant,
+    Name,
+    Node,
+    Operation,
+    called_name,
+    is_stored_block,
+)
+
+
+def outcome(test: Node, frame: Frame) -> bool | None:
+    """How a test comes out, if that follows from the arguments of this call, or in production."""
+    if frame.passed:
+        match test:
+            case Name() if _is_argument(test, frame):
+                return truth(frame.value(test))
+            case Operation(
+                operator="is" | "is not", operands=[Name() as name, Constant(value=None)]
+            ):
+                if _is_argument(name, frame) and isinstance(value := frame.value(name), Known):
+                    return (value.value is None) == (test.operator == "is")
+    return frame.world.project.remember(("outcome", test), lambda: in_production(test))
+
+
+def _is_argument(name: Name, frame: Frame) -> bool:
+    return name.id in frame.passed and name.id not in frame.bindings.names
+
+
+def runs_elsewhere(call: Call, frame: Frame) -> bool:
+    """Whether a call's block is kept for later, or run by another thread, fiber or process."""
+    is_spawn = called_name(call) in vocabulary(frame.catalog).spawns
+    return is_stored_block(call) or (
+        is_spawn and frame.catalog.spawns.get(calls.callee_path(call, frame)) is not None
+    )

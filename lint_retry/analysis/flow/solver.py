@@ -1,0 +1,92 @@
+"""Following a control-flow graph as it runs in one frame."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import heappop, heappush
+from typing import TypeVar
+
+from lint_retry.analysis.flow.cfg import Graph, Step
+from lint_retry.analysis.flow.conditions import outcome, runs_elsewhere
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.model.tree import Call, Node
+
+S = TypeVar("S")
+
+
+def graph_of(body: Sequence[Node], frame: Frame) -> Graph:
+    return frame.world.project.remember(("graph", *body[:1], *body[-1:]), lambda: Graph(body))
+
+
+def successors(step: Step, frame: Frame) -> Sequence[Step]:
+    """Where control goes from a step when nothing fails. For a `catch`, into its handler."""
+    first, other = step.next, step.other
+    if first is None:
+        return ()
+    if other is None or step.kind == "catch":
+        return (first,)
+    if step.kind == "enter":
+        if not isinstance(step.node, Call):
+            return (first,)
+        return (other,) if runs_elsewhere(step.node, frame) else (first, other)
+    known = outcome(step.node, frame) if step.kind == "test" else None
+    return (first, other) if known is None else (first if known else other,)
+
+
+def on_failure(step: Step) -> Sequence[Step]:
+    """An error that unwinds goes on from the end of its clean-up, and not from the start."""
+    return (step.on_error,) if step.on_error and step.kind != "unwind" else ()
+
+
+def solve(
+    start: Step,
+    state: S,
+    transfer: Callable[[Step, S], Iterable[tuple[Step, S]]],
+    join: Callable[[S, S], S],
+) -> dict[Step, S]:
+    """The state before each step that is reached, in the order of the code."""
+    states, pending, waiting = {start: state}, [(-start.rank, start)], {start}
+    while pending:
+        waiting.remove(step := heappop(pending)[1])
+        for target, new in transfer(step, states[step]):
+            if target in states and (new := join(states[target], new)) == states[target]:
+                continue
+            states[target] = new
+            if target not in waiting:
+                waiting.add(target)
+                heappush(pending, (-target.rank, target))
+    return dict(sorted(states.items(), key=lambda each: -each[0].rank))
+
+
+def reachable(starts: Iterable[Step], advance: Callable[[Step], Iterable[Step]]) -> list[Step]:
+    """The same, for a question that carries no state."""
+    found = list(dict.fromkeys(starts))
+    seen = set(found)
+    for step in found:
+        for target in advance(step):
+            if target not in seen:
+                seen.add(target)
+                found.append(target)
+    return sorted(found, key=lambda each: -each.rank)
+
+
+def steps_of(body: Sequence[Node], frame: Frame) -> list[Step]:
+    """Every step that can run, on the normal path or after an error."""
+    graph = graph_of(body, frame)
+
+    def advance(step: Step) -> Sequence[Step]:
+        return (*successors(step, frame), *on_failure(step))
+
+    return frame.world.remember((graph, frame), lambda: reachable([graph.entry], advance))
+
+
+def following(start: Step | None, frame: Frame) -> list[Step]:
+    """What can run from a step on, if nothing more fails."""
+    return reachable([start] if start else [], lambda each: successors(each, frame))
+
+
+def preceding(target: Step, steps: Sequence[Step], frame: Frame) -> Iterator[Step]:
+    """Those of a body's steps that can have run before this one, in the same turn of any loop."""
+    leading = {target}
+    for step in reversed(steps):
+        if step.rank > target.rank and not leading.isdisjoint(successors(step, frame)):
+            leading.add(step)
+            yield step

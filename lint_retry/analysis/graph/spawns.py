@@ -1,0 +1,29 @@
+"""Library calls that run a function in another thread, task or process."""
+
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Arguments, External, Ref, Step
+from lint_retry.catalog import schema
+
+
+def spawn_of(value: object, frame: Frame) -> tuple[schema.Spawn, Step] | None:
+    """The catalog's entry for the call that made a thread, task or process object."""
+    if isinstance(value, External) and value.steps and value.path.endswith("()"):
+        entry = frame.catalog.spawns.get(value.steps[-1].callee)
+        return (entry, value.steps[-1]) if entry else None
+    return None
+
+
+def target_call(entry: schema.Spawn, step: Step) -> tuple[Ref, Arguments] | None:
+    """The function that a spawn runs, and what it is passed."""
+    passed = step.arguments
+    target = passed.get(entry.target) if entry.target else None
+    if target is None:
+        return None
+    if target in passed.positional:
+        return target, Arguments(
+            passed.positional[passed.positional.index(target) + 1 :], passed.keywords
+        )
+    given = passed.keywords.get("args")
+    return target, Arguments(
+        list(getattr(given and given.value, "refs", ())), is_open="kwargs" in passed.keywords
+    )

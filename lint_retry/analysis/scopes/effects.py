@@ -1,0 +1,200 @@
+"""What a call, a `with` or a block does to the scopes on its path."""
+
+from bisect import bisect_left, insort
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.graph.wrapping import block_calls
+from lint_retry.analysis.scopes.kinds import Hold, Release, Scope, Scopes, Shield, of_kind, push
+from lint_retry.analysis.scopes.locks import Lock, lock_called, only_tries
+from lint_retry.analysis.scopes.managers import Managers
+from lint_retry.analysis.scopes.openings import opened_by
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import path_of, truth
+from lint_retry.catalog import schema
+from lint_retry.catalog.vocabulary import vocabulary
+from lint_retry.model.outline import BLOCK, WITH
+from lint_retry.model.tree import Assign, Attribute, Call, Node, With, called_name, walk
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    opens: Sequence[Scope] = ()
+    """For whatever follows."""
+    encloses: Sequence[Scope] = ()
+    """For the body of the `with` or the block."""
+    takes: Sequence[Lock] = ()
+    """The locks that it waits for."""
+    lowers_shields: bool = False
+    runs_block: bool = False
+    """It runs the block that this function was given."""
+
+    @property
+    def releases(self) -> bool:
+        return any(isinstance(each, Release) for each in self.opens)
+
+    def __bool__(self) -> bool:
+        return bool(self.opens or self.encloses or self.lowers_shields)
+
+
+_NOTHING = Effect()
+
+
+def opens_scopes(frame: Frame) -> bool:
+    """Whether anything in a function could. If not, its calls need not be resolved for that."""
+    project = frame.world.project
+
+    def words() -> set[str]:
+        known = vocabulary(frame.catalog)
+        return {WITH, "shield", *known.acquires, *known.releases, *known.scope_names}
+
+    def find() -> bool:
+        if frame.mentions(project.remember(("opening", frame.catalog), words)):
+            return True
+        return frame.mentions(project.openers) or (
+            BLOCK in frame.node.mentions and any(_may_wrap(e, frame) for e in walk(frame.node.body))
+        )
+
+    return frame.world.remember(("opens scopes", frame.node), find)
+
+
+def _may_wrap(node: Node, frame: Frame) -> bool:
+    """Whether a block is given to what may be a method of the project."""
+    if not isinstance(node, Call) or node.block is None:
+        return False
+    return bool(frame.world.files_where("runs-block", called_name(node)))
+
+
+class Effects:
+    """Each node's effect is found once, since scopes compare by identity."""
+
+    def __init__(self, frame: Frame, managers: Managers) -> None:
+        self.frame = frame
+        self.releases: list[tuple[Node, Lock]] = []
+        """In the order of the code."""
+        self._managers = managers
+        self._known = vocabulary(frame.catalog)
+        self._is_plain = not opens_scopes(frame) and not self._block_calls
+        self._found: dict[Node, Effect] = {}
+        self._until_exit: list[Scope] = []
+        """Scopes opened inside a `with` that end with it, as an `ExitStack`'s do."""
+
+    @cached_property
+    def _block_calls(self) -> Sequence[Node]:
+        function = self.frame.function
+        takes_block = function and any(each.kind == "&" for each in function.parameters)
+        return block_calls(function) if function and takes_block else ()
+
+    def at(self, step: Step) -> Effect:
+        if self._is_plain or step.kind not in ("run", "enter"):
+            return _NOTHING
+        if step.node not in self._found:
+            self._found[step.node] = self._effect(step)
+        return self._found[step.node]
+
+    def ended_by(self, statement: Node) -> list[Scope]:
+        inner = [each for each in self._until_exit if statement.contains(each.site.node)]
+        return [*self._found.get(statement, _NOTHING).encloses, *inner]
+
+    def released_by(self, lock: Lock, within: Node) -> list[Node]:
+        first, last = (
+            bisect_left(self.releases, at, key=_start) for at in (within.start, within.end)
+        )
+        return [node for node, each in self.releases[first:last] if each.identity == lock.identity]
+
+    def guarded(self, step: Step, scopes: Scopes) -> Scopes:
+        """The argument of `wait_for` is awaited under its timeout."""
+        for argument, opened in self._guards:
+            if argument.contains(step.node):
+                scopes = push(scopes, *opened)
+        return scopes
+
+    @cached_property
+    def _guards(self) -> list[tuple[Node, list[Scope]]]:
+        frame, found = self.frame, []
+        for node in walk(frame.node.body) if frame.mentions(self._known.guards) else ():
+            if isinstance(node, Call) and (entry := self._scope_entry(node)) and entry.guards:
+                passed = calls.arguments(node, frame)
+                if argument := passed.get(entry.guards):
+                    found.append((argument.expression, opened_by(entry, frame.ref(node), passed)))
+        return found
+
+    def _effect(self, step: Step) -> Effect:
+        frame = self.frame
+        match node := step.node:
+            case With():
+                opened = self._managers.opened_by(
+                    frame.ref(node.manager), may_guess=not node.is_async
+                )
+                return Effect(encloses=opened, takes=[each.lock for each in of_kind(Hold, opened)])
+            case Call() if node.block:
+                return self._block(node)
+            case Call() if node in self._block_calls:
+                return Effect(runs_block=True)
+            case Call() if any(each in self._block_calls for each in node.arguments):
+                return replace(self._block(node), runs_block=True)  # `synchronize(&block)`
+            case Call():
+                return self._call(node, step)
+            case Assign(targets=[Attribute(name="shield" | "deadline") as setting]):
+                return self._reconfigure(node, setting)
+        return _NOTHING
+
+    def _reconfigure(self, node: Assign, setting: Attribute) -> Effect:
+        """`scope.shield = True` raises a shield. After any other change, none is known."""
+        maker = path_of(self.frame.value(setting.owner)).removesuffix("()")
+        entry = self.frame.catalog.scopes.get(maker)
+        is_raised = setting.name == "shield" and truth(self.frame.value(node.value))
+        if is_raised and entry and entry.kind == "shield":
+            return self._open_until_exit([Shield(self.frame.ref(node))])
+        return Effect(lowers_shields=True)
+
+    def _open_until_exit(self, opened: Sequence[Scope]) -> Effect:
+        self._until_exit += opened
+        return Effect(opened)
+
+    def _scope_entry(self, call: Call) -> schema.Scope | None:
+        if calls.original_name(call, self.frame) not in self._known.scope_names:
+            return None
+        return self.frame.catalog.scopes.get(calls.callee_path(call, self.frame))
+
+    def _call(self, call: Call, step: Step) -> Effect:
+        frame, site = self.frame, self.frame.ref(call)
+        if lock := lock_called(call, frame):
+            return self._locking(call, lock, step)
+        if called_name(call) in ("enter_context", "enter_async_context") and call.arguments:
+            return self._open_until_exit(self._managers.opened_by(frame.ref(call.arguments[0])))
+        if (entry := self._scope_entry(call)) and (entry.reader or entry.is_switch):
+            return Effect(opened_by(entry, site, calls.arguments(call, frame)))
+        is_likely = calls.original_name(call, frame) in frame.world.project.openers
+        inner = calls.called_frame(call, frame) if is_likely else None
+        if inner is None or inner.is_generator or inner.is_async != step.is_awaited:
+            return _NOTHING
+        return Effect(self._managers.left_open(inner, site))
+
+    def _locking(self, call: Call, lock: Lock, step: Step) -> Effect:
+        site, name = self.frame.ref(call), called_name(call)
+        if name in lock.kind.release:
+            insort(self.releases, (call, lock), key=_start)
+            return Effect([Release(site, lock)])
+        if name not in lock.kind.acquire or only_tries(call, self.frame):
+            return _NOTHING
+        # `held = lock.acquire(timeout=1)` may have failed, and we do not follow `held`.
+        is_held = step.use != "assigned" or not call.arguments
+        return Effect([Hold(site, lock, is_explicit=True)] * is_held, takes=[lock])
+
+    def _block(self, call: Call) -> Effect:
+        frame, site, name = self.frame, self.frame.ref(call), called_name(call)
+        if (lock := lock_called(call, frame)) and name in lock.kind.hold:
+            return Effect(encloses=[Hold(site, lock)], takes=[lock])
+        if entry := self._scope_entry(call):
+            return Effect(encloses=opened_by(entry, site, calls.arguments(call, frame)))
+        is_own = frame.world.files_where("runs-block", name)
+        inner = calls.called_frame(call, frame) if is_own else None
+        return Effect(encloses=self._managers.around_yield(inner, site))
+
+
+def _start(release: tuple[Node, Lock]) -> int:
+    return release[0].start

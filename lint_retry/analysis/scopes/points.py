@@ -1,0 +1,52 @@
+"""A step with the scopes that enclose it."""
+
+from dataclasses import dataclass, field
+
+from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.scopes.kinds import Scope, Scopes
+from lint_retry.analysis.scopes.locks import Lock
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.model.tree import Function, Node, With
+
+
+@dataclass(slots=True, eq=False)
+class Point:
+    """A call, a suspension, a `raise`, or the start of a `try` or a `with`."""
+
+    step: Step
+    frame: Frame
+    scopes: Scopes = ()
+    """Those that enclose it on any path."""
+    takes: Lock | None = None
+    spawned_in: Function | None = None
+    """The block that holds it, if that runs in another thread, fiber or process."""
+    unsure: frozenset[Scope] = frozenset()
+    """Those of `scopes` that some path arrives without."""
+
+    @property
+    def node(self) -> Node:
+        node = self.step.node
+        return node.manager if self.takes and isinstance(node, With) else node
+
+    @property
+    def is_awaited(self) -> bool:
+        return self.step.is_awaited
+
+    @property
+    def ref(self) -> Ref:
+        return self.frame.ref(self.node)
+
+
+@dataclass
+class Regions:
+    """The scopes throughout one function."""
+
+    points: list[Point] = field(default_factory=list)
+    left_open: Scopes = ()
+    """However it returns."""
+    at_yields: list[Scopes] = field(default_factory=list)
+    releases: list[tuple[Node, Lock]] = field(default_factory=list)
+    edges: dict[Step, list[tuple[Step, Scopes]]] = field(default_factory=dict)
+    """Where control goes from each step, with the scopes that it takes along. Only for a function
+    that takes a lock by a call."""
