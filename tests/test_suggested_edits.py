@@ -21,6 +21,7 @@ from celery import shared_task
 import gateway
 @shared_task(autoretry_for=(ConnectionError,))
 def charge(order):"""
+WORKER = "class WorkerSettings: functions = [f]\n"
 TRY = "try:\n    gateway.charge(order)\n"
 
 
@@ -232,3 +233,14 @@ def test_an_option_is_renamed_only_if_its_value_suits(project, decorator, expect
 def test_a_class_is_listed_only_where_it_is_bound(project, before, after, expected):
     body = TRY + "except ConnectionError:\n    raise Failed(order)"
     assert_edit(project, "a.py", before + python(TASK, body) + after, expected)
+
+
+def test_a_returned_request_is_raised_with_its_parentheses(project):
+    text = python("from arq import Retry\nasync def f(a):", "return (Retry())") + WORKER
+    assert_edit(project, "a.py", text, "raise (Retry())")
+
+
+def test_a_job_with_one_try_is_not_told_to_retry(project):
+    text = python("import arq, gateway\nasync def f(order):", TRY + "except Exception:\n    pass")
+    text += "class Worker: cron_jobs = [arq.cron(f, minute=0)]\n"
+    assert_edit(project, "a.py", text, "        raise\n")

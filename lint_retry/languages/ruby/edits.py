@@ -178,6 +178,7 @@ def guard(source: Source, acquire: Node, release: Node, early: Sequence[Node]) -
     step = layout.indent_step(source, acquire.start, _STEP)
     start, removed = source.line_end(acquire.end), {source.line_start(e.start): e for e in early}
     edits = [layout.insert(source, start, f"\n{indent}begin")]
+    literals = [(a, b) for a, b in verbatim(source) if start <= b and a < release.start]
     while (start := source.line_end(start) + 1) < source.line_start(release.start):
         end = source.line_end(start)
         if node := removed.get(start):
@@ -187,7 +188,7 @@ def guard(source: Source, acquire: Node, release: Node, early: Sequence[Node]) -
                 if comment < 0
                 else layout.replace(source, node.start, comment, step)
             )
-        elif source.text[start:end].strip() and not any(a < start < b for a, b in verbatim(source)):
+        elif source.text[start:end].strip() and not any(a < start < b for a, b in literals):
             edits.append(layout.insert(source, start + len(layout.indent_at(source, start)), step))
     return [
         *edits,

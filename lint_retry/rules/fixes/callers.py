@@ -28,9 +28,16 @@ def mentions_of(name: str, frame: Frame) -> Iterator[Mention]:
     """In all files of the language, tests too. An import is one only if it gives another name."""
     for module in filter(None, map(frame.world.module, frame.world.mentioning(name))):
         if module.is_ruby == frame.is_ruby:
-            found = mentions_in(name, module)
-            yield from (each for each in found if not isinstance(each[0].node, Import | Keyword))
-            yield from ([module.ref(each)] for each in _aliases(module).get(name, ()))
+            yield from _mentions_in(name, module)
+
+
+def _mentions_in(name: str, module: Frame) -> list[Mention]:
+    def find() -> list[Mention]:
+        found = mentions_in(name, module)
+        uses = [each for each in found if not isinstance(each[0].node, Import | Keyword)]
+        return [*uses, *([module.ref(each)] for each in _aliases(module).get(name, ()))]
+
+    return module.world.remember(("uses of a name", name, module.source), find)
 
 
 def _aliases(module: Frame) -> dict[str, list[Node]]:
@@ -56,7 +63,7 @@ def has_callers(job: Job) -> bool:
     assert function and holder
     found = mentions_of(function.name, job.frame)
     if isinstance(holder.node, Class):
-        found = mentions_in(function.name, holder.module)
+        found = iter(_mentions_in(function.name, holder.module))
         of_class = mentions_of(last_name(holder.node.name), holder)
         if any(_may_run(each, holder.node, job) for each in of_class):
             return True

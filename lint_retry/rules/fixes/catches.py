@@ -86,6 +86,8 @@ def retry_statement(catch: Catch) -> tuple[str, list[Edit]] | None:
     template = job.framework.retry_statement if job and job.policy.mode is Mode.EXPLICIT else None
     if job is None or template is None or frame.is_ruby or handler.form != "clause":
         return None
+    if job.policy.allowed == 1:
+        return None  # The request would only hide the error.
     statement, imports = catch.place.node, list[Edit]()
     if not isinstance(statement, Try) or statement.final:
         return None  # That may send the job again itself.
