@@ -107,13 +107,13 @@ def main(command, options):
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("subprocess.run(command)", "run(command, timeout=3)"),
-        ("subprocess.run((command))", "run((command), timeout=3)"),
-        ("subprocess.run(a for a in command)", "run((a for a in command), timeout=3)"),
-        ("subprocess.run(\n    command,  # why\n)", "  # why\n        timeout=3,\n    )"),
-        ("subprocess.run(command, timeout=None)", "timeout=3)"),
+        ("subprocess.run(command)", "run(command, timeout=5)"),
+        ("subprocess.run((command))", "run((command), timeout=5)"),
+        ("subprocess.run(a for a in command)", "run((a for a in command), timeout=5)"),
+        ("subprocess.run(\n    command,  # why\n)", "  # why\n        timeout=5,\n    )"),
+        ("subprocess.run(command, timeout=None)", "timeout=5)"),
         ("subprocess.getoutput(command)", None),
-        ("options = pymysql.connect(read_timeout=1e3); options.commit()", "read_timeout=3)"),
+        ("options = pymysql.connect(read_timeout=1e3); options.commit()", "read_timeout=5)"),
         ("cursor: pymysql.cursors.Cursor = options\ncursor.execute(command)", None),
         ("redis.Redis().blpop('jobs')", "timeout=1)"),
     ],
@@ -125,8 +125,8 @@ def test_python_limits(project, body, expected):
 @pytest.mark.parametrize(
     ("call", "expected"),
     [
-        ("Thread.new { work }.join", ".join(3)"),
-        ("Redis.new.blpop key(1)", "key(1), timeout: 3"),
+        ("Thread.new { work }.join", ".join(5)"),
+        ("Redis.new.blpop key(1)", "key(1), timeout: 5"),
         ("Thread.new { work }.value", None),
         ("Net::HTTP.get(uri)", None),
     ],

@@ -27,8 +27,7 @@ from lint_retry.rules.fixes.building import fix
 from lint_retry.rules.fixes.names import written, written_module
 from lint_retry.rules.fixes.shapes import around
 
-# Under the 5 s after which some clients give up on their socket, and would raise instead.
-_PLACEHOLDER_SECONDS = 3
+_PLACEHOLDER_SECONDS = 5
 _SUITS = "the limit suits it, and handle its expiry"
 
 
