@@ -43,6 +43,7 @@ STANDS_FOR = {
     "google.cloud.pubsub_v1.SubscriberClient().subscribe()": "concurrent.futures.Future",
     "greenlet.getcurrent().parent": "greenlet.greenlet",
     "grpc.channel_ready_future()": "grpc.Future",
+    "hatchet_sdk.Hatchet().workflow()": "hatchet_sdk.runnables.workflow.Workflow",
     "kafka.KafkaProducer().send()": "kafka.producer.future.FutureRecordMetadata",
     "multiprocessing.Pipe()": "builtins.tuple",
     "multiprocessing.Pipe()[]": "multiprocessing.connection.Connection",

@@ -1,6 +1,7 @@
 """The Python catalog agrees with the libraries that it describes."""
 
 import builtins
+import importlib
 import inspect
 import sys
 
@@ -12,6 +13,7 @@ from lint_retry.catalog.patterns import expand, matches
 
 NOT_INSTALLED = {
     "cx_Oracle": "has no wheels for this Python",
+    "docket": "needs a newer redis than arq allows",
     "ldap": "python-ldap has no wheels",
     "MySQLdb": "mysqlclient has no wheels for Linux",
     "pyodbc": "its wheel needs the system's unixODBC",
@@ -30,6 +32,8 @@ GENERATED = ("boto3.resource()**",)
 # Names that other releases have, and the pinned one has not.
 OTHER_RELEASES = (
     "celery.{task,task.*,decorators.*}",  # Celery 4
+    "hatchet_sdk.**NonRetryableException",  # Hatchet 1
+    "django_rq.**get_scheduler()",  # Only with rq_scheduler
     "django.tasks.**",  # Django 6, which needs Python 3.12; `django_tasks` is its backport
     "youtube_transcript_api.YouTubeTranscriptApi.*",  # before 1.2
 )
@@ -48,6 +52,7 @@ def importable(tmp_path_factory):
         patch.setenv("OPENAI_API_KEY", "unused")
         patch.setenv("ANTHROPIC_API_KEY", "unused")
         patch.setenv("DJANGO_SETTINGS_MODULE", "library_settings")
+        importlib.import_module("django").setup()  # Django Q imports its models.
         yield
 
 
@@ -70,7 +75,7 @@ def patterns():
     for each in CATALOG.frameworks:
         yield from (*each.decorators, *each.classes, *each.attempts, *each.fatal)
         yield from (*each.retry_calls, *each.retry_raised, *each.retry_returned)
-        yield from each.failure_values
+        yield from (*each.failure_values, *each.contexts)
     for signal in CATALOG.all_signals:
         yield from (*signal.classes, *signal.raised_by)
     for lock in CATALOG.all_locks:
