@@ -20,7 +20,7 @@ from lint_retry.model.source import UnreadableError
 MAX_ROUNDS = 25
 _CHANGED = "it changed on disk during the run"
 
-_Identity = tuple[str, str, str]
+_Identity = tuple[str, str, str | None]
 
 
 class Repair(Struct):
@@ -155,7 +155,7 @@ def _contents(repairs: dict[Target, Repair]) -> Drafts:
 
 
 def _identity(finding: Finding) -> _Identity:
-    return finding.code, finding.anchor, finding.message
+    return finding.code, finding.anchor, finding.cause.label if finding.cause else None
 
 
 def _fault(content: Content, findings: Sequence[Finding]) -> str | None:
