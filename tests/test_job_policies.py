@@ -158,6 +158,11 @@ CASES = {
         registered("import rq\nrq.Queue().enqueue(charge, retry=rq.Retry(max=2))"),
         {"attempts": 3, "time_limit": 180, "redelivered": True},
     ),
+    "rq queues that differ": (
+        registered("import rq\nrq.Queue().enqueue(charge)")
+        | {"conf.py": "RQ_QUEUES = {'a': {'DEFAULT_TIMEOUT': 1}, 'b': {'DEFAULT_TIMEOUT': 2}}"},
+        {"time_limit": None},
+    ),
     "rq cron": (
         registered("from rq import cron\ncron.register(charge, interval=60)"),
         {"attempts": 1, "scheduled": True, "redelivered": False},

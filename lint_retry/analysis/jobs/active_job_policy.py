@@ -58,7 +58,7 @@ def _with_handlers(declaration: Declaration, behind: Policy) -> Policy:
     elif discard_all:
         policy = Policy(Mode.OFF, discard_all.site, attempts_at=discard_all.site)
     discards = (
-        each for each in handlers if each.kind == "discard" and not _is_hidden(each, handlers)
+        each for each in handlers[::-1] if each.kind == "discard" and not _is_hidden(each, handlers)
     )
     policy.excluded = [
         e for each in discards for e in each.classes if not any(map(e.catches, listed))

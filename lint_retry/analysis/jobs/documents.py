@@ -13,7 +13,7 @@ from lint_retry.model.source import Source
 from lint_retry.model.tree import Assign, Constant, Name, Node, Operation, Tree
 
 _YAML_ENTRY = re.compile(
-    r"""^( *(?:- +)?)["']?:?(\w[^\n#"']*?|<<)["']?:(?=\s|$) *(?:[&*]\S+ *)?(.*?) *(?: #.*)?$""",
+    r"""^( *+(?:- ++)?)["']?:?(\w[^\n#"']*?)["']?:(?!\S) *+(?:[&*]\S+ *+)?((?: *+[^\s#]\S*+)*+)""",
     re.M,
 )
 _YAML_WORDS = {"true": True, "false": False, "null": None, "~": None}

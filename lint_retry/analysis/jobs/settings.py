@@ -38,6 +38,7 @@ _MERGERS = ("update", "merge", "merge!", "from_mapping")
 @dataclass(frozen=True)
 class _Found:
     ref: Ref
+    path: tuple[str, ...]
     rank: tuple[int, bool, bool]
     is_conditional: bool
 
@@ -48,12 +49,13 @@ def settings(frame: Frame, *names: str) -> list[Ref]:
     def find() -> list[Ref]:
         found = [each for name in names for each in _written(name.split("."), frame)]
         best = max((each.rank for each in found), default=None)
-        by_file: dict[str, list[Ref]] = {}
+        # In one file, a value replaces those before it, unless it is set on a condition.
+        last: dict[tuple[str, ...], list[Ref]] = {}
         for each in sorted(found, key=lambda each: each.ref.node.start):
             if each.rank == best:
-                path = each.ref.frame.source.path
-                by_file[path] = [*(by_file.get(path, ()) if each.is_conditional else ()), each.ref]
-        return [ref for path in sorted(by_file) for ref in by_file[path]]
+                key = (each.ref.frame.source.path, *each.path)
+                last[key] = [*(last.get(key, ()) if each.is_conditional else ()), each.ref]
+        return [ref for key in sorted(last) for ref in last[key]]
 
     return frame.world.remember(("settings", names, frame.source.path), find)
 
@@ -76,7 +78,7 @@ def _written(name: list[str], frame: Frame) -> Iterator[_Found]:
     # The last name may be a key of a table that is built elsewhere.
     for table in _at(name[:-1], frame) if not found and name[1:] and name[-2] != "*" else ():
         if ref := named_parts(table.ref.value).get(name[-1]):
-            yield _Found(ref, table.rank, table.is_conditional)
+            yield _Found(ref, table.path, table.rank, table.is_conditional)
 
 
 def _at(name: list[str], frame: Frame) -> Iterator[_Found]:
@@ -94,7 +96,7 @@ def _at(name: list[str], frame: Frame) -> Iterator[_Found]:
         if ref and is_named and not (words & _ELSEWHERE or _is_skipped(around)):
             shared = {*folders_above(frame.source.path)} & {*folders_above(ref.frame.source.path)}
             rank = (len(shared), bool(words & _PRODUCTION), not ref.frame.function)
-            yield _Found(ref, rank, any(_is_undecided(each.node) for each in around))
+            yield _Found(ref, tuple(path), rank, any(_is_undecided(each.node) for each in around))
 
 
 def _environment_words(around: Mention, path: list[str]) -> set[str]:
