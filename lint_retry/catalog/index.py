@@ -37,6 +37,7 @@ class Catalog:
         self.all_blocking = [each for library in libraries for each in library.blocking]
         self.all_locks = [each for library in libraries for each in library.locks]
         self.all_scopes = [each for library in libraries for each in library.scopes]
+        self.entry_points = [each for library in libraries for each in library.entry_points]
         self.all_spawns = [each for library in libraries for each in library.spawns]
 
         self.decorators = PatternTable((each.decorators, each) for each in self.frameworks)

@@ -166,6 +166,31 @@ class Spawn(Entry, frozen=True, kw_only=True):
     """Awaiting it ignores cancellation, unless one of these is true."""
 
 
+class EntryPoint(Entry, frozen=True, kw_only=True):
+    """Where a library starts to run the project's code. `?.name` is a method of any receiver."""
+
+    name: str = "an entry point"
+    """A noun for messages: "a FastAPI route"."""
+    kind: Literal["shared", "start-up", "alone"] = "shared"
+    """Its loop is `shared` with other work, serves nothing yet, or is made for it `alone`."""
+    runs_plain: bool = False
+    """A function that is no coroutine runs on the loop too, and not in a thread."""
+    only_with: Names = ()
+    """The entry holds only in a project that imports one of these, or has it in its Gemfile."""
+    decorators: Patterns = ()
+    """With or without arguments."""
+    calls: Patterns = ()
+    """Calls that are given the function, its coroutine or a list of them. In Ruby, the block."""
+    keywords: Names = ()
+    """The only arguments of those calls that count."""
+    classes: Patterns = ()
+    """Base classes and mixins."""
+    methods: Patterns = ()
+    """The methods of those classes that the library calls."""
+    parameters: Names = ()
+    """Without `classes`: the parameters by which a function, or one of `methods`, is known."""
+
+
 class Signal(Entry, frozen=True, kw_only=True):
     """An exception that steers a worker, and is no failure of the code that it passes through."""
 
@@ -279,6 +304,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Words by which any function can reach the running job's task object."""
     is_in_process: bool = False
     """It retries a call in place; there is no queue and no record of failure."""
+    shares_loop: bool = False
+    """A worker runs its coroutines side by side on one event loop."""
     adapters: Names = ()
     """The names by which Active Job's `queue_adapter` chooses this queue."""
     has_adapter: bool = False
@@ -420,3 +447,4 @@ class Library(Entry, frozen=True, kw_only=True):
     locks: tuple[Lock, ...] = ()
     scopes: tuple[Scope, ...] = ()
     spawns: tuple[Spawn, ...] = ()
+    entry_points: tuple[EntryPoint, ...] = ()

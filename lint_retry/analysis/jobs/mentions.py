@@ -16,6 +16,7 @@ from lint_retry.model.tree import (
     Keyword,
     Name,
     Node,
+    header_of,
     is_definition,
 )
 
@@ -60,7 +61,9 @@ def around(offset: int, frame: Frame) -> list[Ref]:
         if isinstance(node, Function | Class) and is_definition(node):
             is_inside = any(_covers(each, offset) for each in node.body)
             frame = frame.child(node) if is_inside else frame
-        nodes = node.children()
+            nodes = node.body if is_inside else header_of(node)
+        else:
+            nodes = node.children()
     return found[::-1]
 
 

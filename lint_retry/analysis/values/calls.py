@@ -123,10 +123,10 @@ def is_described(call: Call, frame: "Frame", patterns: tuple[str, ...]) -> bool:
     """Whether a call is one that the catalog or the configuration names."""
     if not matches(original_name(call, frame), tuple(map(last_name, patterns))):
         return False
-    return any(matches(name, patterns) for name in _names_of(call, frame))
+    return any(matches(name, patterns) for name in names_of(call, frame))
 
 
-def _names_of(call: Call, frame: "Frame") -> list[str]:
+def names_of(call: Call, frame: "Frame") -> list[str]:
     """Every path by which a catalog entry might name what is called, in the project or not."""
     function = callee(call, frame)
     if not isinstance(function, Callable):
