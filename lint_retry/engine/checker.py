@@ -75,6 +75,7 @@ def _check(path: str, loader: ViewLoader, project: Project) -> Checked:
     # A comment at a finding's cause can silence it.
     causes = {each.cause.span.path for each in report.findings if each.cause}
     reads, terms = _digests(loader, world.reads | causes), "\0".join(world.terms)
+    project.release(path)
     return Checked(findings, under_noqa, report.jobs, report.warning, is_whole, reads, terms, uses)
 
 

@@ -38,6 +38,9 @@ class ViewLoader:
     def tree(self, path: str) -> Tree:
         return _remembered(self._trees, path, lambda each: self._parsed(each)[0])
 
+    def release(self, path: str) -> None:
+        self._trees.pop(path, None)
+
     def outline(self, path: str) -> Outline:
         """A file that cannot be parsed has an empty one, and is reported when it is checked."""
         try:

@@ -1,6 +1,7 @@
 """`noqa` comments, read with flake8's own patterns so that the command and the plugin agree."""
 
 from collections.abc import Callable
+from functools import cache
 
 from lint_retry.languages.python.comments import Layout
 from lint_retry.model.finding import Finding
@@ -30,10 +31,14 @@ def noqa_of(source: Source) -> Callable[[str, Span], bool]:
     is_python = source.language is Language.PYTHON
     if is_python and any(map(NOQA_FILE.match, lines)):
         return lambda *_: True
-    joined = Layout(source).joined if is_python else dict(enumerate(lines, 1))
+    joined = cache(lambda: Layout(source).joined)
 
     def silences(code: str, span: Span) -> bool:
-        noqa = NOQA_INLINE_REGEXP.search(joined.get(span.start.row, ""))
+        row = span.start.row
+        near = "\n".join(lines[max(row - 2, 0) : row + 1])
+        # Tokenizing a file costs more than checking it, and few rows are joined to another.
+        may_be_joined = is_python and any(each in near for each in ("\\\n", '"""', "'''"))
+        noqa = NOQA_INLINE_REGEXP.search(joined().get(row, "") if may_be_joined else lines[row - 1])
         if noqa is None or noqa["codes"] is None:
             return noqa is not None
         return code.startswith(tuple(noqa["codes"].replace(",", " ").split()))

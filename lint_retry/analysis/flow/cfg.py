@@ -12,12 +12,14 @@ from typing import Literal
 
 from lint_retry.model.tree import (
     Assign,
+    Attribute,
     Await,
     Branch,
     Call,
     Constant,
     Handler,
     Jump,
+    Keyword,
     Loop,
     Name,
     Node,
@@ -116,6 +118,9 @@ class Graph:
 
     def _operands(self, nodes: Sequence[Node], after: Step, at: Context) -> Step:
         for node in reversed(nodes):
+            # Most nodes make no step, and `match` is slow to find that out.
+            while type(node) is Attribute or type(node) is Keyword:
+                node = node.children()[0]
             if type(node) is not Name and type(node) is not Constant:
                 after = self._node(node, after, at, "used")
         return after

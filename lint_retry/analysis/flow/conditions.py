@@ -27,7 +27,7 @@ def outcome(test: Node, frame: Frame) -> bool | None:
             ):
                 if _is_argument(name, frame) and isinstance(value := frame.value(name), Known):
                     return (value.value is None) == (test.operator == "is")
-    return frame.world.project.remember(("outcome", test), lambda: in_production(test))
+    return frame.once(("outcome", test), lambda: in_production(test))
 
 
 def _is_argument(name: Name, frame: Frame) -> bool:

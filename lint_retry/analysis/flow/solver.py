@@ -13,7 +13,7 @@ S = TypeVar("S")
 
 
 def graph_of(body: Sequence[Node], frame: Frame) -> Graph:
-    return frame.world.project.remember(("graph", *body[:1], *body[-1:]), lambda: Graph(body))
+    return frame.once(("graph", *body[:1], *body[-1:]), lambda: Graph(body))
 
 
 def successors(step: Step, frame: Frame) -> Sequence[Step]:

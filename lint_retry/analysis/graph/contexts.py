@@ -43,6 +43,8 @@ def shared_frame(frame: Frame | None) -> Frame | None:
 def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) -> Hashable:
     """As much of an argument as could change what a function waits on or locks."""
     value = passed.value if isinstance(passed, Ref) else passed
+    if value is None:
+        return None
     match value:
         case Known(value=str(text)):
             return bool(text)

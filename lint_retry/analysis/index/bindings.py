@@ -15,6 +15,7 @@ from lint_retry.model.tree import (
     Function,
     Handler,
     Jump,
+    Keyword,
     Loop,
     Name,
     Node,
@@ -93,7 +94,13 @@ class Bindings:
 
     def _visit_all(self, nodes: Iterable[Node], until: int) -> None:
         for node in nodes:
-            self._visit(node, until)
+            # Most nodes bind nothing, and `match` is slow to find that out.
+            while type(node) is Attribute or type(node) is Keyword:
+                node = node.children()[0]
+            if type(node) is Call:
+                self._visit_call(node, until)
+            elif type(node) is not Name and type(node) is not Constant:
+                self._visit(node, until)
 
     def _visit_optional(self, *blocks: Sequence[Node]) -> None:
         for block in blocks:
@@ -102,8 +109,6 @@ class Bindings:
 
     def _visit(self, node: Node, until: int) -> None:
         match node:
-            case Name():
-                pass
             case Function() | Class() if is_definition(node):
                 self.definitions.append(node)
                 self.names[node.name].append(Binding(node, node.end, until))
@@ -139,9 +144,10 @@ class Bindings:
 
     def _visit_call(self, call: Call, until: int) -> None:
         self._visit_all((call.callee, *call.arguments), until)
-        if called_name(call) in _ADDERS and len(call.arguments) == 1:
+        name = called_name(call)
+        if name in _ADDERS and len(call.arguments) == 1:
             self.added[spelling(receiver_of(call))].append(call.arguments[0])
-        elif called_name(call) in ("setdefault", "update"):
+        elif name in ("setdefault", "update"):
             self.updates[spelling(receiver_of(call))].append(call)
         if block := call.block:
             for index, parameter in enumerate(block.parameters):

@@ -26,6 +26,9 @@ class Loader(Protocol):
     def tree(self, path: str) -> Tree:
         """Raises UnreadableError."""
 
+    def release(self, path: str) -> None:
+        """Nothing refers to this file's tree any more."""
+
 
 class Options(Struct, frozen=True, kw_only=True):
     """The settings that change what the analyses find."""

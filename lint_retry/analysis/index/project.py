@@ -5,14 +5,12 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
-from lint_retry.analysis.index.bindings import Bindings
 from lint_retry.analysis.index.loader import Loader, Options
 from lint_retry.analysis.index.modules import ModuleIndex
 from lint_retry.catalog.index import Catalog, catalog_for
 from lint_retry.catalog.schema import Library
 from lint_retry.model.outline import terms_of
 from lint_retry.model.source import Language
-from lint_retry.model.tree import Class, Function, Tree
 
 T = TypeVar("T")
 
@@ -29,6 +27,9 @@ class Project:
         """The names of its functions that leave their caller under a mask or a lock."""
         self.loader = loader
         self.options = options
+        self.followed_into: set[str] = set()
+        """The files that the check of another has loaded."""
+        self._by_file: dict[str, dict[Hashable, Any]] = defaultdict(dict)
         self._own = own
         self._catalogs: dict[Language, Catalog] = {}
         self._answers: dict[Hashable, Any] = {}
@@ -43,8 +44,21 @@ class Project:
             self._catalogs[language] = catalog_for(language, self._own.get(language, Library()))
         return self._catalogs[language]
 
-    def bindings(self, scope: Tree | Class | Function) -> Bindings:
-        return self.remember(scope, lambda: Bindings(scope.body))
+    def about_tree(self, path: str) -> dict[Hashable, Any]:
+        """Answers that depend on one file's tree alone, which last as long as that does."""
+        return self._by_file[path]
+
+    def release(self, path: str) -> None:
+        """After a file's check. Most trees are never needed again, and together they are large."""
+        if path not in self.followed_into:
+            self._by_file.pop(path, None)
+            self.loader.release(path)
+
+    def terms_of(self, path: str) -> set[str]:
+        answers = self._by_file[path]
+        if "terms" not in answers:
+            answers["terms"] = set(terms_of(self.loader.outlines.get(path, "")))
+        return cast(set[str], answers["terms"])
 
     @cached_property
     def modules(self) -> ModuleIndex:

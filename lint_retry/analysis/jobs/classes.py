@@ -12,7 +12,7 @@ from lint_retry.analysis.values.kinds import Arguments, Callable, External, Ref,
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.catalog.vocabulary import vocabulary
-from lint_retry.model.outline import term
+from lint_retry.model.outline import DEFINITION
 from lint_retry.model.tree import Call, Class, Constant, spelling, walk
 
 
@@ -33,6 +33,8 @@ def class_framework(owner: Type, frame: Frame) -> Framework | None:
 def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     assert isinstance(body.node, Class) and body.parent
     # Resolving a class's bases loads their files, so first see whether it could have a job's body.
+    if not body.is_ruby and DEFINITION not in body.node.mentions:
+        return
     has_body = body.is_ruby or vocabulary(body.catalog).methods & body.bindings.names.keys()
     if not (has_body or _may_inherit_body(body.node, body)):
         return
@@ -71,12 +73,15 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
 
 def _may_inherit_body(node: Class, frame: Frame) -> bool:
     """A Python class may fill in a hook that a base of the project's calls from the job's body."""
-    world, classes = frame.world, vocabulary(frame.catalog).bases
-    libraries = [term("imports", each) for each in vocabulary(frame.catalog).class_modules]
+    world, known = frame.world, vocabulary(frame.catalog)
+
+    def users() -> set[str]:
+        return set(world.files_where("imports", *known.class_modules))
+
     for name in (last_name(spelling(each)) for each in node.bases):
-        for path in world.files_where("defines", name):
-            if name.endswith(classes) or world.has_term(path, *libraries):
-                return True
+        paths = world.files_where("defines", name)
+        if paths and (name.endswith(known.bases) or world.remember("job users", users) & {*paths}):
+            return True
     return False
 
 

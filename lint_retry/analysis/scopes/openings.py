@@ -24,7 +24,7 @@ from lint_retry.analysis.values.kinds import Arguments, Ref, path_of, truth
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog import schema
 from lint_retry.catalog.vocabulary import vocabulary
-from lint_retry.model.tree import Call, Class, Constant, Name, Raise, called_name, spelling, walk
+from lint_retry.model.tree import Call, Class, Constant, Raise, called_name, spelling, walk
 
 
 def opened_by(entry: schema.Scope, site: Ref, passed: Arguments) -> list[Scope]:
@@ -95,11 +95,10 @@ def starting_scopes(frame: Frame, jobs: list[Job]) -> Scopes:
 def async_library(frame: Frame) -> str:
     """What a coroutine runs on: the library that it uses, or else one that its file imports."""
     assert frame.parent and frame.function
-    used = {spelling(each) for each in walk(frame.function.body) if isinstance(each, Name)}
-    for names in (used, frame.module.bindings.names):
-        if found := next((each for each in ("asyncio", "anyio", "trio") if each in names), None):
-            return found
-    return "asyncio"
+    libraries = ("asyncio", "anyio", "trio")
+    used = [each for each in libraries if frame.mentions([each])]
+    imported = (each for each in libraries if each in frame.module.bindings.names)
+    return next(iter(used), None) or next(imported, "asyncio")
 
 
 def time_limit(job: Job) -> Timeout | None:

@@ -82,7 +82,8 @@ class _Paths:
         for step, state in states.items():
             if _is_point(step):
                 self._note(step, state, block)
-        if any(each.is_explicit for state in states.values() for each in of_kind(Hold, state[0])):
+        distinct = {state.scopes for state in states.values()}
+        if any(each.is_explicit for scopes in distinct for each in of_kind(Hold, scopes)):
             for step, state in states.items():
                 found.edges[step] = [(to, new.scopes) for to, new in self._transfer(step, state)]
         if block is None and (end := states.get(graph.end)):

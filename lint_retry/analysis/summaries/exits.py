@@ -61,6 +61,7 @@ class Exit:
 
 
 FALL, _REQUEST, _RERAISE = Exit("fall"), Exit("request"), Exit("reraise")
+_GOES_ON = {FALL}
 Exits = frozenset[Exit]
 
 
@@ -92,13 +93,11 @@ class _Exits:
 
     def _advance(self, step: Step) -> Iterator[Step]:
         ways = self._ways_out(step)
-        if not self._is_caught_inside(step):
+        if ways != _GOES_ON:
             # A `raise` in an inner handler is about an inner error, and says nothing of this one.
-            self.found.update(ways - {FALL, *[_RERAISE] * bool(step.context.handler)})
-        else:
-            self.found.update(
-                each for each in ways if each.kind not in ("fall", "raise", "reraise")
-            )
+            inner = ("reraise",) if step.context.handler else ()
+            hidden = ("raise", "reraise") if self._is_caught_inside(step) else inner
+            self.found.update(each for each in ways if each.kind not in ("fall", *hidden))
         if step.kind == "end":
             self.found.add(FALL)
         if FALL in ways:
@@ -141,7 +140,7 @@ class _Exits:
                 return {_REQUEST}
             case Call():
                 return self._called(node, step)
-        return {FALL}
+        return _GOES_ON
 
     def _raised(self, node: Raise) -> Exit:
         frame, site = self.frame, self.frame.ref(node)
@@ -177,9 +176,11 @@ class _Exits:
         callees = [each.callee for each in edges_at(step, frame) if each.runs_here]
         if not callees or call.block:
             return {FALL}
-        inner = (exits(each.node.body, each, self.job, self.handled) for each in callees)
+        is_handed = any(mentions_error(each, frame) for each in call.arguments)
+        handled = self.handled if is_handed else None
+        inner = (exits(each.node.body, each, self.job, handled) for each in callees)
         ways = {each if each.keeps_failure else FALL for found in inner for each in found}
-        if FALL not in ways or any(mentions_error(each, frame) for each in call.arguments):
+        if FALL not in ways or is_handed:
             return ways
         # An error that a helper sometimes raises, knowing nothing of this one, is no answer to it.
         return {each for each in ways if each.kind != "raise"}

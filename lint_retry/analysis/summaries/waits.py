@@ -183,4 +183,4 @@ def _usage(frame: Frame) -> tuple[set[str], set[object]]:
             *walk(assigned),
         }
 
-    return frame.world.project.remember(("usage", frame.node), find)
+    return frame.once(("usage", frame.node), find)

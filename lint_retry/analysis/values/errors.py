@@ -37,10 +37,13 @@ def any_error(frame: Frame) -> ErrorClass:
 
 
 def library_error(path: str, frame: Frame) -> ErrorClass:
-    bases = frame.catalog.bases.get(path)
-    if bases is None:
-        return ErrorClass(path, ordinary_error(frame).lineage | {path}, is_certain=False)
-    return _derived(path, [library_error(base, frame) for base in bases])
+    def find() -> ErrorClass:
+        bases = frame.catalog.bases.get(path)
+        if bases is None:
+            return ErrorClass(path, ordinary_error(frame).lineage | {path}, is_certain=False)
+        return _derived(path, [library_error(base, frame) for base in bases])
+
+    return frame.world.project.remember((path, frame.catalog), find)
 
 
 def _derived(name: str, bases: list[ErrorClass]) -> ErrorClass:
@@ -99,7 +102,8 @@ def error_classes(refs: Iterable[Ref]) -> list[ErrorClass]:
 
 def classes_caught(handler: Handler, frame: Frame) -> list[ErrorClass]:
     if handler.classes:
-        return error_classes(map(frame.ref, handler.classes))
+        written = map(frame.ref, handler.classes)
+        return frame.world.remember((handler, frame), lambda: error_classes(written))
     return [ordinary_error(frame) if frame.is_ruby else any_error(frame)]
 
 

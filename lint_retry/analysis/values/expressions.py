@@ -58,17 +58,19 @@ _MOST_OPTIONS = 64
 
 
 def evaluate(node: Node, frame: "Frame") -> Value | None:
-    match node:
-        case Constant():
-            return Known(node.value)
-        case Name() | Attribute() if frame.is_ruby and (path := ruby_constants.constant_path(node)):
+    # Most nodes are these two, and `match` is slow to tell.
+    if type(node) is Name or type(node) is Attribute:
+        if frame.is_ruby and (path := ruby_constants.constant_path(node)):
             return ruby_constants.constant(path, frame)
-        case Name():
+        if isinstance(node, Name):
             return names.look_up(node, frame)
-        case Attribute():
-            return attributes.attribute(frame.value(node.owner), node.name, frame)
+        owner = frame.value(node.owner)
+        return owner and attributes.attribute(owner, node.name, frame)
+    match node:
         case Call():
             return calls.result(node, frame)
+        case Constant():
+            return Known(node.value)
         case Import():
             return python_imports.imported(node, frame)
         case Function():
@@ -99,6 +101,8 @@ def either(values: Iterable[Value | None]) -> Value | None:
     constant is known only if every value is that constant.
     """
     values = list(values)
+    if len(values) == 1:
+        return values[0]
     objects = [each for each in values if each is not None and not isinstance(each, Known)]
     objects = [each for each in objects if not _is_identity(each)] or objects
     first, *rest = objects or values or [None]

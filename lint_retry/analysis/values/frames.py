@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from lint_retry.analysis.index.bindings import Bindings
 from lint_retry.analysis.values.kinds import Arguments, Items, Ref, Table, Value
@@ -25,6 +25,8 @@ from lint_retry.model.tree import (
 if TYPE_CHECKING:
     from lint_retry.analysis.values.world import World
 
+T = TypeVar("T")
+
 
 class Frame:
     """Ruby blocks have no frame of their own: they share their method's."""
@@ -40,9 +42,12 @@ class Frame:
         self.world = world
         self.source = source
         self.node = node
+        self.function = node if isinstance(node, Function) else None
         self.parent = parent
         self.receiver = receiver
         self.is_ruby = source.language is Language.RUBY
+        self.catalog: Catalog = parent.catalog if parent else world.project.catalog(source.language)
+        self._about_tree: dict[Hashable, Any] = world.project.about_tree(source.path)
         self.passed: dict[str, Ref | Value] = {}
         self.memo: dict[object, Value | None] = {}
         self._children: dict[Node, Frame] = {}
@@ -58,23 +63,28 @@ class Frame:
     def ref(self, node: Node) -> Ref:
         return Ref(node, self)
 
-    @property
-    def catalog(self) -> Catalog:
-        return self.world.project.catalog(self.source.language)
+    def once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """An answer that depends on this file's tree alone, and so serves every world."""
+        if key not in self._about_tree:
+            self._about_tree[key] = compute()
+        answer: T = self._about_tree[key]
+        return answer
 
-    @cached_property
+    @property
     def bindings(self) -> Bindings:
-        return self.world.project.bindings(self.node)
+        found: Bindings | None = self._about_tree.get(self.node)
+        return found or self.once(self.node, lambda: Bindings(self.node.body))
 
     def mentions(self, names: Collection[str]) -> bool:
         """Whether its own code, without the bodies of its definitions, has one of these names."""
         node = self.node
-        own = self.world.project.remember(("mentions", node), lambda: set(node.mentions.split()))
+        own = self.once(("mentions", node), lambda: set(node.mentions.split()))
         return not own.isdisjoint(names)
 
     @property
-    def function(self) -> Function | None:
-        return self.node if isinstance(self.node, Function) else None
+    def parameter_names(self) -> Collection[str]:
+        function = self.function
+        return [each.name for each in function.parameters] if function else ()
 
     @property
     def is_generator(self) -> bool:

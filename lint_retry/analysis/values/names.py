@@ -19,12 +19,20 @@ END = 2**61
 def look_up(name: Name, frame: "Frame") -> Value | None:
     if frame.is_ruby and name.id == "self":
         return attributes.self_of(frame)
+    if name.id not in frame.bindings.globals and _binds(frame, name.id, name.start):
+        return variable(name.id, frame, name.start)
+    # A name from outside has one value throughout the frame.
+    key = ("outer", name.id)
+    if key not in frame.memo:
+        frame.memo[key] = _outer(name, frame)
+    return frame.memo[key]
+
+
+def _outer(name: Name, frame: "Frame") -> Value | None:
     for scope in frame.enclosing():
-        if scope is not frame and isinstance(scope.node, Class):
-            continue
-        offset = name.start if scope is frame else END
-        if name.id not in scope.bindings.globals and _binds(scope, name.id, offset):
-            return variable(name.id, scope, offset)
+        is_seen = scope is not frame and not isinstance(scope.node, Class)
+        if is_seen and name.id not in scope.bindings.globals and _binds(scope, name.id, END):
+            return variable(name.id, scope)
     if frame.is_ruby:
         return None
     if hasattr(builtins, name.id) or name.id in frame.catalog.bases:
@@ -34,8 +42,7 @@ def look_up(name: Name, frame: "Frame") -> Value | None:
 
 def _binds(scope: "Frame", name: str, offset: int) -> bool:
     if scope.function:
-        parameters = scope.function.parameters
-        return name in scope.bindings.names or any(each.name == name for each in parameters)
+        return name in scope.bindings.names or name in scope.parameter_names
     return bool(scope.bindings.reaching(name, offset)[0])
 
 

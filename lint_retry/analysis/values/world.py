@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from lint_retry.analysis.index.project import Project
 from lint_retry.analysis.values.expressions import evaluate
@@ -14,6 +14,7 @@ from lint_retry.model.source import Source, UnreadableError
 from lint_retry.model.tree import Function, Node
 
 T = TypeVar("T")
+_ABSENT: Any = object()
 
 
 class World:
@@ -44,9 +45,10 @@ class World:
                 self.calls_followed = 0
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        if key not in self._answers:
-            self._answers[key] = compute()
-        return cast(T, self._answers[key])
+        answer: T = self._answers.get(key, _ABSENT)
+        if answer is _ABSENT:
+            answer = self._answers[key] = compute()
+        return answer
 
     def source(self, path: str) -> Source | None:
         self.reads.add(path)
@@ -60,6 +62,8 @@ class World:
 
         def load() -> Frame | None:
             source = self.source(path)
+            if path != self.path:
+                self.project.followed_into.add(path)
             try:
                 return Frame(self, source, self.project.loader.tree(path)) if source else None
             except UnreadableError:
@@ -85,9 +89,9 @@ class World:
 
     def has_term(self, path: str, *terms: str) -> bool:
         """Whether one file has one of these terms in its outline."""
-        self.terms.update(f"{path}\n{each}" for each in terms)
-        outline = f"\n{self.project.loader.outlines.get(path, '')}\n"
-        return any(f"\n{each}\n" in outline for each in terms)
+        if path not in self.reads:
+            self.terms.update(f"{path}\n{each}" for each in terms)
+        return not self.project.terms_of(path).isdisjoint(terms)
 
     def look_for_file(self, stem: str) -> None:
         """Notes that an answer may change when a file of this name comes or goes."""
