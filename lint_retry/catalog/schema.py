@@ -64,6 +64,8 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """Paths that match `calls` and do not wait."""
     unless_given: Patterns = ()
     """It does not wait if it, or a call that made its receiver, is passed one of these."""
+    unless_caught: Names = ()
+    """Nor if a handler around it names one of these, which it raises in place of waiting."""
     only_if: dict[str, bool] = {}
     """It waits only when these keywords are passed with these values."""
     only_with: Names = ()
@@ -76,6 +78,8 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """Words that set a bound on the receiver (`settimeout`), where it is made or used."""
     global_settings: Names = ()
     """Words that set a bound for the whole process (`setdefaulttimeout`)."""
+    hooks: Names = ()
+    """Methods (`mount`) and attributes (`.send`) that give the receiver code which may bound it."""
     ready_checks: Names = ()
     """Methods whose use on the same receiver shows that the call is made only when it is ready."""
     is_sleep: bool = False

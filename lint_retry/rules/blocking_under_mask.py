@@ -52,11 +52,16 @@ def consume(consumer: Consumer):
 
 ## Limits
 
-- A bound above `shutdown-grace` counts as none. A bound of unknown length counts as a bound, and so
-  does an enclosing timeout that can interrupt the call.
-- A sleep always takes its whole time, so it counts from one second, or when its length is unknown.
-- A wait that the signal's handler ends is correct. So is a process that ignores only SIGINT, for
-  good, and leaves Ctrl-C to its parent.
+It is an **error** when the call always waits on a peer or a child process, or is a sleep, and can
+outlast `shutdown-grace`. A bound of unknown length counts as a bound, and so does an enclosing
+timeout that can interrupt the call. A wait that the signal's handler ends is correct. These are
+doubts, which only `--strict` reports:
+
+- only SIGINT is deferred, as in a child that leaves Ctrl-C to its parent;
+- a sleep of unknown length, or of at least a second but within the grace;
+- a wait that may be over before it starts: on a raw socket, a queue, a future or `Popen.wait`;
+- a client that may have been given a limit where it was made, out of sight;
+- a callee that is one of several.
 
 ## Fix
 
@@ -66,7 +71,6 @@ The limit in the suggested edit is a placeholder. Choose one, and handle its exp
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.scopes.kinds import TERMINATION
 from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
@@ -76,6 +80,7 @@ from lint_retry.rules.support.stall_evidence import (
     bound_help,
     duration,
     the_wait,
+    wait_cause,
     wait_notes,
 )
 
@@ -86,10 +91,10 @@ _HARM = {"SIGTERM": "the process cannot shut down", "SIGINT": "Ctrl-C does nothi
 def check(file: Subject) -> Iterator[Finding]:
     grace = file.options.shutdown_grace
     for stall in file.stalls:
-        mask = stall.mask()
-        if mask is None or not stall.blocks_thread or not _outlasts(stall, grace):
+        signal = next(filter(stall.mask, _HARM), "")
+        mask = stall.mask(signal)
+        if mask is None or not stall.blocks_thread or not _delays(stall, grace):
             continue
-        signal = max(mask.defers & TERMINATION)
         yield report(
             "LRT201",
             stall.point.ref,
@@ -101,11 +106,22 @@ def check(file: Subject) -> Iterator[Finding]:
                 *wait_notes(stall),
             ],
             fix=partial(add_bound, stall, grace),
+            cause=wait_cause(stall),
+            doubts=_doubts(stall, signal, grace),
         )
 
 
-def _outlasts(stall: Stall, grace: float) -> bool:
+def _delays(stall: Stall, grace: float) -> bool:
+    """A sleep always takes its whole time, so a short one counts too."""
     longest = stall.longest()
     if stall.wait.entry.is_sleep and longest == stall.wait.seconds:
         return longest is None or longest >= _SHORTEST_SLEEP
     return longest is not None and longest > grace
+
+
+def _doubts(stall: Stall, signal: str, grace: float) -> Iterator[str]:
+    if signal == "SIGINT":
+        yield "SIGTERM still stops the process"
+    if (longest := stall.longest()) is not None and longest <= grace:
+        yield "it ends within the shutdown grace"
+    yield from stall.doubts()

@@ -28,8 +28,14 @@ async def say_goodbye(stream: trio.SocketStream):
 
 ## Limits
 
-`asyncio.shield` is not such a shield: its caller can still be cancelled. Awaits that cannot be
-resolved are reported only under `--strict`.
+It is an **error** when the call always waits on a peer or a child process, or is a sleep, and can
+outlast `shutdown-grace`. `asyncio.shield` is not such a shield: its caller can still be cancelled.
+These are doubts, which only `--strict` reports:
+
+- a blocking call that ends within the grace, or whose length is not known;
+- a wait that may be over before it starts: on an event, a queue, a raw socket or `Popen.wait`;
+- a client that may have been given a limit where it was made, out of sight;
+- a callee that is one of several, and an await that cannot be resolved.
 
 ## Fix
 
@@ -42,6 +48,7 @@ from math import inf
 
 from lint_retry.analysis.scopes.kinds import Shield, Timeout, of_kind
 from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External
@@ -49,7 +56,7 @@ from lint_retry.model.finding import Finding
 from lint_retry.model.tree import Call
 from lint_retry.rules.fixes.waits import add_deadline, move_to_thread
 from lint_retry.rules.support.reporting import note, report
-from lint_retry.rules.support.stall_evidence import the_wait, wait_notes
+from lint_retry.rules.support.stall_evidence import the_wait, wait_cause, wait_notes
 
 _DEADLINE_HELP = "give the shield a deadline, as in `move_on_after(5, shield=True)`"
 
@@ -73,6 +80,8 @@ def check(file: Subject) -> Iterator[Finding]:
             fix=partial(move_to_thread, stall)
             if stall.blocks_thread
             else partial(add_deadline, shields[-1]),
+            cause=wait_cause(stall),
+            doubts=_doubts(stall, file.options.shutdown_grace),
         )
     for point in file.points:
         if (shields := of_kind(Shield, point.scopes)) and _is_unknown_wait(point, shields[-1]):
@@ -85,6 +94,15 @@ def check(file: Subject) -> Iterator[Finding]:
                 notes=[note(shields[-1].site, "the shield starts here")],
                 fix=partial(add_deadline, shields[-1]),
             )
+
+
+def _doubts(stall: Stall, grace: float) -> Iterator[str]:
+    yield from stall.doubts()
+    longest = stall.longest()
+    if longest is None and not stall.wait.entry.is_sleep:
+        yield "it has a limit, of unknown length"
+    elif longest is not None and longest <= grace:
+        yield "it ends within the shutdown grace"
 
 
 def _is_unknown_wait(point: Point, shield: Shield) -> bool:

@@ -30,10 +30,29 @@ def notify(url):
     requests.post(url, timeout=10)
 ```
 
+In Ruby, a mask defers a timeout as it does a signal:
+
+```ruby
+require "timeout"
+
+def close(ledger)
+  Thread.handle_interrupt(Object => :never) do
+    Timeout.timeout(5) { ledger.flush } # expect: LRT204
+  end
+end
+```
+
 ## Limits
 
-It is silent when the call has its own bound within the limit, when another enclosing timeout
-works, and when a hard limit will kill the worker. Only limits that are declared count.
+It is an **error** when the call always waits on a peer or a child process, or is a sleep, and can
+outlast the limit. It is silent when the call has a bound of its own within the limit or of unknown
+length, when another enclosing timeout works, and when a hard limit will kill the worker. These are
+doubts, which only `--strict` reports:
+
+- a job's limit that is a default or a global setting, or that the worker pool ignores;
+- a wait that may be over before it starts: on a raw socket, a queue, a future or `Popen.wait`;
+- a client that may have been given a limit where it was made, out of sight;
+- a callee that is one of several.
 
 ## Fix
 
@@ -53,6 +72,7 @@ from lint_retry.rules.support.reporting import note, report
 from lint_retry.rules.support.stall_evidence import (
     bound_help,
     the_wait,
+    wait_cause,
     wait_notes,
 )
 
@@ -70,6 +90,7 @@ def check(file: Subject) -> Iterator[Finding]:
         if timeout is None:
             continue
         is_on_loop = timeout.delivery == "cancellation" and stall.blocks_thread
+        why = "depends on the worker pool" if timeout.may_be_ignored else _WHY[timeout.delivery]
         yield report(
             "LRT204",
             stall.point.ref,
@@ -77,8 +98,10 @@ def check(file: Subject) -> Iterator[Finding]:
             help=f"make the call in a thread, and {bound_help(stall)}"
             if is_on_loop
             else bound_help(stall),
-            notes=[note(timeout.site, f"this limit {_WHY[timeout.delivery]}"), *wait_notes(stall)],
+            notes=[note(timeout.site, f"this limit {why}"), *wait_notes(stall)],
             fix=partial(bound_or_move, stall, timeout.seconds or inf),
+            cause=wait_cause(stall),
+            doubts=(*timeout.doubts, *stall.doubts()),
         )
     yield from _opened_under_masks(file)
 

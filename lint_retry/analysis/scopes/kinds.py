@@ -46,6 +46,9 @@ class Timeout(Scope):
     raises: ErrorClass | None = None
     is_enforced: bool = False
     is_switch: bool = False
+    may_be_ignored: bool = False
+    """By the pool in which the worker runs its jobs."""
+    doubts: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

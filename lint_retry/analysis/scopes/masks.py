@@ -15,7 +15,7 @@ from lint_retry.analysis.values.kinds import (
     path_of,
 )
 from lint_retry.catalog.patterns import last_name
-from lint_retry.model.tree import Call, Loop, Name, Raise, called_name, spelling, walk
+from lint_retry.model.tree import Call, Loop, Name, Raise, called_name, walk
 
 _NUMBERS = {Known(2): "SIGINT", Known(15): "SIGTERM"}
 _RUBY_INTERRUPTS = {
@@ -69,11 +69,7 @@ def _sigmask(site: Ref, how: Ref, which: Ref) -> Mask:
 
 def _handler(site: Ref, which: Ref, handler: Ref) -> Mask:
     signals, value = _signals(which), handler.value
-    if (
-        signals
-        and last_name(path_of(value)) == "SIG_IGN"
-        and not _leaves_ctrl_c_to_parent(site, signals)
-    ):
+    if signals and last_name(path_of(value)) == "SIG_IGN":
         return Mask(site, "handled", signals, description="ignored")
     if signals and isinstance(value, Callable) and _only_records(value):
         called = (called_name(each) for each in walk(value.node.body) if isinstance(each, Call))
@@ -81,16 +77,6 @@ def _handler(site: Ref, which: Ref, handler: Ref) -> Mask:
             site, "handled", signals, description="only recorded", ended_by=frozenset(called)
         )
     return Mask(site, "handled", frozenset(), TERMINATION if signals is None else signals)
-
-
-def _leaves_ctrl_c_to_parent(site: Ref, signals: frozenset[str]) -> bool:
-    """A child process ignores SIGINT for good, and is stopped with SIGTERM."""
-    frame, name = site.frame, spelling(site.node)
-    is_method_of_manager = frame.function is not None and frame.function.name == "__enter__"
-    changes = [
-        each for each in walk(frame.node.body) if isinstance(each, Call) and spelling(each) == name
-    ]
-    return signals == {"SIGINT"} and len(changes) == 1 and not is_method_of_manager
 
 
 def _only_records(handler: Callable) -> bool:

@@ -103,10 +103,18 @@ def async_library(frame: Frame) -> str:
 
 def time_limit(job: Job) -> Timeout | None:
     limit = job.limit
-    if not (limit and limit.site and limit.raises):
+    if not (limit and limit.raises) or (limit.site is None and limit.is_enforced):
         return None
-    name = f"{job.framework.name}'s time limit"
-    return Timeout(limit.site, name, limit.delivery, limit.seconds, limit.raises, limit.is_enforced)
+    return Timeout(
+        limit.site or job.declaration.site,
+        f"{job.framework.name}'s time limit",
+        limit.delivery,
+        limit.seconds,
+        limit.raises if limit.site else None,  # A default is among the job's `interrupts`.
+        limit.is_enforced and not limit.doubts,
+        may_be_ignored=bool(limit.doubts),
+        doubts=(*limit.doubts, *["the limit is not written for this job"] * (not limit.is_own)),
+    )
 
 
 def gevent_patch(frame: Frame) -> Ref | None:

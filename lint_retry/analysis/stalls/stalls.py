@@ -7,7 +7,6 @@ from math import inf
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.graph.spawns import spawn_of, target_call
 from lint_retry.analysis.scopes.kinds import (
-    TERMINATION,
     TIMEOUTS,
     Hold,
     Mask,
@@ -43,17 +42,33 @@ class Stall:
     def blocks_thread(self) -> bool:
         return not self.wait.entry.is_awaited and not self.wait.is_in_thread
 
-    def mask(self) -> Mask | None:
-        """A mask opened in the checked function that keeps termination signals from the wait."""
-        for mask in deferring(TERMINATION, self.reached.scopes):
+    def mask(self, signal: str) -> Mask | None:
+        """A mask opened in the checked function that keeps a signal from the wait."""
+        for mask in deferring(frozenset([signal]), self.reached.scopes):
             is_spared = mask.spares_yielding and self.wait.yields
             if not is_spared and mask.ended_by.isdisjoint(self.wait.entry.ended_by):
                 # One that a helper opens is reported in that helper.
                 return mask if mask in self.point.scopes else None
         return None
 
+    def doubts(self) -> Iterator[str]:
+        """Why the wait may be short, or may not happen."""
+        wait = self.wait
+        if wait.entry.waits_on == "state":
+            yield "what it waits for may be ready"
+        elif wait.entry.waits_on == "cpu":
+            yield "it computes, and waits for nothing"
+        elif wait.entry.waits_on == "clock" and wait.seconds is None:
+            yield "the length of the sleep is not known"
+        if wait.may_have_bound:
+            yield "its client is made elsewhere, and may have a limit"
+        if self.reached.is_one_of_several:
+            yield "the callee is one of several"
+
     def is_interrupted_by(self, timeout: Timeout) -> bool:
         wait, scopes = self.wait, self.reached.scopes
+        if timeout.may_be_ignored:
+            return False
         match timeout.delivery:
             case "cancellation":
                 return wait.entry.is_awaited and not of_kind(

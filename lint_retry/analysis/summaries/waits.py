@@ -1,19 +1,16 @@
-"""Blocking calls, and how long each can wait."""
+"""The blocking calls at a point and below it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from math import inf
 
 from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.lengths import is_made_elsewhere, length_of
 from lint_retry.analysis.summaries.search import Search
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
-    Arguments,
     External,
     Known,
-    Ref,
     Step,
     members,
     path_of,
@@ -25,11 +22,10 @@ from lint_retry.catalog.schema import Blocking
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import (
     Assign,
-    Attribute,
     Await,
     Call,
-    Class,
     Loop,
+    Try,
     called_name,
     receiver_of,
     spelling,
@@ -47,6 +43,8 @@ class Wait:
     yields: bool
     is_in_thread: bool = False
     """It runs in a worker thread that a cancellation must wait for."""
+    may_have_bound: bool = False
+    """Its client takes a bound, and where that is made is not known."""
 
 
 def wait_search(world: World, *, awaits: bool = False) -> Search[Wait]:
@@ -64,9 +62,9 @@ def waits_at(point: Point) -> Iterator[Wait]:
             return
         if entry.is_awaited and not (point.is_awaited or entry.yields):
             return
-        if not _is_ready(call, frame, entry) and (
-            entry.is_awaited or not _is_awaited_later(call, frame)
-        ):
+        if _is_ready(call, frame, entry) or _expects_no_wait(call, frame, entry):
+            return
+        if entry.is_awaited or not _is_awaited_later(call, frame):
             step = Step(function.path, calls.arguments(call, frame), point.ref)
             yield from library_wait(function, step)
 
@@ -78,14 +76,15 @@ def library_wait(function: External, step: Step, *, is_in_thread: bool = False) 
         return
     if entry.only_with and not world.files_where("imports", *entry.only_with):
         return
-    length = _length(entry, function, step)
+    length = length_of(entry, function, step)
     cooperates = bool(world.mentioning(*entry.cooperates_after))
     is_patched = frame.is_ruby or bool(world.mentioning(*vocabulary(frame.catalog).patches))
     is_native = bool(entry.native_urls) and _is_given_url(function.steps, entry.native_urls)
     yields = cooperates or (entry.yields and not is_native and (is_patched or entry.is_awaited))
     runs_handlers = cooperates or (entry.runs_handlers and not is_native)
     if length != 0 or entry.is_awaited:
-        yield Wait(entry, function.path, length, runs_handlers, yields, is_in_thread)
+        is_unsure = is_made_elsewhere(entry, function, step)
+        yield Wait(entry, function.path, length, runs_handlers, yields, is_in_thread, is_unsure)
 
 
 def _is_given_url(steps: tuple[Step, ...], starts: tuple[str, ...]) -> bool:
@@ -107,51 +106,22 @@ def _does_wait(entry: Blocking, steps: tuple[Step, ...]) -> bool:
     )
 
 
-def _length(entry: Blocking, function: External, step: Step) -> float | None:
-    length: float | None = inf if entry.default is None else entry.default
-    for bound in entry.bounds:
-        takers = (
-            [each for each in function.steps if matches(each.callee, (bound.on,))]
-            if bound.on
-            else [step]
-        )
-        passed: list[Arguments] = [each.arguments for each in reversed(takers)]
-        if argument := next(filter(None, (each.get(bound) for each in passed)), None):
-            length = seconds(bound, argument)
-            if bound.keyword in entry.settings:
-                return length
-            break
-        if any(each.is_open for each in passed):
-            length = None
-    if length != 0 and length is not None and _has_setting(entry, (*function.steps, step)):
-        return None
-    return length
-
-
-def _has_setting(entry: Blocking, steps: tuple[Step, ...]) -> bool:
-    if steps[-1].site.frame.world.mentioning(*entry.global_settings):
-        return True
-    around = {_surroundings(step.site) for step in steps} if entry.settings else ()
-    attributes = {each[1:] for each in entry.settings if each.startswith(".")}
-    words = {last_name(each) for each in entry.settings if not each.startswith(".")}
-    return any(each.mentions(words) for frame in around for each in frame.descendants()) or any(
-        isinstance(each.node, Attribute) and each.node.name in attributes
-        for frame in around
-        for each in frame.nodes_near(attributes)
-    )
-
-
-def _surroundings(site: Ref) -> Frame:
-    """The class, or else the function, or else the file, in which an object may be set up."""
-    frames = [each for each in site.frame.enclosing() if each.parent]
-    classes = [each for each in frames if isinstance(each.node, Class)]
-    return next(iter(classes or frames[-1:]), site.frame)
-
-
 def _is_ready(call: Call, frame: Frame, entry: Blocking) -> bool:
     receiver = spelling(receiver_of(call))
     checks = {f"{receiver}.{name}" for name in entry.ready_checks}
     return not checks.isdisjoint(_usage(frame)[0])
+
+
+def _expects_no_wait(call: Call, frame: Frame, entry: Blocking) -> bool:
+    is_named = frame.mentions(list(map(last_name, entry.unless_caught)))
+    return any(
+        path_of(each.value) in entry.unless_caught
+        for node in (walk(frame.node.body) if is_named else ())
+        if isinstance(node, Try) and any(each.contains(call) for each in node.body)
+        for handler in node.handlers
+        for caught in handler.classes
+        for each in members(frame.ref(caught))
+    )
 
 
 def _is_awaited_later(call: Call, frame: Frame) -> bool:

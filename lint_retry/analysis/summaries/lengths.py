@@ -1,0 +1,90 @@
+"""How long a blocking call can wait, given its arguments and how its client was set up."""
+
+from collections.abc import Iterator
+from math import inf
+
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.attributes import project_bodies
+from lint_retry.analysis.values.bounds import seconds
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Arguments, External, Instance, Ref, Step
+from lint_retry.catalog.patterns import last_name, matches
+from lint_retry.catalog.schema import Blocking
+from lint_retry.model.tree import Assign, Attribute, Call, Class, called_name
+
+
+def length_of(entry: Blocking, function: External, step: Step) -> float | None:
+    length: float | None = inf if entry.default is None else entry.default
+    for bound in entry.bounds:
+        takers = (
+            [each for each in function.steps if matches(each.callee, (bound.on,))]
+            if bound.on
+            else [step]
+        )
+        passed: list[Arguments] = [each.arguments for each in reversed(takers)]
+        if argument := next(filter(None, (each.get(bound) for each in passed)), None):
+            length = seconds(bound, argument)
+            if bound.keyword in entry.settings:
+                return length
+            break
+        if any(each.is_open for each in passed):
+            length = None
+    steps = (*function.steps, step)
+    is_set = length and (_has_setting(entry, steps) or _has_hook(entry, function, step))
+    return None if is_set else length
+
+
+def is_made_elsewhere(entry: Blocking, function: External, step: Step) -> bool:
+    """Whether its client could have been given a bound, and is known only by its class."""
+    takes_bound = bool(entry.hooks) or any(each.on for each in entry.bounds)
+    has_own = any(step.arguments.get(each) for each in entry.bounds if not each.on)
+    return takes_bound and not has_own and "()" in function.path and not function.steps
+
+
+def _has_setting(entry: Blocking, steps: tuple[Step, ...]) -> bool:
+    if steps[-1].site.frame.world.mentioning(*entry.global_settings):
+        return True
+    around = {_surroundings(step.site) for step in steps} if entry.settings else ()
+    attributes = {each[1:] for each in entry.settings if each.startswith(".")}
+    words = {last_name(each) for each in entry.settings if not each.startswith(".")}
+    return any(each.mentions(words) for frame in around for each in frame.descendants()) or any(
+        isinstance(each.node, Attribute) and each.node.name in attributes
+        for frame in around
+        for each in frame.nodes_near(attributes)
+    )
+
+
+def _has_hook(entry: Blocking, function: External, step: Step) -> bool:
+    """Whether the client is given code, such as a transport adapter, that may add a bound."""
+    if not (entry.hooks and function.steps):
+        return False
+    words = [each.keyword for each in entry.bounds if each.keyword]
+    around = {_surroundings(each.site) for each in (*function.steps, step)}
+    return any(_may_bound(code, words) for frame in around for code in _hooked(entry, frame))
+
+
+def _hooked(entry: Blocking, frame: Frame) -> Iterator[Ref]:
+    for ref in frame.nodes_near(list(map(last_name, entry.hooks))):
+        match node := ref.node:
+            case Call() if called_name(node) in entry.hooks:
+                yield from list(calls.arguments(node, ref.frame))[-1:]
+            case Assign(targets=[Attribute() as target]) if f".{target.name}" in entry.hooks:
+                is_client = isinstance(ref.frame.value(target.owner), External)
+                yield from [ref] * is_client
+
+
+def _may_bound(code: Ref, words: list[str]) -> bool:
+    match value := code.value:
+        case Instance():
+            frames = (each for body in project_bodies(value.type) for each in body.descendants())
+            return any(each.mentions(words) for each in frames)
+        case External():
+            return not code.frame.catalog.covers(value.path)
+    return True
+
+
+def _surroundings(site: Ref) -> Frame:
+    """The class, or else the function, or else the file, in which an object may be set up."""
+    frames = [each for each in site.frame.enclosing() if each.parent]
+    classes = [each for each in frames if isinstance(each.node, Class)]
+    return next(iter(classes or frames[-1:]), site.frame)
