@@ -396,6 +396,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     pollers: Patterns = ()
     """The decorators, registrations and methods of jobs that run until their result is true."""
     enqueue_methods: Names = ()
+    passes_records: bool = False
+    """A record that is given to one of those reaches the job as that record."""
     runs_in_place: Names = ()
     """The methods that run a job with no worker, joined by dots. The empty name calls it."""
 

@@ -95,7 +95,7 @@ _REMEDIES = {
     "finally": "leave after the clean-up block, not from inside it",
     "exit": "return a false value from `__exit__`, so that the error goes on",
     "discard_on": "declare it before `retry_on`: the last declaration that matches wins",
-    "rescue_from": "raise the error again or call `retry_job`, or declare this before `retry_on`",
+    "rescue_from": "call `retry_job`, or declare this before `retry_on`",
 }
 
 
@@ -120,6 +120,8 @@ def check(file: Subject) -> Iterator[Finding]:
 def _remedy(catch: Catch) -> str:
     if is_in_attempt_loop(catch):
         return "raise the error when the last attempt has failed"
+    if catch.form == "rescue_from" and catch.job and catch.job.policy.is_retried_behind:
+        return "raise the error again"
     return _REMEDIES.get(catch.form, "raise the error again")
 
 

@@ -22,6 +22,21 @@ def sync(customer_id):
         raise SyncFailed(customer_id) from exc
 ```
 
+```ruby
+class SyncJob < ActiveJob::Base
+  GaveUp = Class.new(StandardError)
+
+  retry_on Net::ReadTimeout
+  discard_on GaveUp
+
+  def perform(customer_id)
+    Crm.push!(customer_id)
+  rescue Net::ReadTimeout => e # expect: LRT104
+    raise GaveUp, e.message
+  end
+end
+```
+
 List the new class, or let the original through:
 
 ```python
@@ -40,8 +55,9 @@ def sync(customer_id):
 
 ## Limits
 
-Policies that match on an error's cause, as Active Job's does, are exempt. So is a class whose
-ancestry cannot be read.
+Active Job turns to an error's cause when no declaration takes the error itself, so there only a
+class that is discarded counts. A class whose ancestry cannot be read is not reported. Only
+`--strict` reports a handler that saves the failure, or a catch-all in a helper beside the work.
 
 ## Fix
 
@@ -74,13 +90,13 @@ from lint_retry.rules.support.reporting import note
 def check(file: Subject) -> Iterator[Finding]:
     for catch in file.catches:
         job, lost = catch.job, lost_retry(catch)
-        if job is None or lost is None or job.policy.sees_through_wrapping:
+        if job is None or lost is None:
             continue
         if not (catch.is_broad or names_listed_class(catch) or is_transient(lost, catch)):
             continue
         ways_out = catch.exits_for(lost)
         if catch.place.step.context.is_cleanup or not all(
-            _is_never_retried(e, job) for e in ways_out
+            _is_never_retried(e, lost, job) for e in ways_out
         ):
             continue
         first = min(
@@ -119,9 +135,9 @@ def _is_caught_further_out(error: ErrorClass, catch: Catch) -> bool:
     return any(ended_by(error, each.step.context.landing, each.frame) for each in places)
 
 
-def _is_never_retried(way_out: Exit, job: Job) -> bool:
+def _is_never_retried(way_out: Exit, cause: ErrorClass, job: Job) -> bool:
     error = way_out.error
     if way_out.kind != "raise" or error is None:
         return False
     is_readable = error.is_certain or job.policy.mode is Mode.ALL
-    return way_out.is_final or (is_readable and not job.retries(error))
+    return way_out.is_final or (is_readable and not job.retries_converted(error, cause))

@@ -1,5 +1,6 @@
 """Jobs that are classes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.job import Declaration, Job
@@ -7,13 +8,22 @@ from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.jobs.resolution import resolved
 from lint_retry.analysis.jobs.uses import uses_of
 from lint_retry.analysis.values import attributes, calls
+from lint_retry.analysis.values.expressions import either
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, Callable, External, Ref, Type
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    Callable,
+    External,
+    Instance,
+    Ref,
+    Type,
+    Value,
+)
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.outline import DEFINITION
-from lint_retry.model.tree import Call, Class, Constant, spelling, walk
+from lint_retry.model.tree import Call, Class, Constant, called_name, receiver_of, spelling, walk
 
 
 def class_framework(owner: Type, frame: Frame) -> Framework | None:
@@ -65,10 +75,28 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     declaration, policy = resolved(declarations, home)
     for method in entries:
         if frame := calls.activation(method, Arguments(is_open=True), body):
+            frame.passed |= _records_sent(method, framework, home)
             wrappers = [method.scope.ref(each) for each in method.node.decorators]
             yield Job(
                 body.qualified_name, declaration, policy, frame, method.node.body, home, wrappers
             )
+
+
+def _records_sent(method: Callable, framework: Framework, home: Ref) -> dict[str, Value]:
+    """The parameters that every sender gives a record of the project's, which the job gets back."""
+    names = [each.name for each in method.node.parameters if each.kind == "plain"]
+    receivers = {spelling(receiver_of(e)) for e in walk(method.node.body) if isinstance(e, Call)}
+    if not framework.passes_records or receivers.isdisjoint(names):
+        return {}
+    sent: dict[str, list[Value | None]] = defaultdict(list)
+    for use in uses_of(home):
+        for ref in use.chain if use.is_sure else ():
+            if isinstance(ref.node, Call) and called_name(ref.node) in framework.enqueue_methods:
+                given = calls.arguments(ref.node, ref.frame).positional
+                for name, argument in zip(names, given, strict=False):
+                    sent[name].append(argument.value)
+    known = {name: either(values) for name, values in sent.items()}
+    return {n: attributes.any_instance(v.type) for n, v in known.items() if isinstance(v, Instance)}
 
 
 def _may_inherit_body(node: Class, frame: Frame) -> bool:

@@ -13,7 +13,7 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Callable, Known, Ref
-from lint_retry.model.tree import Call, Function, Handler, Keyword, Node, called_name
+from lint_retry.model.tree import Call, Function, Handler, Keyword, Node
 
 
 def _declared(job: Job, *names: str) -> list[Ref]:
@@ -41,8 +41,8 @@ def callback_catches(job: Job) -> Iterator[Catch]:
             yield from in_wrapper(*code, block_calls(code[0]), None, guarded, job)
     # The last declaration that matches an error is the one that gets it.
     later: list[Ref] = []
-    for ref in reversed(_declared(job, "retry_on", "discard_on", "rescue_from")):
-        call = ref.node
+    for handling in job.policy.handlers:
+        ref, call = handling.site, handling.site.node
         assert isinstance(call, Call)
         classes: list[Node] = [each for each in call.arguments if not isinstance(each, Keyword)]
         code = _code(ref, calls.arguments(call, ref.frame).keywords.get("with"), job)
@@ -50,8 +50,8 @@ def callback_catches(job: Job) -> Iterator[Catch]:
         handler = Handler(
             call.start, call.end, header_end, classes, None, code[0].body if code else []
         )
-        if classes and called_name(call) == "discard_on":
+        if classes and handling.kind == "discard":
             yield Catch("discard_on", handler, ref.frame, root, guarded, job, later, ref.frame)
-        elif classes and called_name(call) == "rescue_from" and code:
+        elif classes and handling.kind == "rescue" and code:
             yield Catch("rescue_from", handler, code[1], root, guarded, job, later, ref.frame)
         later = [*later, ref.frame.ref(handler)]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.summaries.exits import Exits, exits
+from lint_retry.analysis.summaries.exits import FALL, Exits, exits
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
@@ -66,13 +66,18 @@ class Catch:
 
     @cached_property
     def exits(self) -> Exits:
-        return exits(self.handler.body, self.frame, self.job)
+        return self.exits_for(None)
 
     def can_exit(self, *kinds: str) -> bool:
         return any(each.kind in kinds for each in self.exits)
 
-    def exits_for(self, error: ErrorClass) -> Exits:
-        return exits(self.handler.body, self.frame, self.job, error)
+    def exits_for(self, error: ErrorClass | None) -> Exits:
+        ways = exits(self.handler.body, self.frame, self.job, error)
+        policy = self.job.policy if self.job else None
+        if self.declared_in and policy and policy.is_retried and not policy.is_retried_behind:
+            # Only one callback runs. What it raises goes to an adapter that does not retry.
+            return frozenset(each if each.kind == "request" else FALL for each in ways)
+        return ways
 
     @property
     def ref(self) -> Ref:

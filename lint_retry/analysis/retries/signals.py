@@ -79,7 +79,10 @@ def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
     found += [
         (library_error(each, frame), None) for each in (catch.job.interrupts if catch.job else ())
     ]
-    can_suspend = frame.is_ruby or any(_suspends(each) for each in walk(catch.guarded.nodes))
+    # Outside a coroutine, a cancellation is raised wherever the thread or fiber happens to be.
+    can_suspend = not catch.guarded.frame.is_async or any(
+        _suspends(each) for each in walk(catch.guarded.nodes)
+    )
     for error, origin in found:
         entry = _entry(error, frame) or _OVERRUN
         if error and (entry.kind != "cancel" or (can_suspend and not of_kind(Shield, scopes))):

@@ -7,7 +7,7 @@ from lint_retry.analysis.retries import amends
 from lint_retry.analysis.retries.aftermath import is_raised_later, later_work
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.stakes import can_fail, guarded_work, is_main
-from lint_retry.analysis.summaries.exits import Exits, exits
+from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.summaries.raises import raised_in
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught, ordinary_error
 from lint_retry.model.tree import Call, Handler, Jump, Loop, Try, called_name
@@ -39,7 +39,7 @@ def is_transient(error: ErrorClass, catch: Catch) -> bool:
 
 def can_swallow(catch: Catch, error: ErrorClass | None = None) -> bool:
     """Whether an error can end here and leave the job a success."""
-    job, ways = catch.job, _exits(catch, error)
+    job, ways = catch.job, catch.exits_for(error)
     quiet = [each for each in ways if each.kind in _QUIET]
     if job and catch.frame is job.frame:
         results = (getattr(each.site and each.site.node, "value", None) for each in quiet)
@@ -49,10 +49,6 @@ def can_swallow(catch: Catch, error: ErrorClass | None = None) -> bool:
     if not quiet or (not catch.is_broad and not can_fail(catch)):
         return False
     return is_cleanup or not is_raised_later(catch)
-
-
-def _exits(catch: Catch, error: ErrorClass | None) -> Exits:
-    return catch.exits_for(error) if error else catch.exits
 
 
 def doubts_about(catch: Catch, lost: ErrorClass | None) -> list[str]:
@@ -87,7 +83,7 @@ def _about_place(catch: Catch) -> Iterator[str]:
 
 def _about_class(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
     assert catch.job
-    if any(each.keeps_failure for each in _exits(catch, lost)):
+    if any(each.keeps_failure for each in catch.exits_for(lost)):
         yield "it raises or retries on other paths"
     if lost is None and catch.job.policy.is_retried:
         yield "the errors that should be retried get through"

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable
 
 from lint_retry.analysis.index.environments import is_test_file
+from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.patterns import last_name
 from lint_retry.model.finding import Cause, Finding, Fix, Note, Severity
+from lint_retry.model.outline import term
 from lint_retry.model.source import Span
 from lint_retry.model.tree import Call, Class, Function, Handler, Loop, Node, With, spelling
 from lint_retry.rules.registry import rule
@@ -58,7 +60,7 @@ def report(
 
     `fix` is called only for a finding that will be shown.
     """
-    in_test = ["it is test code"] * is_test_file(at.frame.source.path)
+    in_test = ["it is test code"] * is_test_code(at.frame)
     doubts = tuple(dict.fromkeys((*in_test, *doubts)))
     is_shown = not doubts or at.frame.world.project.options.strict
     anchor = f"{within or at.frame.qualified_name}: {_gist(at.node)}"
@@ -75,6 +77,11 @@ def report(
         doubts=doubts,
         severity=severity,
     )
+
+
+def is_test_code(frame: Frame) -> bool:
+    path = frame.source.path
+    return is_test_file(path) or frame.world.has_term(path, term("imports", "pytest"))
 
 
 def _gist(node: Node) -> str:
