@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from job_samples import PYTHON, SPREAD, SPREAD_FINDINGS
 
-from lint_retry.engine import cache, index, loader
+from lint_retry.engine import cache, checker, index, loader
 
 RQ_JOB = PYTHON.replace("import dramatiq", "").replace("@dramatiq.actor", "")
 ENQUEUE = "from rq import Queue, Retry\nfrom work import charge\nQueue().enqueue(charge, 1{})\n"
@@ -148,3 +148,16 @@ def test_parallel_runs(project):
         runs = list(threads.map(lambda _: project.spawn("lint-retry"), range(3)))
     assert set(runs) == {project.lint("--no-cache")}
     assert project.found() == SPREAD_FINDINGS
+
+
+def test_an_edit_checks_again_only_the_files_that_read_it(project, monkeypatch):
+    project.write(SPREAD | {"shop/text.py": "", "other.py": PYTHON})
+    project.lint()
+    checked, real = [], checker.check_file
+    monkeypatch.setattr(checker, "check_file", lambda w: checked.append(w.path) or real(w))
+    project.write({"shop/text.py": "def f(x):\n    return str(x)\n"})
+    project.lint()
+    assert checked == ["shop/text.py"]
+    project.write({"shop/queueing.py": SPREAD["shop/queueing.py"] + "\n"})
+    project.lint()
+    assert checked[1:] == ["shop/queueing.py", "shop/tasks.py"]
