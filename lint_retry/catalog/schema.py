@@ -82,6 +82,8 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """Methods (`mount`) and attributes (`.send`) that give the receiver code which may bound it."""
     ready_checks: Names = ()
     """Methods whose use on the same receiver shows that the call is made only when it is ready."""
+    needs_bound: bool = False
+    """Nothing but its caller can limit it, so a job with no time limit must (LRT205)."""
     is_sleep: bool = False
     """It always takes the whole of its bound."""
     is_brief: bool = False

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from lint_retry.catalog.index import Catalog
-from lint_retry.catalog.patterns import expand, last_name
+from lint_retry.catalog.patterns import expand, heads, last_name
 from lint_retry.catalog.schema import Framework
 
 
@@ -44,6 +44,8 @@ class Vocabulary:
         self.lasting_scopes = last_names(
             p for each in scopes if each.reader or each.is_switch for p in each.calls
         )
+        needy = (each for each in catalog.all_blocking if each.needs_bound)
+        self.unbounded = {head for each in needy for p in each.calls for head in heads(p)}
         self.patches = last_names(p for each in scopes if each.kind == "patch" for p in each.calls)
 
 

@@ -17,6 +17,7 @@ from lint_retry.rules import (
     lost_failure,
     swallowed_retry,
     swallowed_signal,
+    unbounded_wait,
     unreleased_lock,
     unretried_reraise,
 )
@@ -49,10 +50,12 @@ def run_rules(file: Subject) -> list[Finding]:
 
     # A hold is reported at its first boundary. Its first note says which hold it is.
     boundaries = sorted(run(*_HOLDS), key=lambda each: each.span)
+    waits = _innermost(run(*_WAITS))
     return [
         *run(*_CATCHES),
         *run(inert_retry.check),
-        *_innermost(run(*_WAITS)),
+        *waits,
+        *_one_for_each_call(unbounded_wait.check(file), waits),
         *_first_for_each(boundaries, lambda each: each.notes[0].span),
         *run(unreleased_lock.check),
     ]
@@ -62,6 +65,14 @@ def _one_for_each_place(findings: list[Finding]) -> list[Finding]:
     """The first that is sure. Beside it, those in doubt that have another cause."""
     sure = _first_for_each((e for e in findings if not e.doubts), lambda each: each.span.start)
     return _first_for_each([*sure, *(each for each in findings if each.doubts)], _defect)
+
+
+def _one_for_each_call(findings: Iterable[Finding], waits: list[Finding]) -> list[Finding]:
+    """However many jobs reach it, and none if the call surely does a worse harm."""
+    worse = {each.cause.span for each in waits if each.cause and not each.doubts}
+    ordered = sorted(findings, key=lambda each: (len(each.doubts), each.span))
+    others = (each for each in ordered if each.cause and each.cause.span not in worse)
+    return _first_for_each(others, lambda each: each.cause)
 
 
 def _defect(finding: Finding) -> Hashable:

@@ -18,6 +18,7 @@ _RULES = {
     "LRT202": ("blocking-under-shield", Severity.ERROR),
     "LRT203": ("blocking-on-loop", Severity.WARNING),
     "LRT204": ("defeated-timeout", Severity.ERROR),
+    "LRT205": ("unbounded-wait", Severity.WARNING),
     "LRT301": ("lock-across-await", Severity.ERROR),
     "LRT302": ("lock-across-yield", Severity.WARNING),
     "LRT303": ("lock-across-wait", Severity.ERROR),

@@ -6,7 +6,7 @@ import socket
 import pytest
 from prerequisites import need_gem, need_module
 from processes import HUNG_AFTER, PATIENCE
-from servers import LOOPBACK, calling_silent_ledger, silent_ledger
+from servers import LOOPBACK, calling_silent_ledger, redis_server, silent_ledger
 from specimens import assert_hangs_until_fixed, reported_and_fixed
 
 
@@ -54,3 +54,15 @@ def test_timeout_under_a_mask_never_fires(tmp_path):
 def test_wait_under_a_shield_outlasts_cancellation(tmp_path):
     need_module("trio")
     assert_hangs_until_fixed("wait_under_shield.py", tmp_path, ending="cancelled")
+
+
+def test_request_with_no_timeout_stops_a_celery_worker(tmp_path):
+    need_module("celery")
+    need_module("requests")
+    reported, fixed = reported_and_fixed("celery_unbounded_wait.py", tmp_path)
+    driver = "run_celery_on_silent_peer.py"
+    with redis_server(reported.folder) as url, reported.start(driver, REDIS_URL=url) as run:
+        assert run.next_line() == "called"
+        assert run.is_hung()
+    with redis_server(fixed.folder) as url, fixed.start(driver, REDIS_URL=url) as run:
+        assert [run.next_line(), run.next_line()] == ["called", "failed"]

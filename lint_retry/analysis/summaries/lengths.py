@@ -7,7 +7,7 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, External, Instance, Ref, Step
+from lint_retry.analysis.values.kinds import Arguments, External, Instance, Ref, Step, Value
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Blocking
 from lint_retry.model.tree import Assign, Attribute, Call, Class, called_name
@@ -39,6 +39,14 @@ def is_made_elsewhere(entry: Blocking, function: External, step: Step) -> bool:
     takes_bound = bool(entry.hooks) or any(each.on for each in entry.bounds)
     has_own = any(step.arguments.get(each) for each in entry.bounds if not each.on)
     return takes_bound and not has_own and "()" in function.path and not function.steps
+
+
+def taker_of_bound(entry: Blocking, function: Value | None) -> Ref | None:
+    """The call that made the client, if only that takes a bound."""
+    makers = tuple(each.on for each in entry.bounds if each.on)
+    steps = function.steps if isinstance(function, External) else ()
+    found = (each.site for each in steps if matches(each.callee, makers))
+    return next(found, None) if len(makers) == len(entry.bounds) else None
 
 
 def _has_setting(entry: Blocking, steps: tuple[Step, ...]) -> bool:

@@ -1,0 +1,60 @@
+"""The network calls that nothing limits, below a job that has no time limit either."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import inf
+
+from lint_retry.analysis.graph.wrapping import wrapped_calls
+from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.scopes.kinds import Scopes, Timeout, of_kind
+from lint_retry.analysis.scopes.paths import MANAGERS, regions
+from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.lengths import taker_of_bound
+from lint_retry.analysis.summaries.search import Reached, Search
+from lint_retry.analysis.summaries.waits import Wait, waits_at
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.catalog.vocabulary import vocabulary
+from lint_retry.model.tree import Call, Node
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnboundedWait(Wait):
+    """Unlike other waits, two of one kind are two facts, since each needs its own limit."""
+
+    node: Node
+    site: Ref = field(compare=False)
+    """The call that should be given the limit: the wait, or the one that made its client."""
+
+
+def unbounded_waits(job: Job) -> Iterator[tuple[Reached[UnboundedWait], Ref | None]]:
+    """Each with the decorator that makes the call, if the job's own body does not."""
+    frame, world = job.frame, job.frame.world
+    if job.framework.is_in_process or not world.mentioning(*vocabulary(frame.catalog).unbounded):
+        return
+    if job.limit or frame.function is None:
+        return
+    wrappers = [(e, *found) for e in job.wrappers for found in wrapped_calls(e, frame.function)]
+    around = (p for _, inner, holes in wrappers for p in regions(inner).points if p.node in holes)
+    if _is_timed(MANAGERS.opened_for_whole(frame)) or any(_is_timed(p.scopes) for p in around):
+        return
+    search = world.remember("unbounded waits", lambda: Search(_probe, leaves=_is_untimed))
+    yield from ((each, None) for each in search.within(frame))
+    for decorator, inner, _ in wrappers:
+        yield from ((each, decorator) for each in search.within(inner))
+
+
+def _probe(point: Point) -> Iterator[UnboundedWait]:
+    for wait in waits_at(point):
+        if wait.entry.needs_bound and wait.seconds == inf and isinstance(point.node, Call):
+            site = taker_of_bound(wait.entry, calls.callee(point.node, point.frame)) or point.ref
+            yield UnboundedWait(**vars(wait), node=site.node, site=site)
+
+
+def _is_untimed(_wait: Wait, point: Point) -> bool:
+    """A timeout that cannot interrupt the call is another rule's finding."""
+    return not _is_timed(point.scopes)
+
+
+def _is_timed(scopes: Scopes) -> bool:
+    return bool(of_kind(Timeout, scopes))
