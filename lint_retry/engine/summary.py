@@ -15,7 +15,7 @@ from lint_retry.engine.roots import repository_of
 from lint_retry.engine.session import Results
 from lint_retry.engine.tasks import UNREADABLE, Checked, Failed
 from lint_retry.engine.workspace import Target
-from lint_retry.model.finding import Finding, JobListing
+from lint_retry.model.finding import NO_ENTRY_POINT, Finding, JobListing
 from lint_retry.model.source import Position, Span
 from lint_retry.rules.registry import rule
 
@@ -26,6 +26,8 @@ class Summary(Struct):
     fingerprints: list[str] = []
     jobs: list[JobListing] = []
     withheld: Counter[Verdict] = field(default_factory=Counter)
+    unentered: int = 0
+    """Findings that are held back only because no entry point is known."""
     fails: bool = False
     """Some finding is as severe as `fail-on` asks."""
     unanalysed: int = 0
@@ -68,6 +70,7 @@ def summarise(results: Results, reviewer: Reviewer, neighbours: Results | None =
                 summary.warnings.append(f"{target.shown}: {finding.message}")
             else:
                 summary.withheld[verdict] += 1
+                summary.unentered += verdict is Verdict.HELD and finding.doubts == (NO_ENTRY_POINT,)
     return summary
 
 

@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from lint_retry.model.source import Span
 
+NO_ENTRY_POINT = "no entry point is known to run it"
+"""A doubt that the configuration can settle, so the end of a run mentions it."""
+
 
 class Severity(StrEnum):
     ERROR = "error"

@@ -9,10 +9,14 @@ no signal handler of the loop runs. The call may be several helpers down, in ano
 
 ```python
 import requests
+from fastapi import FastAPI
+
+app = FastAPI()
 
 def supplier_stock(url):
     return requests.get(url, timeout=5).json()
 
+@app.post("/restock")
 async def restock(url):
     return supplier_stock(url)  # expect: LRT203
 ```
@@ -22,21 +26,54 @@ Use the library's async form, or hand the call to a thread:
 ```python
 import asyncio
 import requests
+from fastapi import FastAPI
+
+app = FastAPI()
 
 def supplier_stock(url):
     return requests.get(url, timeout=5).json()
 
+@app.post("/restock")
 async def restock(url):
     return await asyncio.to_thread(supplier_stock, url)
 ```
+
+In Ruby, a native client does not give way to the fiber scheduler:
+
+```ruby
+require "async"
+require "rdkafka"
+
+Async do
+  producer = Rdkafka::Config.new({}).producer
+  producer.flush # expect: LRT203
+end
+```
+
+## What is reported
+
+A warning needs a loop that other work shares. In Ruby that is an `Async` block or Falcon, and under
+gevent the patch. On asyncio it is an [entry point](../frameworks.md#entry-points), such as a route,
+a handler, an async job or a callback, from which calls lead to the wait.
+
+Where those calls include a guess, the wait must be for the network, a subprocess, or a sleep of
+0.1 s or more. A guess is a method that matches only by name, within one top-level folder, or a
+function that is handed on as a value.
+
+These are doubts, which only `--strict` reports:
+
+- a coroutine with no known entry point, as most of a library's are;
+- one that only start-up hooks and scripts run, and test code;
+- any other wait behind a guess;
+- a sleep of less than 0.1 s, and a brief call such as an enqueue;
+- a call that fills a cache or a lazy attribute;
+- a helper that asks whether it is on a loop before it blocks.
 
 ## Limits
 
 - Zero timeouts, file operations and taking a lock are not reported.
 - Under gevent, the reach is the file that patches, and what it calls or spawns.
-- These are reported only under `--strict`: tests; start-up hooks and what only they await; a
-  coroutine that has a loop to itself, as a script's has; a call that fills a cache or a lazy
-  attribute; and a helper that asks whether it is on a loop before it blocks.
+- A plain function counts as a callback of the loop only if its own file registers it.
 
 ## Fix
 
@@ -44,52 +81,94 @@ The edit is only suggested: check that the client may be used from another threa
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+from lint_retry.analysis.graph.callers import Route, entry_of
 from lint_retry.analysis.scopes.kinds import Reactor, of_kind
-from lint_retry.analysis.stalls.quiet import checks_for_loop, has_loop_to_itself, is_cached
+from lint_retry.analysis.stalls.seldom import regular_waits, why_seldom
 from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.subject import Subject
-from lint_retry.model.finding import Finding
+from lint_retry.analysis.summaries.waits import Wait
+from lint_retry.model.finding import NO_ENTRY_POINT, Finding, Note
 from lint_retry.rules.fixes.waits import move_to_thread
 from lint_retry.rules.support.reporting import note, report
 from lint_retry.rules.support.stall_evidence import the_wait, wait_cause, wait_notes
 
+_NOTICEABLE_SLEEP = 0.1
+
 
 def check(file: Subject) -> Iterator[Finding]:
-    for stall in file.stalls:
-        reactors = of_kind(Reactor, stall.point.scopes)
-        if not reactors or not stall.blocks_thread or stall.wait.entry.is_brief:
-            continue
-        # A coroutine further down is on the loop itself, and is reported there.
-        if stall.reached.is_in_coroutine or (reactors[-1].has_scheduler and stall.wait.yields):
+    for found in file.stalls:
+        reactors, entry = of_kind(Reactor, found.point.scopes), found.wait.entry
+        is_lock = entry.is_brief and entry.waits_on == "state"
+        if not reactors or not found.blocks_thread or is_lock:
             continue
         reactor = reactors[-1]
+        # A coroutine further down is on the loop itself, and is reported there.
+        if found.reached.is_in_coroutine or (reactor.has_scheduler and found.wait.yields):
+            continue
+        stall = _regular(found)
+        doubts, notes = list(_doubts(stall)), [note(reactor.site, f"this runs on {reactor.name}")]
+        if not reactor.has_scheduler:
+            route = entry_of(stall.point.frame)
+            doubts += _route_doubts(route, stall.wait)
+            notes = _route_notes(route) if route else notes
         yield report(
             "LRT203",
             stall.point.ref,
             f"{the_wait(stall)} blocks {reactor.name}, so every other task waits for it",
             help=_remedy(stall),
-            notes=[note(reactor.site, f"this runs on {reactor.name}"), *wait_notes(stall)],
+            notes=[*notes, *wait_notes(stall)],
             fix=partial(move_to_thread, stall),
             cause=wait_cause(stall),
-            doubts=list(_doubts(stall)),
+            doubts=doubts,
         )
 
 
+def _regular(stall: Stall) -> Stall:
+    """The same wait by a way that is taken every time, if there is one."""
+    if not any(map(why_seldom, stall.reached.chain())):
+        return stall
+    others = regular_waits(stall.point.frame.world).at(stall.point)
+    return next((replace(stall, reached=e) for e in others if e.what == stall.wait), stall)
+
+
 def _doubts(stall: Stall) -> Iterator[str]:
-    chain = list(stall.reached.chain())
-    if any(map(is_cached, chain)):
-        yield "it fills a cache"
-    if any(map(checks_for_loop, chain)):
-        yield "the helper asks whether it is on a loop"
-    if has_loop_to_itself(stall.point.frame):
-        yield "it seems to have a loop to itself"
+    yield from filter(None, map(why_seldom, stall.reached.chain()))
+    wait = stall.wait
+    if wait.entry.is_brief:
+        yield "it usually returns at once"
+    if wait.entry.is_sleep and wait.seconds is not None and wait.seconds < _NOTICEABLE_SLEEP:
+        yield f"it lasts less than {_NOTICEABLE_SLEEP} s"
+
+
+def _route_doubts(route: Route | None, wait: Wait) -> Iterator[str]:
+    if route is None:
+        yield NO_ENTRY_POINT
+    elif not route.shares_loop:
+        yield "nothing else is known to share its loop"
+    elif route.is_guess and not _is_always_slow(wait):
+        yield "the way from its entry point is a guess"
+
+
+def _is_always_slow(wait: Wait) -> bool:
+    is_known_sleep = wait.entry.waits_on == "clock" and wait.seconds is not None
+    return is_known_sleep or wait.entry.waits_on in ("peer", "process")
+
+
+def _route_notes(route: Route) -> list[Note]:
+    """The entry point, and the last call on the way from it."""
+    name, entry = route.start.qualified_name, route.entry
+    notes = [note(entry.site, f"`{name}` is {entry.point.name}")]
+    for last in route.calls[-1:]:
+        notes.append(note(last.site, f"which {'may lead' if route.is_guess else 'leads'} here"))
+    return notes
 
 
 def _remedy(stall: Stall) -> str:
     entry, frame = stall.wait.entry, stall.point.frame
-    if frame.is_async:
+    if not of_kind(Reactor, stall.point.scopes)[-1].has_scheduler:
         thread = "make the call in a thread"
     elif frame.is_ruby:
         thread = "make the call in a thread: `Thread.new { ... }.value`"

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from lint_retry.analysis.flow.conditions import is_none
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
@@ -42,6 +43,8 @@ def shared_frame(frame: Frame | None) -> Frame | None:
 
 def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) -> Hashable:
     """As much of an argument as could change what a function waits on or locks."""
+    if is_none(passed):
+        return Known(None)
     value = passed.value if isinstance(passed, Ref) else passed
     if value is None:
         return None

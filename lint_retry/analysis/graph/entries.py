@@ -7,12 +7,21 @@ from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors, type_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, External, Ref, Type
+from lint_retry.analysis.values.kinds import Arguments, Callable, External, Ref, Type
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import PatternTable, matches
 from lint_retry.catalog.schema import EntryPoint
 from lint_retry.catalog.vocabulary import last_names
-from lint_retry.model.tree import Attribute, Call, Class, Function, Node, called_name, walk
+from lint_retry.model.tree import (
+    Attribute,
+    Call,
+    Class,
+    Function,
+    Node,
+    called_name,
+    spelling,
+    walk,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +38,11 @@ class EntryTables:
         self.points = points
         self.decorators = PatternTable((each.decorators, each) for each in points)
         self.calls = PatternTable((each.calls, each) for each in points if not each.keywords)
-        self.call_names = last_names(p for each in points for p in each.calls)
+        self.call_names = tuple(last_names(p for each in points for p in each.calls))
+        plain = [each for each in points if each.runs_plain]
+        self.plain_calls = last_names(p for each in plain for p in each.calls)
+        self.plain_decorators = last_names(p for each in plain for p in each.decorators)
+        self.plain_methods = tuple(name for each in plain for name in each.methods)
         self.keywords = {name for each in points for name in each.keywords}
 
 
@@ -63,11 +76,34 @@ def call_entry(call: Call, frame: Frame, keyword: str = "") -> Entry | None:
     if keyword in tables.keywords:
         paths, named = _paths(call, frame), (e for e in tables.points if keyword in e.keywords)
         point = next((e for e in named if any(matches(path, e.calls) for path in paths)), None)
-    if not point and calls.original_name(call, frame) in tables.call_names:
+    if not point and matches(calls.original_name(call, frame), tables.call_names):
         point = _first(tables.calls, _paths(call, frame))
     if not point and isinstance(call.callee, Call):
         point = decorator_entry(frame.ref(call.callee))
     return Entry(point, frame.ref(call)) if point else None
+
+
+def is_loop_callback(frame: Frame) -> bool:
+    """Whether a library runs a plain function on its loop. Its own file must show that."""
+    tables, function, module = entry_tables(frame), frame.function, frame.module
+    assert function
+    is_named = matches(function.name, tables.plain_methods) or (
+        function.decorators and frame.has_decorator(*tables.plain_decorators)
+    )
+    if is_named and (entry := declared_entry(frame)):
+        return entry.point.runs_plain
+    return function in frame.world.remember(("callbacks", module), lambda: {*_callbacks(module)})
+
+
+def _callbacks(module: Frame) -> Iterator[Function]:
+    names = entry_tables(module).plain_calls
+    for ref in (
+        module.nodes_near(names) if module.world.has_term(module.source.path, *names) else ()
+    ):
+        if isinstance(call := ref.node, Call) and called_name(call) in names:
+            entry = call_entry(call, ref.frame)
+            given = map(ref.frame.value, call.arguments) if entry and entry.point.runs_plain else ()
+            yield from [each.node for each in given if isinstance(each, Callable)][:1]
 
 
 def decorator_entry(decorator: Ref) -> EntryPoint | None:
@@ -80,7 +116,10 @@ def _paths(call: Call, frame: Frame) -> list[str]:
     paths = [each.removesuffix("()") for each in calls.names_of(call, frame)]
     if isinstance(made := calls.callee(call, frame), Type):
         paths += _lineage(made)
-    return [*paths, f"?.{called_name(call)}"] if isinstance(call.callee, Attribute) else paths
+    if isinstance(call.callee, Attribute):
+        names = spelling(call).split(".")
+        paths += (".".join(["?", *names[-count:]]) for count in (2, 1))
+    return paths
 
 
 def _first(table: PatternTable[EntryPoint], paths: Iterable[str]) -> EntryPoint | None:

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from lint_retry.analysis.graph.entries import is_loop_callback
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.scopes.kinds import (
@@ -84,6 +85,8 @@ def starting_scopes(frame: Frame, jobs: list[Job]) -> Scopes:
     if function.is_async:
         name = "trio.Cancelled" if async_library(frame) == "trio" else "asyncio.CancelledError"
         scopes.append(Reactor(site, "the event loop", False, library_error(name, frame)))
+    elif is_loop_callback(frame):
+        scopes.append(Reactor(site, "the event loop", has_scheduler=False))
     elif patch := gevent_patch(frame):
         scopes.append(Reactor(patch, "the gevent hub", has_scheduler=True))
     elif not jobs and is_served_by_falcon(frame.world) and _handles_requests(frame):

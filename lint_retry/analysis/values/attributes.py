@@ -193,6 +193,8 @@ def _stored(owner: Instance | Type, bodies: list["Frame"], name: str) -> Value |
         setters = next((found for body in bodies if (found := _assignments(body).get(name))), [])
         values += [_method_frame(owner, ref.frame).value(ref.node) for ref in setters[:8]]
         world.reading.pop()
+        # Of two values alike the first is kept, and one that was made says more than a type.
+        values.sort(key=lambda each: isinstance(each, External) and not each.steps)
         memo[owner, name] = expressions.either(values)
     return memo.get((owner, name))
 

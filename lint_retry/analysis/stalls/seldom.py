@@ -1,0 +1,99 @@
+"""Calls that seldom block a loop: they fill a cache, or are made only when no loop is running."""
+
+from lint_retry.analysis.summaries.search import Search
+from lint_retry.analysis.summaries.waits import Wait, waits_at
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.analysis.values.world import World
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Branch,
+    Constant,
+    Jump,
+    Name,
+    Node,
+    Operation,
+    ends_abruptly,
+    spelling,
+    walk,
+)
+
+_ASKS_FOR_LOOP = {"get_running_loop", "is_running", "current_thread"}
+
+
+def why_seldom(site: Ref) -> str | None:
+    if _is_cached(site):
+        return "it fills a cache"
+    return "the helper asks whether it is on a loop" if _checks_for_loop(site) else None
+
+
+def regular_waits(world: World) -> Search[Wait]:
+    """A summary keeps equal waits once, so one that is seldom made can hide another."""
+    return world.remember(
+        "regular waits",
+        lambda: Search(waits_at, awaits=False, leaves=lambda _, point: not why_seldom(point.ref)),
+    )
+
+
+def _checks_for_loop(site: Ref) -> bool:
+    """Whether a plain function asks if it is on a loop, as it does to block only when it is not."""
+    function = site.frame.function
+    if function is None or function.is_async:
+        return False
+    return site.frame.mentions(_ASKS_FOR_LOOP)
+
+
+def _is_cached(site: Ref) -> bool:
+    """Whether a call is made once, to fill a cache or a lazy attribute."""
+    frame = site.frame
+    if frame.has_decorator("cache", "lru_cache", "cached_property"):
+        return True
+    kept = {*frame.bindings.globals, *frame.bindings.attributes}
+    for node in (each for each in walk(frame.node.body) if isinstance(each, Branch)):
+        if node in frame.node.body and node.end <= site.node.start and _returns_kept(node, kept):
+            return True
+        name, is_unset = _tested(node.test)
+        guards = node.then if is_unset else _after_early_return(node, frame.node.body)
+        if (
+            name in kept
+            and any(each.contains(site.node) for each in guards)
+            and _assigns(name, guards)
+        ):
+            return True
+    return False
+
+
+def _returns_kept(branch: Branch, kept: set[str]) -> bool:
+    """`if self.client is not None: return self.client`, whoever sets it."""
+    match branch.then:
+        case [Jump(kind="return", value=Name() | Attribute() as value)]:
+            name = spelling(value)
+            is_kept = name in kept or name.startswith(("self.", "cls."))
+            return is_kept and any(
+                _tested(each) == (name, False) for each in _conjuncts(branch.test)
+            )
+    return False
+
+
+def _conjuncts(test: Node) -> list[Node]:
+    if isinstance(test, Operation) and test.operator == "and":
+        return [each for operand in test.operands for each in _conjuncts(operand)]
+    return [test]
+
+
+def _tested(test: Node) -> tuple[str, bool]:
+    """The variable that a condition asks about, and whether it asks for it to be unset."""
+    match test:
+        case Operation(operator="is" | "is not", operands=[subject, Constant(value=None)]):
+            return spelling(subject), test.operator == "is"
+        case Operation(operator="not", operands=[Name() | Attribute() as subject]):
+            return spelling(subject), True
+    return spelling(test) if isinstance(test, Name | Attribute) else "", False
+
+
+def _after_early_return(node: Branch, body: list[Node]) -> list[Node]:
+    return body[body.index(node) + 1 :] if node in body and ends_abruptly(node.then) else []
+
+
+def _assigns(name: str, block: list[Node]) -> bool:
+    return any(isinstance(e, Assign) and spelling(e.targets[0]) == name for e in walk(block))
