@@ -30,6 +30,7 @@ MEASURES: dict[str, Callable[[Sequence[Path]], list[Row]]] = {
     "rails": lambda folders: [rows.cold_rails(folder) for folder in folders],
     "unchanged": lambda _: [rows.unchanged("pretix")],
     "edited": lambda _: [rows.edited("pretix")],
+    "editor": lambda _: [rows.editor("pretix")],
     "plugin": lambda _: [rows.plugin("pretix")],
     "files": lambda _: [rows.scaling("files", many_files, 200)],
     "jobs": lambda _: [rows.scaling("jobs in a file", many_jobs, 200)],

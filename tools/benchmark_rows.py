@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -20,6 +21,7 @@ from benchmark_commands import (
     plain_flake8,
 )
 from benchmark_projects import Project
+from editor import Editor
 from pinned import VERSIONS, ToolError, application, mark_as_root
 
 REPEATS = 5
@@ -79,15 +81,11 @@ def unchanged(name: str) -> Row:
 
 
 def edited(name: str) -> Row:
-    """The file is the middle one, by size, of those that declare a job."""
     with tempfile.TemporaryDirectory() as scratch:
         folder, cache_home = Path(scratch, name), Path(scratch, "cache")
         shutil.copytree(application(name), folder)
         measure(LINT_RETRY, folder, cache_home)
-        jobs = json.loads(measure((*_AS_JSON, "--list-jobs"), folder, cache_home).output)
-        paths = sorted({job["filename"] for job in jobs})
-        paths.sort(key=lambda path: (folder / path).stat().st_size)
-        path = paths[len(paths) // 2]
+        path = _middle_job_file(folder, cache_home)
 
         def edit_and_check() -> float:
             with (folder / path).open("a") as file:
@@ -96,6 +94,27 @@ def edited(name: str) -> Row:
 
         ours, theirs = _medians(edit_and_check, lambda: cold((*plain_flake8(), path), folder).wall)
     return Row(f"One edited job file, warm, `{path}`", ours, "flake8", theirs, "s wall", 2)
+
+
+def editor(name: str) -> Row:
+    """From a change to its diagnostics, as a client of the language server sees it."""
+    folder = application(name)
+    with tempfile.TemporaryDirectory() as cache_home:
+        path = _middle_job_file(folder, Path(cache_home))
+        uri, text = (folder / path).as_uri(), (folder / path).read_text()
+        client = Editor((*LINT_RETRY, "--lsp", "--cache-dir", cache_home), cwd=folder)
+        client.open(uri, text)
+
+        def edit(number: int) -> float:
+            started = time.perf_counter()
+            client.type(uri, f"{text}\n\ndef added_{number}():\n    return 1\n")
+            client.answer(uri)
+            return time.perf_counter() - started
+
+        ours = median(map(edit, range(REPEATS)))
+        client.quit()
+    work = f"An edit in an editor, `{path}`"
+    return Row(work, ours, "a cold run", cold_once(LINT_RETRY, folder).wall, "s wall", 0.1)
 
 
 def scaling(what: str, generate: Callable[[int], Project], size: int) -> Row:
@@ -110,6 +129,14 @@ def memory(more_folders: Sequence[Path]) -> Row:
     peak, name = max((cold_once(LINT_RETRY, folder).megabytes, folder.name) for folder in folders)
     work = f"Peak memory of a process, worst of {len(folders)} applications ({name})"
     return Row(work, peak, "limit", MAX_MEGABYTES, "MB", 1)
+
+
+def _middle_job_file(folder: Path, cache_home: Path) -> str:
+    """The middle one, by size, of the files that declare a job."""
+    jobs = json.loads(measure((*_AS_JSON, "--list-jobs"), folder, cache_home).output)
+    paths = sorted({job["filename"] for job in jobs})
+    paths.sort(key=lambda path: (folder / path).stat().st_size)
+    return paths[len(paths) // 2]
 
 
 def _medians(ours: Callable[[], float], theirs: Callable[[], float]) -> tuple[float, float]:

@@ -29,6 +29,8 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
     split = arguments.index("--")
     options = _parser().parse_intermixed_args([_as_path(each) for each in arguments[:split]])
     options.paths += arguments[split + 1 : -1]
+    if options.lsp and (options.paths or options.stdin_filename):
+        raise UsageError("--lsp checks the files that the editor opens, and takes no path")
     options.paths = options.paths or [STDIN if options.stdin_filename else "."]
     if STDIN in options.paths and len(options.paths) > 1:
         raise UsageError("`-` reads standard input, and cannot be given with other paths")
@@ -110,6 +112,7 @@ def _parser() -> ArgumentParser:
     add("--list-jobs", **flag, help="list every job, with its attempts, time limit and schedule")
     add("--list-rules", **flag, help="list the rules")
     add("--explain", metavar="CODE", help="print a rule's page")
+    add("--lsp", **flag, help="serve an editor, over standard input and output")
     add = actions.add_argument
     add("--unsafe-fixes", **flag, help="with --fix or --diff, take complete suggested edits too")
 

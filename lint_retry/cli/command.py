@@ -4,8 +4,9 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 
-from lint_retry.cli.arguments import parse_arguments
+from lint_retry.cli.arguments import parse_arguments, request_of
 from lint_retry.cli.checking import CLEAN, TROUBLE, Check
 from lint_retry.cli.console import Console, say
 from lint_retry.config import UsageError
@@ -37,6 +38,8 @@ def _dispatch(options: Namespace) -> int:
         from lint_retry.output.tables import render_rules
 
         console.report(render_rules(options.output_format == "json"))
+    elif options.lsp:
+        return _serve(options)
     else:
         try:
             with Session(options.jobs, console.show_progress) as session:
@@ -44,6 +47,14 @@ def _dispatch(options: Namespace) -> int:
         finally:
             console.clear_progress()
     return CLEAN
+
+
+def _serve(options: Namespace) -> int:
+    if find_spec("pygls") is None:
+        raise UsageError("--lsp needs the extra `lsp`: install `lint-retry[lsp]`")
+    from lint_retry.lsp.server import serve
+
+    return serve(request_of(options))
 
 
 def _explained(word: str) -> str:

@@ -29,6 +29,7 @@ class Checker:
     def __init__(self) -> None:
         self._caches: dict[str | None, Cache] = {}
         self._current: tuple[View, ViewLoader, Project] | None = None
+        self._latest: Project | None = None
 
     def perform(self, view: View, task: Task) -> Outcome:
         """Lets no error out, so that one bad file costs no other its findings."""
@@ -58,7 +59,8 @@ class Checker:
 
     def _start(self, view: View, guest: str | None = None) -> tuple[ViewLoader, Project]:
         loader, scope = self._loader(view, guest), view.scope
-        return loader, Project(loader, scope.libraries, scope.options, view.openers)
+        self._latest = Project(loader, scope.libraries, scope.options, view.openers, self._latest)
+        return loader, self._latest
 
 
 def _find_openers(loader: ViewLoader, project: Project) -> Openers:

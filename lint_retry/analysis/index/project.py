@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from lint_retry.analysis.index.loader import Loader, Options
 from lint_retry.analysis.index.modules import ModuleIndex
+from lint_retry.analysis.index.terms import Terms, invert
 from lint_retry.catalog.index import Catalog, catalog_for
 from lint_retry.catalog.schema import Library
 from lint_retry.model.outline import terms_of
@@ -22,7 +23,9 @@ class Project:
         own: Mapping[Language, Library],
         options: Options,
         openers: frozenset[str] = frozenset(),
+        earlier: "Project | None" = None,
     ) -> None:
+        """`earlier` is the same project before an edit, and only saves time."""
         self.openers = openers
         """The names of its functions that leave their caller under a mask or a lock."""
         self.loader = loader
@@ -33,6 +36,7 @@ class Project:
         self._own = own
         self._catalogs: dict[Language, Catalog] = {}
         self._answers: dict[Hashable, Any] = {}
+        self._terms: Terms | None = earlier._terms if earlier else None
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._answers:
@@ -67,8 +71,5 @@ class Project:
     @cached_property
     def files_by_term(self) -> Mapping[str, list[str]]:
         """Ask through a World, which records the question for the cache."""
-        index = defaultdict(list)
-        for path, outline in self.loader.outlines.items():
-            for each in terms_of(outline):
-                index[each].append(path)
-        return index
+        self._terms = invert(self.loader.outlines, self._terms)
+        return self._terms.files
