@@ -21,6 +21,7 @@ class Files:
             p: Source(p, language_of(p) or Language.PYTHON, t) for p, t in texts.items()
         }
         self._trees = {p: parse(s) for p, s in self._sources.items() if language_of(p)}
+        self._sources["*"] = Source("*", Language.PYTHON, "\n".join(texts))
         self.outlines = {path: outline_of(tree) for path, tree in sorted(self._trees.items())}
 
     def source(self, path):

@@ -40,6 +40,7 @@ def locked(gem):
 
 
 RETRIED = "autoretry_for=(OSError,)"
+ENQUEUED = "import rq\nrq.Queue().enqueue(charge)"
 WINDOW = "sidekiq_options retry: 0, retry_for: 3600"
 
 CASES = {
@@ -112,6 +113,18 @@ CASES = {
         celery("time_limit=30") | {"compose.yaml": "  command: celery -A shop worker -P threads\n"},
         {"time_limit": None},
     ),
+    "one pool of several": (
+        celery("time_limit=30") | {"docker/run.sh": "celery worker -P solo -Q a &\ncelery worker\n"},
+        {"time_limit": 30},
+    ),
+    "a pool for development": (
+        celery("time_limit=30") | {"compose.dev.yml": "command: celery worker --pool=solo\n"},
+        {"time_limit": 30},
+    ),
+    "celery beat by attribute": (
+        celery(conf="from shop import tasks\nBEAT = {'x': {'task': tasks.charge.name, 'schedule': 1}}"),
+        {"scheduled": True},
+    ),
     "celery beat": (
         celery(conf="beat_schedule = {'x': {'task': 'shop.tasks.charge', 'schedule': 60}}"),
         {"scheduled": True},
@@ -159,7 +172,7 @@ CASES = {
         {"attempts": 3, "time_limit": 180, "redelivered": True},
     ),
     "rq queues that differ": (
-        registered("import rq\nrq.Queue().enqueue(charge)")
+        registered(ENQUEUED)
         | {"conf.py": "RQ_QUEUES = {'a': {'DEFAULT_TIMEOUT': 1}, 'b': {'DEFAULT_TIMEOUT': 2}}"},
         {"time_limit": None},
     ),
@@ -260,7 +273,7 @@ CASES = {
     ),
     "sidekiq-cron": (
         sidekiq(
-            "", {"config/schedule.yml": "charge:\n  cron: '0 * * * *'\n  class: \"ChargeJob\"\n"}
+            "", {"config/cron_jobs.yml": "charge:\n  cron: '0 * * * *'\n  class: \"ChargeJob\"\n"}
         ),
         {"scheduled": True},
     ),
@@ -336,6 +349,18 @@ def test_a_job_is_listed_with_its_real_policy(project, files, expected):
     project.write(files)
     [job] = project.json("--list-jobs")
     assert {key: job[key] for key in expected} == expected
+
+
+def test_a_function_that_only_tests_send_is_no_job(project):
+    project.write({"tasks.py": PLAIN, "tests/test_a.py": registered(ENQUEUED)["main.py"]})
+    assert project.json("--list-jobs") == []
+
+
+def test_the_cache_sees_a_new_schedule(project):
+    project.write(sidekiq("", {"config/database.yml": ""}))
+    assert project.json("--list-jobs")[0]["scheduled"] is False
+    project.write({"config/our_schedule.yml": "ChargeJob:\n  every: 1h\n"})
+    assert project.json("--list-jobs")[0]["scheduled"] is True
 
 
 def test_each_answer_has_the_place_that_sets_it(project):

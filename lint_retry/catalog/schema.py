@@ -267,7 +267,9 @@ class Schedule(Entry, frozen=True, kw_only=True):
     repeats_work: bool = True
     """False where each run has work of its own, as an Airflow run has its interval of data."""
     files: Names = ()
-    """Ruby: the scheduler's files in `config/`."""
+    """Ruby: globs for the scheduler's YAML files in `config/`."""
+    scripts: Names = ()
+    """Ruby: its files there that name jobs inside strings of code."""
 
 
 class Framework(Entry, frozen=True, kw_only=True):

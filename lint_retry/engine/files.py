@@ -15,8 +15,14 @@ _SHEBANG = re.compile(rb"#!.*?\b(python|ruby)[\d.]*\s")
 
 
 def read_bytes(file: str) -> bytes:
-    """Raises UnreadableError, and never waits on a pipe or a device."""
+    """Raises UnreadableError, and never waits on a pipe or a device.
+
+    `folder/*` gives the names in a folder, but for code, so that the cache can depend on them too.
+    """
     try:
+        if os.path.basename(file) == "*":
+            names = sorted(each for each in os.listdir(os.path.dirname(file)) if each.isascii())
+            return "\n".join(e for e in names if e[0] != "." and not language_of(e)).encode()
         status = os.stat(file)
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError("it is not a regular file")

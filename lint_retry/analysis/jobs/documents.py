@@ -1,7 +1,9 @@
 """Files that configure workers and are not code, read into the same tree as code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import partial
 from itertools import pairwise
 from posixpath import join
 
@@ -18,18 +20,9 @@ _YAML_ENTRY = re.compile(
 )
 _YAML_WORDS = {"true": True, "false": False, "null": None, "~": None}
 _DEEPEST_YAML = 20
-_LAUNCH_FILES = (
-    "Procfile",
-    "Dockerfile",
-    "compose.yaml",
-    "compose.yml",
-    "docker-compose.yaml",
-    "docker-compose.yml",
-    "docker-compose.prod.yml",
-    "entrypoint.sh",
-    "docker/entrypoint.sh",
-    "supervisord.conf",
-)
+_LAUNCH_FOLDERS = ("", "docker", "scripts", "deploy")
+_LAUNCH_FILES = ("Procfile*", "Dockerfile*", "*compose*.y*ml", "*.sh", "supervisord*.conf")
+_OTHER_ENVIRONMENTS = {"ci", "debug", "dev", "development", "local", "staging", "test", "testing"}
 _COMMAND = re.compile(r"^[ \t]*[^#\s](?:.*\\\n|.*\n(?=[ \t]+-))*.*", re.M)
 _ARGUMENT = re.compile(r"""[^\s\\"',=\[\]]+""")
 
@@ -40,6 +33,24 @@ def nearest(name: str, frame: Frame) -> Source | None:
         if (text := frame.world.text(path)) is not None:
             return Source(path, frame.source.language, text)
     return None
+
+
+def files_near(folder: str, patterns: Iterable[str], frame: Frame) -> Iterator[str]:
+    """The files for production in each folder of this name above a frame's file."""
+    for place in (join(each, folder) for each in folders_above(frame.source.path)):
+        for name in (frame.world.text(join(place, "*")) or "").split("\n"):
+            is_wanted = any(fnmatchcase(name, each) for each in patterns)
+            if is_wanted and not is_for_other_environment(name):
+                yield join(place, name)
+
+
+def is_for_other_environment(name: str) -> bool:
+    """As `settings_local.py`, `TestConfig` and `compose.dev.yml` are."""
+    return not _OTHER_ENVIRONMENTS.isdisjoint(words_of(name))
+
+
+def words_of(name: str) -> set[str]:
+    return {each.lower() for each in re.findall(r"[A-Z]?[a-z]+", name)}
 
 
 def yaml_module(stem: str, frame: Frame) -> Frame | None:
@@ -94,19 +105,29 @@ def unknown(start: int, end: int) -> Node:
 
 def worker_flags(command: tuple[str, ...], frame: Frame) -> list[dict[str, Ref]]:
     """The flags of each command that has all these words, in the files that start processes."""
+    world = frame.world
 
     def read() -> Iterator[dict[str, Ref]]:
-        for source in filter(None, (nearest(name, frame) for name in _LAUNCH_FILES)):
-            module = Frame(frame.world, source, Tree([]))
-            for line in _COMMAND.finditer(source.text):
-                found = _ARGUMENT.finditer(source.text, *line.span())
-                words = [each for each in found if each[0] != "-"]
-                names = [each[0].rpartition("/")[2] for each in words]
-                if all(any(matches(name, (each,)) for name in names) for each in command):
-                    yield {
-                        flag[0]: module.ref(value)
-                        for flag, word in pairwise(words)
-                        if flag[0].startswith("-") and (value := _scalar(word[0], *word.span()))
-                    }
+        for path in (e for at in _LAUNCH_FOLDERS for e in files_near(at, _LAUNCH_FILES, frame)):
+            text = world.text(path) or ""
+            module = Frame(world, Source(path, frame.source.language, text), Tree([]))
+            for flags in world.project.remember((path, command), partial(_commands, text, command)):
+                yield {name: module.ref(value) for name, value in flags.items()}
 
-    return frame.world.remember(("flags", command, frame.source.path), lambda: list(read()))
+    return world.remember(("flags", command, frame.source.path), lambda: list(read()))
+
+
+def _commands(text: str, command: tuple[str, ...]) -> list[dict[str, Node]]:
+    found = []
+    for line in _COMMAND.finditer(text):
+        words = [each for each in _ARGUMENT.finditer(text, *line.span()) if each[0] != "-"]
+        names = [each[0].rpartition("/")[2] for each in words]
+        if all(any(matches(name, (each,)) for name in names) for each in command):
+            values = ((flag[0], _scalar(word[0], *word.span())) for flag, word in pairwise(words))
+            found.append({flag: value for flag, value in values if flag[0] == "-" and value})
+    return found
+
+
+def flag_values(names: Iterable[str], commands: list[dict[str, Ref]]) -> list[Ref | None]:
+    """What each command gives to a flag that has these spellings."""
+    return [next((each[name] for name in names if name in each), None) for each in commands]

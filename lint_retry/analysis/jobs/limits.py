@@ -7,11 +7,11 @@ from datetime import timedelta
 from math import inf
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.jobs.documents import worker_flags
+from lint_retry.analysis.jobs.documents import flag_values, worker_flags
 from lint_retry.analysis.jobs.settings import setting, settings
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.errors import ErrorClass, library_error
-from lint_retry.analysis.values.kinds import External, Known, Ref, number, truth
+from lint_retry.analysis.values.kinds import External, Ref, number, truth
 from lint_retry.catalog.schema import Bound, Delivery, TimeLimit
 
 if TYPE_CHECKING:
@@ -67,19 +67,21 @@ def limit_of(declaration: Declaration) -> Limit | None:
 
 
 def _pool_doubts(declaration: Declaration, entry: TimeLimit, *, is_raised: bool) -> tuple[str, ...]:
-    """Which pool serves which queue is seldom written down, so any that ignores limits counts."""
+    """Which worker serves which queue is not followed, so every worker must ignore the limit."""
     framework, frame = declaration.framework, (declaration.home or declaration.site).frame
-    names = framework.settings.get("pool", ())
-    commands = worker_flags(framework.command, frame) if names else []
-    chosen = [each[name] for each in commands for name in names if name in each]
-    chosen += settings(frame, *(each for each in names if each[0] != "-"))
-    pools = {str(ref.value.value) for ref in chosen if isinstance(ref.value, Known)}
-    ignoring = (*entry.ignored_by, *(entry.not_raised_by if is_raised else ()))
-    return tuple(
-        f"{framework.name}'s `{pool}` workers ignore this limit"
-        for pool in sorted(pools if chosen else [entry.default_pool])
-        if pool in ignoring
-    )
+    if not (names := framework.settings.get("pool")):
+        return ()
+    ignoring = {*entry.ignored_by, *(entry.not_raised_by if is_raised else ())}
+    configured = settings(frame, *(each for each in names if each[0] != "-"))
+    flags = flag_values(names, worker_flags(framework.command, frame)) or [None]
+    chosen = [flag for flag in flags if flag or not configured]
+    chosen += configured if None in flags else ()
+    pools = {
+        str(getattr(each.value, "value", "")) if each else entry.default_pool for each in chosen
+    }
+    if not pools <= ignoring:
+        return ()
+    return (f"{framework.name}'s `{min(pools)}` workers ignore this limit",)
 
 
 def _given(declaration: Declaration, names: tuple[str, ...]) -> Ref | None:

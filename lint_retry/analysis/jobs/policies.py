@@ -2,7 +2,7 @@
 
 from math import inf
 
-from lint_retry.analysis.jobs.documents import worker_flags
+from lint_retry.analysis.jobs.documents import flag_values, unknown, worker_flags
 from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
 from lint_retry.analysis.jobs.settings import setting
 from lint_retry.analysis.jobs.versions import is_at_least
@@ -38,8 +38,11 @@ def application_defaults(framework: Framework, frame: Frame) -> dict[str, Ref]:
     is_new = framework.old_settings and setting(frame, *framework.new_settings_with)
     for option, written in framework.settings.items():
         names = [each for each in written if not (is_new and matches(each, framework.old_settings))]
-        flags = (each[name] for each in commands for name in names if name in each)
-        if ref := next(flags, None) or setting(frame, *(e for e in names if e[0] != "-")):
+        flags = flag_values(names, commands)
+        ref = next(filter(None, flags), None)
+        if ref and any(each is None or each.value != ref.value for each in flags):
+            ref = ref.frame.ref(unknown(ref.node.start, ref.node.end))
+        if ref := ref or setting(frame, *(each for each in names if each[0] != "-")):
             found[option] = ref
     return found
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.applications import applications_in
 from lint_retry.analysis.jobs.job import Declaration
 from lint_retry.analysis.jobs.registrations import Registered, registrations_in
@@ -43,6 +44,7 @@ def registrars_of(world: World, language: Language) -> list[str]:
     return [
         path
         for path in sorted(paths | by_list if defined else ())
+        if is_test_file(world.path) or not is_test_file(path)
         if not defined.isdisjoint(world.shared("registered names", path, _names))
     ]
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from posixpath import basename
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.jobs.documents import nearest, yaml_module
+from lint_retry.analysis.jobs.documents import files_near, nearest, yaml_module
 from lint_retry.analysis.jobs.mentions import mentions_in
 from lint_retry.analysis.jobs.uses import Use, body_of, is_named_in, names_of
 from lint_retry.analysis.values import calls
@@ -56,12 +57,13 @@ def _scheduled_by(entry: Schedule, job: Job, body: Frame) -> Ref | None:
 def _uses_in_files(job: Job, entry: Schedule, body: Frame) -> Iterator[Use]:
     """The index has neither YAML, nor the code that a schedule keeps in a string."""
     names = names_of(job.home, None)
-    for name in entry.files:
-        stem, _, kind = name.rpartition(".")
-        script = nearest(f"config/{name}", body) if kind != "yml" else None
-        module = body.world.module(script.path) if script else None
-        module = yaml_module(stem, body) if kind == "yml" else module
-        for around in mentions_in(last_name(body.qualified_name), module) if module else ():
+    stems = (
+        basename(each).removesuffix(".yml") for each in files_near("config", entry.files, body)
+    )
+    scripts = filter(None, (nearest(f"config/{each}", body) for each in entry.scripts))
+    modules = [yaml_module(each, body) for each in stems] if entry.files else []
+    for module in filter(None, (*modules, *(body.world.module(each.path) for each in scripts))):
+        for around in mentions_in(last_name(body.qualified_name), module):
             node = around[0].node
             if isinstance(node, Constant) and is_named_in(str(node.value), names, body):
                 yield Use(around)
@@ -72,14 +74,10 @@ def _entry_around(use: Use, entry: Schedule) -> Ref | None:
     for ref in use.around:
         if isinstance(ref.node, Call) and called_name(ref.node) in entry.calls:
             return ref
-    name, *outer = use.around
-    holders = (
-        []
-        if use.chain or not outer
-        else outer[:2]
-        if isinstance(outer[0].node, Keyword)
-        else outer[:1]
-    )
+    # The job may be given by its `name`, but not sent.
+    name, *outer = use.around[len(use.chain) :]
+    is_sent = use.is_called and use.methods != ["name"]
+    holders = [] if is_sent or not outer else outer[: 1 + isinstance(outer[0].node, Keyword)]
     for ref in holders:
         if isinstance(ref.node, Call):
             parts = calls.arguments(ref.node, ref.frame).keywords
@@ -87,7 +85,7 @@ def _entry_around(use: Use, entry: Schedule) -> Ref | None:
             parts = named_parts(ref.value) if isinstance(ref.node, Operation) else {}
             # The job's name may be the key of its entry.
             own = parts.get(str(getattr(name.node, "value", "")))
-            parts = named_parts(own.value) if own else parts
+            parts = named_parts(own.value) if own and ref.frame.is_ruby else parts
         if any(key in parts and truth(parts[key].value) is not False for key in entry.keys):
             return name
     return None

@@ -5,14 +5,18 @@ A setting is named by the end of the path that leads to it. Each of these sets `
 `conf { |c| c.a[:b] = 1 }`, and `b` under `a` in `config/conf.yml`. `*` stands for any one name.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.index.modules import folders_above
-from lint_retry.analysis.jobs.documents import unknown, yaml_module
+from lint_retry.analysis.jobs.documents import (
+    is_for_other_environment,
+    unknown,
+    words_of,
+    yaml_module,
+)
 from lint_retry.analysis.jobs.mentions import Mention, files_mentioning, mentions, mentions_in
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, named_parts
@@ -31,7 +35,6 @@ from lint_retry.model.tree import (
 )
 
 _PRODUCTION = {"prod", "production"}
-_ELSEWHERE = {"ci", "debug", "dev", "development", "local", "staging", "test", "testing"}
 _MERGERS = ("update", "merge", "merge!", "from_mapping")
 
 
@@ -88,25 +91,24 @@ def _at(name: list[str], frame: Frame) -> Iterator[_Found]:
         places += mentions_in(name[-1], document)
     for around in places:
         ref, path = _entry(around)
-        words = _environment_words(around, path)
+        environment = _environment(around, path)
         path = [each for each in path if each not in _PRODUCTION][-len(name) :]
         is_named = len(path) == len(name) and all(
             a in (b, "*") for a, b in zip(name, path, strict=True)
         )
-        if ref and is_named and not (words & _ELSEWHERE or _is_skipped(around)):
+        if ref and is_named and not (is_for_other_environment(environment) or _is_skipped(around)):
             shared = {*folders_above(frame.source.path)} & {*folders_above(ref.frame.source.path)}
-            rank = (len(shared), bool(words & _PRODUCTION), not ref.frame.function)
+            rank = (len(shared), bool(words_of(environment) & _PRODUCTION), not ref.frame.function)
             yield _Found(ref, tuple(path), rank, any(_is_undecided(each.node) for each in around))
 
 
-def _environment_words(around: Mention, path: list[str]) -> set[str]:
-    """From `settings/local.py`, `class TestConfig`, or a YAML file's `development:`."""
+def _environment(around: Mention, path: list[str]) -> str:
+    """What may say where a setting holds: the name of its file, class or YAML section."""
     folder, _, file = around[0].frame.source.path.rpartition("/")
     if folder.endswith("environments") and not file.startswith("production"):
-        return _ELSEWHERE
+        return "development"
     classes = [each.node.name for each in around if isinstance(each.node, Class)]
-    written = " ".join((file, *classes, *(path[1:2] if file.endswith(".yml") else ())))
-    return {each.lower() for each in re.findall(r"[A-Z]?[a-z]+", written)}
+    return " ".join((file, *classes, *(path[1:2] if file.endswith(".yml") else ())))
 
 
 def _is_undecided(node: Node) -> bool:
