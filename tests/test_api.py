@@ -34,6 +34,12 @@ def test_a_text_alone_sees_no_project(project, cache_dir):
     assert not list(cache_dir.iterdir())
 
 
+def test_a_text_alone_sees_no_settings_file(project):
+    before = check_source(RUBY, language="ruby")
+    project.write({"config/sidekiq.yml": ":max_retries: 0\n"})
+    assert check_source(RUBY, language="ruby") == before != []
+
+
 def test_a_named_text_is_part_of_its_project(project):
     project.write(SPREAD)
     assert brief(check_source(SPREAD["app/work/charge.rb"], "app/new.rb")) == [

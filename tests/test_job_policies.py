@@ -114,7 +114,8 @@ CASES = {
         {"time_limit": None},
     ),
     "one pool of several": (
-        celery("time_limit=30") | {"docker/run.sh": "celery worker -P solo -Q a &\ncelery worker\n"},
+        celery("time_limit=30")
+        | {"docker/run.sh": "celery worker -P solo -Q a &\ncelery worker\n"},
         {"time_limit": 30},
     ),
     "a pool for development": (
@@ -122,7 +123,9 @@ CASES = {
         {"time_limit": 30},
     ),
     "celery beat by attribute": (
-        celery(conf="from shop import tasks\nBEAT = {'x': {'task': tasks.charge.name, 'schedule': 1}}"),
+        celery(
+            conf="from shop import tasks\nBEAT = {'x': {'task': tasks.charge.name, 'schedule': 1}}"
+        ),
         {"scheduled": True},
     ),
     "celery beat": (

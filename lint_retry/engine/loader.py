@@ -58,6 +58,8 @@ class ViewLoader:
 
     def _read(self, path: str) -> Source:
         view = self._view
+        if not (view.scope.is_on_disk or path in view.drafts):
+            raise UnreadableError("a text that has no name sees no file")
         content = view.drafts.get(path) or Content.read(absolute(path, view.scope.root))
         self._digests[path] = content.digest
         return content.source(path)

@@ -60,6 +60,7 @@ class Scope(Struct, frozen=True):
     options: Options
     libraries: dict[Language, Library]
     cache: str | None
+    is_on_disk: bool = True
 
 
 class View(Struct, eq=False):

@@ -61,7 +61,7 @@ class Workspace:
         )
         libraries = {Language.PYTHON: config.python, Language.RUBY: config.ruby}
         cache = cache_folder(request.cache_dir) if request.uses_cache else None
-        self.scope = Scope(root, options, libraries, cache)
+        self.scope = Scope(root, options, libraries, cache, is_on_disk)
 
     @cached_property
     def index(self) -> Index:
