@@ -32,6 +32,7 @@ class Catalog:
         self.false_records = tuple(each for library in libraries for each in library.false_records)
         self.lazy = tuple(each for library in libraries for each in library.lazy)
         self.finders = tuple(each for library in libraries for each in library.finders)
+        self.infallible = tuple(each for library in libraries for each in library.infallible)
         self.switches = tuple(each for library in libraries for each in library.switches)
         self.all_signals = [each for library in libraries for each in library.signals]
         self.all_blocking = [each for library in libraries for each in library.blocking]
@@ -45,7 +46,8 @@ class Catalog:
         self.attempts = PatternTable((each.attempts, each) for each in self.frameworks)
         self.signals = PatternTable((each.classes, each) for each in self.all_signals)
         self.signal_raisers = PatternTable((each.raised_by, each) for each in self.all_signals)
-        self.locks = PatternTable((each.objects, each) for each in self.all_locks)
+        self.locks = PatternTable((e.objects, e) for e in self.all_locks if not e.keyed_with)
+        self.keyed_locks = PatternTable((e.objects, e) for e in self.all_locks if e.keyed_with)
         self.scopes = PatternTable((each.calls, each) for each in self.all_scopes)
         self.spawns = PatternTable((each.calls, each) for each in self.all_spawns)
         self._aliases = PatternTable(

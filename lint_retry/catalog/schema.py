@@ -110,7 +110,8 @@ class Blocking(Entry, frozen=True, kw_only=True):
 
 class Lock(Entry, frozen=True, kw_only=True):
     objects: Patterns
-    """Paths of the lock itself: `threading.Lock()`."""
+    """Paths of the lock itself: `threading.Lock()`. `?` is whatever else is taken and released by
+    these methods within one function."""
     name: str = "lock"
     blocks: Literal["thread", "task", "greenlet", "fiber"] = "thread"
     """What stops while waiting for it."""
@@ -124,7 +125,14 @@ class Lock(Entry, frozen=True, kw_only=True):
     is_shared_with_children: bool = False
     """A forked child sees the parent's release."""
     is_patched_by_gevent: bool = False
+    expiry: tuple[Parameter, ...] = ()
+    """The arguments of its maker that let it expire. With none of them, it outlives its holder."""
+    keyed_with: Names = ()
+    """`objects` is a client, with a lock for each key that it is passed first. A call takes one
+    only if the method, or a keyword that is true, is among these words."""
     acquire: Names = ("acquire",)
+    tries: Names = ()
+    """Methods that take it only if it is free, and return whether they did."""
     release: Names = ("release",)
     hold: Names = ()
     """Ruby: methods that hold it for the length of their block."""
@@ -162,6 +170,8 @@ class Spawn(Entry, frozen=True, kw_only=True):
     """Methods of the result that start it. Without any, the call does."""
     wait: Names = ()
     """Methods of the result that wait for it. `await` stands for awaiting it."""
+    stop: Names = ()
+    """Methods of the result that end it, even while it waits for a lock."""
     waited_by: Patterns = ()
     """Functions that wait for a collection of results."""
     unless_given: Names = ()
@@ -448,6 +458,8 @@ class Library(Entry, frozen=True, kw_only=True):
     """Inherited class methods that return an instance of the class that they are called on."""
     lazy: Patterns = ()
     """Blocking calls that wait only as their result is iterated or entered."""
+    infallible: Patterns = ()
+    """Calls that raise nothing in a correct program, so that they cannot skip a release."""
     switches: Patterns = ()
     """Calls that suspend the running fiber or greenlet."""
     frameworks: tuple[Framework, ...] = ()

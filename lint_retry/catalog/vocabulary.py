@@ -34,9 +34,12 @@ class Vocabulary:
         self.methods = last_names(name for each in frameworks for name in each.methods)
         self.signal_raisers = last_names(p for each in catalog.all_signals for p in each.raised_by)
 
-        self.locks = last_names(p.removesuffix(".new()") for each in locks for p in each.objects)
-        self.acquires = {name for each in locks for name in (*each.acquire, *each.hold)}
-        self.releases = {name for each in locks for name in each.release}
+        plain = [each for each in locks if not each.keyed_with]
+        self.locks = last_names(p.removesuffix(".new()") for each in plain for p in each.objects)
+        self.lock_keys = {word for each in locks for word in each.keyed_with}
+        self.acquires = {name for e in plain for name in (*e.acquire, *e.tries, *e.hold)}
+        self.acquires |= self.lock_keys
+        self.releases = {name for each in plain for name in each.release}
         self.spawns = last_names(p for each in catalog.all_spawns for p in each.calls)
         self.spawn_methods = {name for e in catalog.all_spawns for name in (*e.start, *e.wait)}
         self.scope_names = last_names(p for each in scopes for p in each.calls)

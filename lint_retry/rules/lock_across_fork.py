@@ -23,6 +23,16 @@ def compact_in_child():
         child.start()  # expect: LRT304
 ```
 
+```ruby
+LOCK = Mutex.new
+
+def compact_in_child(index)
+  LOCK.synchronize do
+    fork { LOCK.synchronize { index.clear } } # expect: LRT304
+  end
+end
+```
+
 Fork outside the lock, or start a fresh process:
 
 ```python
@@ -44,8 +54,10 @@ def compact_in_child():
 ## Limits
 
 `multiprocessing.Process` is taken to fork, as it does on Linux before Python 3.14, unless the
-project chooses a start method. Re-entrant locks, and locks shared between processes, are safe. A
-child whose code cannot be read is reported only under `--strict`.
+project chooses a start method. Re-entrant locks, and locks shared between processes, are safe.
+
+It is an error if the child takes this very lock on every path. It is a doubt if only some paths do,
+if it may be another lock, or if the child's code cannot be read.
 
 ## Fix
 
@@ -56,15 +68,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_retry.analysis.contention.holds import (
-    acquisition,
     child_points,
     forked_children,
     holds_at,
 )
+from lint_retry.analysis.contention.rivals import rival_in
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.holds import move_out_of_lock
-from lint_retry.rules.support.hold_evidence import hold_note, other_side_notes
+from lint_retry.rules.support.hold_evidence import cause_below, hold_doubts, hold_note, rival_notes
 from lint_retry.rules.support.reporting import report
 from lint_retry.rules.support.stall_evidence import chain_notes
 
@@ -73,16 +85,11 @@ def check(file: Subject) -> Iterator[Finding]:
     for point in file.points:
         for hold in holds_at(point):
             lock, kind = hold.lock, hold.lock.kind
-            if (
-                lock.is_guess
-                or lock.capacity != 1
-                or kind.is_reentrant
-                or kind.is_shared_with_children
-            ):
+            if lock.capacity != 1 or kind.is_reentrant or kind.is_shared_with_children:
                 continue
             for reached in forked_children(point, hold):
                 points = child_points(reached, hold, file.points)
-                taken = acquisition(lock, points or ())
+                taken = rival_in(hold, points or ())
                 if taken is None and points is not None:
                     continue
                 need = "takes it and can never get it" if taken else "may take it"
@@ -90,12 +97,18 @@ def check(file: Subject) -> Iterator[Finding]:
                     "LRT304",
                     point.ref,
                     f"this forks while the {kind.name} is held, and the child {need}",
-                    doubts=[] if taken else ["its code cannot be read"],
+                    doubts=[
+                        *hold_doubts(hold, point),
+                        *(taken.doubts if taken else ["its code cannot be read"]),
+                    ],
+                    cause=cause_below(taken.reached, point, f"the {kind.name} that the child takes")
+                    if taken
+                    else None,
                     help="fork after releasing the lock, or start a fresh process",
                     notes=[
                         hold_note(hold),
                         *chain_notes(reached, "the fork is here"),
-                        *other_side_notes(taken, "child"),
+                        *rival_notes(taken, "child"),
                     ],
                     fix=partial(move_out_of_lock, hold, point),
                 )

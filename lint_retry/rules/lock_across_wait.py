@@ -1,9 +1,10 @@
-"""A lock is held while waiting for a thread, task, fiber or job that needs it.
+"""A lock is held while waiting for code that needs it.
 
 ## Why it matters
 
 The waiter holds what the other side needs in order to finish, so neither ever does. A re-entrant
-lock does not help, since the other side is another thread or fiber.
+lock does not help, since the other side is another thread or fiber. A lock that is not re-entrant
+needs no other side: its holder hangs by taking it again, or in Ruby gets a ThreadError.
 
 ## Example
 
@@ -21,6 +22,22 @@ def rebuild(index):
         worker = threading.Thread(target=compact, args=(index,))
         worker.start()
         worker.join()  # expect: LRT303
+```
+
+```ruby
+class Outbox
+  def initialize
+    @mutex = Mutex.new
+  end
+
+  def stop
+    @mutex.synchronize { drain } # expect: LRT303
+  end
+
+  def drain
+    @mutex.synchronize { @letters.clear }
+  end
+end
 ```
 
 Start the work under the lock if you must, and wait outside it:
@@ -43,8 +60,11 @@ def rebuild(index):
 
 ## Limits
 
-A wait for code that cannot be read is reported only under `--strict`. So are tests, which contend
-for a lock on purpose. Locks that one helper hands out by key are not compared.
+It is an error only for one and the same lock, taken again on every path, in a wait with no limit.
+
+These are doubts: only some paths take it; it may be another instance's or another key's lock; the
+wait has a limit; the other side is cancelled first, or cannot be read; another thread may release
+it, as a signal. Locks that one helper hands out by key are not compared.
 
 ## Fix
 
@@ -54,41 +74,81 @@ The edit is only suggested: check that nothing relies on the lock during the wai
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.contention.holds import acquisition, awaited_children, holds_at
+from lint_retry.analysis.contention.children import Child, is_bounded
+from lint_retry.analysis.contention.holds import awaited_children, holds_at
+from lint_retry.analysis.contention.rivals import has_limit, rival_below, rival_in
+from lint_retry.analysis.scopes.kinds import Hold
+from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.summaries.search import Reached
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.holds import move_out_of_lock
-from lint_retry.rules.support.hold_evidence import hold_note, other_side_notes
+from lint_retry.rules.support.hold_evidence import cause_below, hold_doubts, hold_note, rival_notes
 from lint_retry.rules.support.reporting import report
 from lint_retry.rules.support.stall_evidence import chain_notes
 
 
 def check(file: Subject) -> Iterator[Finding]:
     for point in file.points:
-        for hold in holds_at(point):
-            lock = hold.lock
-            if lock.is_guess or lock.capacity != 1:
-                continue
-            for reached in awaited_children(point, hold):
-                child = reached.what
-                if child.kind == "job" and not lock.kind.is_external:
-                    continue  # Another process has a lock of its own.
-                if child.kind == "thread" and lock.kind.blocks == "task":
-                    continue  # Only a task can take this kind.
-                taken = acquisition(lock, child.points())
-                if taken is None and child.frame is not None:
-                    continue
-                need = "needs it, so both wait for ever" if taken else "may need it"
-                yield report(
-                    "LRT303",
-                    point.ref,
-                    f"the {lock.kind.name} is held while waiting for a {child.kind} that {need}",
-                    doubts=[] if taken else ["its code cannot be read"],
-                    help="release the lock before waiting",
-                    notes=[
-                        hold_note(hold),
-                        *chain_notes(reached, "the wait is here"),
-                        *other_side_notes(taken, child.kind),
-                    ],
-                    fix=partial(move_out_of_lock, hold, point),
-                )
+        for hold in (each for each in holds_at(point) if each.lock.capacity == 1):
+            yield from _taken_again(hold, point)
+            for wait in awaited_children(point, hold):
+                yield from _needed_by_child(hold, point, wait)
+
+
+def _taken_again(hold: Hold, point: Point) -> Iterator[Finding]:
+    kind = hold.lock.kind
+    if kind.is_reentrant or (rival := rival_below(hold, point)) is None:
+        return
+    harm = (
+        "raises ThreadError" if point.frame.is_ruby and kind.name == "Mutex" else "waits for itself"
+    )
+    yield report(
+        "LRT303",
+        point.ref,
+        f"the {kind.name} is not re-entrant, so its holder {harm} when this takes it again",
+        help="release the lock first, call code that does not take it, or use a re-entrant lock",
+        notes=[hold_note(hold), *(rival_notes(rival, "holder") if rival.reached.rest else ())],
+        cause=cause_below(rival.reached, point, f"the {kind.name} that is taken again"),
+        doubts=[*rival.doubts, *_signal_doubts(hold)],
+    )
+
+
+def _needed_by_child(hold: Hold, point: Point, wait: Reached[Child]) -> Iterator[Finding]:
+    child, kind = wait.what, hold.lock.kind
+    if child.kind == "job" and not kind.is_external:
+        return  # Another process has a lock of its own.
+    if child.kind == "thread" and kind.blocks == "task":
+        return  # Only a task can take this kind.
+    if child.kind in ("coroutine", "task") and kind.is_reentrant and kind.blocks == "thread":
+        return  # It runs on the holder's thread.
+    rival = rival_in(hold, child.points())
+    if rival is None and child.frame is not None:
+        return
+    doubts = [*hold_doubts(hold, point), *(rival.doubts if rival else ["its code cannot be read"])]
+    *_, last = wait.points()
+    doubts += ["the wait has a time limit"] * (is_bounded(last) or has_limit(wait.scopes))
+    doubts += [f"the {child.kind} may be stopped first"] * last.frame.mentions(child.stop)
+    need = "may need it" if doubts else "needs it, so both wait for ever"
+    yield report(
+        "LRT303",
+        point.ref,
+        f"the {kind.name} is held while waiting for a {child.kind} that {need}",
+        help="release the lock before waiting",
+        notes=[
+            hold_note(hold),
+            *chain_notes(wait, "the wait is here"),
+            *rival_notes(rival, child.kind),
+        ],
+        cause=cause_below(rival.reached, point, f"the {kind.name} that is taken again")
+        if rival
+        else None,
+        doubts=doubts,
+        fix=partial(move_out_of_lock, hold, point),
+    )
+
+
+def _signal_doubts(hold: Hold) -> list[str]:
+    """`waiter.acquire()` twice is how a thread waits for another to release it."""
+    is_signal = hold.is_explicit and not hold.lock.kind.is_owned
+    return ["another thread may release it"] * is_signal

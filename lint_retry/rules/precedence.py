@@ -14,6 +14,7 @@ from lint_retry.rules import (
     lock_across_fork,
     lock_across_wait,
     lock_across_yield,
+    lock_without_expiry,
     lost_failure,
     swallowed_retry,
     swallowed_signal,
@@ -48,16 +49,17 @@ def run_rules(file: Subject) -> list[Finding]:
     def run(*checks: Check) -> list[Finding]:
         return _one_for_each_place([each for check in checks for each in check(file)])
 
-    # A hold is reported at its first boundary. Its first note says which hold it is.
-    boundaries = sorted(run(*_HOLDS), key=lambda each: each.span)
     waits = _innermost(run(*_WAITS))
+    # A hold is reported at its first sure boundary. Its first note says which hold it is.
+    boundaries = sorted(run(*_HOLDS), key=lambda each: (bool(each.doubts), each.span))
     return [
         *run(*_CATCHES),
         *run(inert_retry.check),
         *waits,
         *_one_for_each_call(unbounded_wait.check(file), waits),
         *_first_for_each(boundaries, lambda each: each.notes[0].span),
-        *run(unreleased_lock.check),
+        *run(unreleased_lock.check, lock_across_yield.check_endings),
+        *run(lock_without_expiry.check),
     ]
 
 

@@ -24,6 +24,7 @@ _RULES = {
     "LRT303": ("lock-across-wait", Severity.ERROR),
     "LRT304": ("lock-across-fork", Severity.ERROR),
     "LRT305": ("unreleased-lock", Severity.ERROR),
+    "LRT306": ("lock-without-expiry", Severity.WARNING),
 }
 
 CODES = tuple(_RULES)

@@ -1,4 +1,4 @@
-"""An error or a cancellation can skip the release of a lock.
+"""An error, a cancellation or an early exit can skip the release of a lock.
 
 ## Why it matters
 
@@ -46,8 +46,16 @@ async def top_up(quota, billing):
 
 ## Limits
 
-A function that takes a lock and never releases it is taken to hand it on. Logging, and work on
-values in memory, are taken not to fail. Tests are reported only under `--strict`.
+It is an error if the release can be skipped by an await or a yield, a `raise` at any depth, a
+library call that is known to raise, or a `return`, `break` or `throw`. It is a warning if only a
+call that cannot be resolved can skip it, or if the lock may expire. Logging and work in memory are
+taken not to fail.
+
+Redis and advisory locks count, and so do the project's own classes and pairs of functions around a
+lock. A function that never releases its lock is taken to hand it on.
+
+These are doubts: an object of unknown class with `acquire` and `release`; other code may be meant
+to release it; only clean-up can fail; the function discards the lock after the release.
 
 ## Fix
 
@@ -61,25 +69,35 @@ from functools import partial
 
 from lint_retry.analysis.contention.leaks import leaks
 from lint_retry.analysis.subject import Subject
-from lint_retry.model.finding import Finding
+from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.releases import always_release
 from lint_retry.rules.support.reporting import note, report
+from lint_retry.rules.support.stall_evidence import chain_notes
+
+_SKIPPERS = {"error": "an error", "cancellation": "a cancellation", "exit": "an early exit"}
 
 
 def check(file: Subject) -> Iterator[Finding]:
     for frame, paths in file.regions.items():
-        for hold, escape, releases in leaks(paths, frame):
-            cause = "an error" if escape.by_error else "a cancellation"
+        for leak in leaks(paths, frame):
+            hold, escape, lock = leak.hold, leak.escape, leak.hold.lock
+            skipper = _SKIPPERS[escape.what.kind]
+            # A key is set with an expiry as a rule, and an unknown class may have one.
+            is_for_good = lock.is_catalogued and not (lock.expires or lock.kind.keyed_with)
+            harm = "it stays held until it expires" if lock.expires else "it stays held"
             yield report(
                 "LRT305",
                 hold.site,
-                f"{cause} can skip the release of this {hold.lock.kind.name}, so it stays held",
-                help="use `synchronize`, or unlock in `ensure`"
+                f"{skipper} can skip the release of this {lock.kind.name}, so {harm}",
+                help="release it in `ensure`, or use the block form, such as `synchronize`"
                 if frame.is_ruby
                 else "use `with`, or release in `finally`",
                 notes=[
-                    note(frame.ref(escape.node), f"{cause} here leaves it held"),
-                    note(frame.ref(releases[-1]), "this is then never reached"),
+                    note(escape.point.ref, f"{skipper} here leaves it held"),
+                    *chain_notes(escape, "this can raise"),
+                    note(frame.ref(leak.releases[-1]), "this is then never reached"),
                 ],
-                fix=partial(always_release, hold, releases),
+                severity=Severity.ERROR if leak.is_shown and is_for_good else Severity.WARNING,
+                doubts=leak.doubts,
+                fix=partial(always_release, hold, leak.releases),
             )

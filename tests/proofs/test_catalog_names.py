@@ -34,6 +34,7 @@ OTHER_RELEASES = (
     "celery.{task,task.*,decorators.*}",  # Celery 4
     "hatchet_sdk.**NonRetryableException",  # Hatchet 1
     "django_rq.**get_scheduler()",  # Only with rq_scheduler
+    "django.core.cache.**.lock()",  # Only with a backend that has locks
     "django.tasks.**",  # Django 6, which needs Python 3.12; `django_tasks` is its backport
     "youtube_transcript_api.YouTubeTranscriptApi.*",  # before 1.2
 )

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import Literal
 
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.graph.spawns import spawn_of, target_call
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.waits import waits_at
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
@@ -24,15 +26,26 @@ from lint_retry.analysis.values.kinds import (
 )
 from lint_retry.catalog import schema
 from lint_retry.catalog.vocabulary import vocabulary
-from lint_retry.model.tree import Await, Call, Keyword, Name, called_name, receiver_of, walk
+from lint_retry.model.tree import (
+    Await,
+    Call,
+    Keyword,
+    Name,
+    awaits_arguments,
+    called_name,
+    receiver_of,
+    walk,
+)
 
 
 @dataclass(frozen=True)
 class Child:
-    kind: Literal["thread", "task", "fiber", "generator", "greenlet", "fork", "job"]
+    kind: Literal["thread", "task", "coroutine", "fiber", "generator", "greenlet", "fork", "job"]
     made_at: Ref
     frame: Frame | None
     """Where its code is, if that can be read."""
+    stop: tuple[str, ...] = ()
+    """The methods that end it."""
 
     def points(self) -> list[Point]:
         if self.frame is None:
@@ -57,7 +70,9 @@ def _child(entry: schema.Spawn, step: Step, root: Callable | None) -> Child:
             frame = calls.called_frame(target.expression, target.frame)
         else:
             frame = calls.activation(target.value, passed, site.frame)
-    return Child(entry.kind, site, frame if frame is site.frame else shared_frame(frame))
+    return Child(
+        entry.kind, site, frame if frame is site.frame else shared_frame(frame), entry.stop
+    )
 
 
 def _children(ref: Ref, method: str | None, role: Literal["start", "wait"]) -> Iterator[Child]:
@@ -115,12 +130,27 @@ def _waits_for_all(call: Call, frame: Frame) -> bool:
 
 
 def _awaited(node: Await, frame: Frame) -> Iterator[Child]:
-    for part in walk([node.value]):
-        if isinstance(part, Name | Call) or part is node.value:
+    value = node.value
+    is_all = isinstance(value, Call) and (awaits_arguments(value) or _waits_for_all(value, frame))
+    for part in walk([value]) if is_all else [value]:
+        if isinstance(part, Name | Call) or part is value:
             yield from _children(frame.ref(part), "await", "wait")
         inner = calls.called_frame(part, frame) if isinstance(part, Call) else None
         if inner and inner.is_async and not inner.is_generator:
-            yield Child("task", frame.ref(part), shared_frame(inner))
+            kind: Literal["coroutine", "task"] = "coroutine" if part is value else "task"
+            yield Child(kind, frame.ref(part), shared_frame(inner))
+
+
+def is_bounded(wait: Point) -> bool:
+    """Whether a wait for a child is given a limit."""
+    call = wait.node.value if isinstance(wait.node, Await) else wait.node
+    if not isinstance(call, Call):
+        return False
+    if known := list(waits_at(wait)):
+        return any(each.seconds != inf for each in known)
+    limit = calls.arguments(call, wait.frame).keywords.get("timeout")
+    is_guard = called_name(call) in vocabulary(wait.frame.catalog).guards
+    return limit.value != Known(None) if limit else is_guard
 
 
 def started(point: Point) -> Iterator[Child]:

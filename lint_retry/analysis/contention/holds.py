@@ -1,22 +1,44 @@
-"""What happens while a lock is held, and whether other code takes the same lock."""
+"""What happens while a lock is held."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from math import inf
 
 from lint_retry.analysis.contention.children import Child, started, waited_for
+from lint_retry.analysis.jobs.mentions import mentions_in
 from lint_retry.analysis.scopes.kinds import Hold, Release, Scopes, of_kind
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Reached, Search
-from lint_retry.analysis.summaries.waits import waits_at
+from lint_retry.analysis.summaries.waits import library_wait
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.kinds import External
-from lint_retry.model.tree import Await, Call, Loop, Node, With, walk
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Arguments, External, Step
+from lint_retry.model.tree import Await, Call, Loop, Node, With, runs_coroutine, walk
 
 
 def holds_at(point: Point) -> list[Hold]:
-    """The holds at a point on locks that somebody else could want."""
-    return [each for each in of_kind(Hold, point.scopes) if not each.lock.is_private]
+    """The holds at a point on locks that somebody else could wait for."""
+    return [
+        hold
+        for hold in of_kind(Hold, point.scopes)
+        if (lock := hold.lock).is_catalogued and not (lock.kind.keyed_with or lock.is_private)
+    ]
+
+
+def patience(lock: Lock) -> float | None:
+    """How long its taker waits for a lock. None for a limit of unknown length."""
+    site, value = lock.taken_by or lock.ref, lock.ref.value
+    passed = (
+        calls.arguments(site.node, site.frame)
+        if lock.taken_by and isinstance(site.node, Call)
+        else Arguments()
+    )
+    if lock.is_tried:
+        return 0
+    if isinstance(value, External) and site.frame.catalog.blocking(path := f"{value.path}.acquire"):
+        waits = library_wait(External(path, value.steps), Step(path, passed, site))
+        return next((each.seconds for each in waits), 0)
+    return None if any(passed) else inf
 
 
 def _is_suspension(node: Node) -> bool:
@@ -37,7 +59,7 @@ def suspends(point: Point) -> bool:
     return _is_suspension(node)
 
 
-def _releases(lock: Lock, scopes: Scopes) -> bool:
+def is_released(lock: Lock, scopes: Scopes) -> bool:
     return any(
         each.lock and each.lock.identity == lock.identity for each in of_kind(Release, scopes)
     )
@@ -45,24 +67,13 @@ def _releases(lock: Lock, scopes: Scopes) -> bool:
 
 def is_still_held(hold: Hold, reached: Reached[Hashable]) -> bool:
     """Whether the helpers on the way down leave a hold alone."""
-    return not _releases(hold.lock, reached.scopes[len(reached.point.scopes) :])
+    return not is_released(hold.lock, reached.scopes[len(reached.point.scopes) :])
 
 
-def _taken(point: Point) -> Iterator[Hashable]:
-    """A wait with a timeout gives up, so it is no part of a deadlock."""
-    if point.takes and all(each.seconds == inf for each in waits_at(point)):
-        yield point.takes.identity
-
-
-def acquisition(lock: Lock, points: Iterable[Point]) -> Reached[Hashable] | None:
-    """The first of these points that leads to taking the lock, without releasing it first."""
-    if lock.is_one_of_many:
-        return None
-    search = lock.ref.frame.world.remember("acquisitions", lambda: Search(_taken))
-    reached = (each for point in points for each in search.at(point))
-    return next(
-        (e for e in reached if e.what == lock.identity and not _releases(lock, e.scopes)), None
-    )
+def runs_on_own_loop(coroutine: Frame) -> bool:
+    """Whether its file hands a coroutine to `asyncio.run` or the like, which starts it alone."""
+    uses = mentions_in(coroutine.function.name, coroutine.module) if coroutine.function else ()
+    return any(runs_coroutine(each.node) for use in uses for each in use[2:3])
 
 
 def awaited_children(point: Point, hold: Hold) -> list[Reached[Child]]:

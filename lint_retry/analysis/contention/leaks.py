@@ -1,30 +1,84 @@
 """The paths on which a lock is never released."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
+from lint_retry.analysis.contention.failures import Failure, failures_at
 from lint_retry.analysis.flow.cfg import Step
-from lint_retry.analysis.graph.places import Place
-from lint_retry.analysis.roles import Role
+from lint_retry.analysis.flow.solver import reachable
 from lint_retry.analysis.scopes.kinds import Hold, of_kind
-from lint_retry.analysis.scopes.points import Regions
-from lint_retry.analysis.summaries.work import deeds
-from lint_retry.analysis.values.errors import any_error, classes_caught, ordinary_error
+from lint_retry.analysis.scopes.locks import Lock, lock_of
+from lint_retry.analysis.scopes.paths import regions
+from lint_retry.analysis.scopes.points import Point, Regions
+from lint_retry.analysis.summaries.raises import suppressed_by
+from lint_retry.analysis.summaries.search import Reached
+from lint_retry.analysis.values.errors import any_error, classes_caught
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.model.tree import Await, Call, Handler, Loop, Node, Raise, With, Yield, walk
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.catalog.patterns import last_name
+from lint_retry.model.tree import Attribute, Await, Call, Handler, Jump, Raise, spelling, walk
 
 
 @dataclass(frozen=True)
-class Escape:
-    """An error or a cancellation on its way out."""
+class Leak:
+    hold: Hold
+    escape: Reached[Failure]
+    """What skips the release."""
+    releases: list[Call]
+    doubts: list[str]
 
-    node: Node
-    by_error: bool = True
+    @property
+    def is_shown(self) -> bool:
+        return self.escape.what.is_shown and not self.escape.is_one_of_several
 
 
-def leaks(paths: Regions, frame: Frame) -> Iterator[tuple[Hold, Escape, list[Node]]]:
-    """Holds that the function means to release, each with what can prevent it, and the releases."""
+def leaks(paths: Regions, frame: Frame) -> Iterator[Leak]:
+    """For each hold that its function means to end, the surest thing that can prevent it."""
+    for each in _holdings(paths, frame):
+        found = each.leaks() if each.releases else ()
+        if leak := min(found, key=_weakness, default=None):
+            yield leak
+
+
+def _weakness(leak: Leak) -> tuple[int, bool, int]:
+    return len(leak.doubts), not leak.is_shown, len(list(leak.escape.points()))
+
+
+def never_released(paths: Regions, frame: Frame) -> Iterator[Hold]:
+    """The holds with which a function ends, of locks that no code is seen to release."""
+    for each in _holdings(paths, frame):
+        lock = each.hold.lock
+        is_kept = each.hold.site == lock.taken_by and not each.releases and each.is_handed_on
+        if is_kept and lock.made_at and not is_released_elsewhere(lock, frame):
+            yield each.hold
+
+
+def is_released_elsewhere(lock: Lock, frame: Frame) -> bool:
+    """Whether code in the taker's or the maker's file may release it without having taken it."""
+
+    def releases(ref: Ref) -> bool:
+        if not (isinstance(ref.node, Attribute) and ref.node.name in lock.kind.release):
+            return False
+        owner = ref.frame.ref(ref.node.owner)
+        other = lock_of(owner)
+        if other and other.made_at and lock.made_at:
+            return other.made_at.node is lock.made_at.node and not _takes(ref.frame, other)
+        return last_name(spelling(owner.node)) == last_name(spelling(lock.ref.node))
+
+    def find() -> bool:
+        modules = {frame.module, (lock.made_at or lock.ref).frame.module}
+        near = (ref for each in modules for ref in each.nodes_near(lock.kind.release))
+        return any(releases(ref) for ref in near if ref.frame is not frame)
+
+    return frame.world.remember(("released elsewhere", lock.identity, frame), find)
+
+
+def _takes(frame: Frame, lock: Lock) -> bool:
+    return any(e.takes and e.takes.identity == lock.identity for e in regions(frame).points)
+
+
+def _holdings(paths: Regions, frame: Frame) -> list["_Holding"]:
     starts = {
         hold: target
         for step, edges in paths.edges.items()
@@ -32,71 +86,133 @@ def leaks(paths: Regions, frame: Frame) -> Iterator[tuple[Hold, Escape, list[Nod
         for hold in of_kind(Hold, scopes)
         if hold.is_explicit and hold.site.node is step.node and target is not step.on_error
     }
-    for hold, start in starts.items():
-        releases = [
-            node
-            for node, lock in paths.releases
-            if lock.identity == hold.lock.identity and node.start > hold.site.node.start
-        ]
-        if not releases or hold.lock.is_private:
-            continue
-        ends = list(_ways_out(hold, start, paths, frame))
-        is_handed_on = None in ends
-        if not is_handed_on and (escape := next(filter(None, ends), None)):
-            yield hold, escape, releases
+    return [
+        _Holding(h, start, paths, frame) for h, start in starts.items() if not h.lock.is_private
+    ]
 
 
-def _ways_out(hold: Hold, start: Step, paths: Regions, frame: Frame) -> Iterator[Escape | None]:
-    """How the function can be left with the lock held. None is for its normal end."""
-    pending = deque[tuple[Step, Escape | None, bool]]([(start, None, False)])
-    seen: set[tuple[Step, bool | None, bool]] = set()
-    while pending:
-        step, escape, has_jumped = pending.popleft()
-        if (key := (step, escape.by_error if escape else None, has_jumped)) in seen:
-            continue
-        seen.add(key)
-        if step.kind == "fail" or (step.kind == "end" and not has_jumped):
-            yield escape
-        is_early = getattr(step.node, "kind", "") == "return" and not hold.lock.kind.is_counting
-        for target, scopes in paths.edges.get(step, ()):
-            if hold not in scopes:
+@dataclass
+class _Holding:
+    """The part of a function's graph in which one acquire's lock is held."""
+
+    hold: Hold
+    start: Step
+    paths: Regions
+    frame: Frame
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Those that run when nothing fails."""
+        return reachable([self.start], self._onwards)
+
+    @cached_property
+    def releases(self) -> list[Call]:
+        identity, start = self.hold.lock.identity, self.hold.site.node.start
+        found = (node for node, lock in self.paths.releases if lock.identity == identity)
+        return [each for each in found if isinstance(each, Call) and each.start > start]
+
+    @cached_property
+    def exits(self) -> list[Step]:
+        """The jumps that leap over a release which the code goes on to make."""
+        made = set(self.releases)
+        last = max((each.node.start for each in self.steps if each.node in made), default=0)
+        return [e for e in self.steps if isinstance(e.node, Jump) and e.node.end < last]
+
+    @cached_property
+    def is_handed_on(self) -> bool:
+        """Whether the function runs to its end with the lock held, and nothing amiss."""
+        exits = set(self.exits)
+        steps = reachable([self.start], lambda each: () if each in exits else self._onwards(each))
+        return any(each.kind == "end" for each in steps)
+
+    def leaks(self) -> Iterator[Leak]:
+        # A way on that one failure has tried is the same for the next that is like it.
+        tried: dict[tuple[Failure, bool, bool], set[tuple[Step, bool]]] = {}
+        exits = set(self.exits)
+        for step in self.steps:
+            for escape in self._escapes(step, is_exit=step in exits):
+                kind = (escape.what, escape.is_one_of_several, step.context.is_cleanup)
+                if self._gets_out(step, escape.what, tried.setdefault(kind, set())):
+                    yield Leak(self.hold, escape, self.releases, list(self._doubts(escape)))
+
+    def _onwards(self, step: Step, *, by_error: bool = False) -> list[Step]:
+        """Where the lock is still held after a step."""
+        edges = self.paths.edges.get(step, ())
+        return [to for to, held in edges if self.hold in held and (to is step.on_error) == by_error]
+
+    def _escapes(self, step: Step, *, is_exit: bool) -> Iterator[Reached[Failure]]:
+        point = Point(step, self.frame)
+        if is_exit:
+            yield Reached(Failure("exit", any_error(self.frame)), point)
+        elif self._onwards(step, by_error=True) and not self._awaits_release(step):
+            yield from failures_at(point)
+
+    def _awaits_release(self, step: Step) -> bool:
+        return isinstance(step.node, Await) and any(map(step.node.contains, self.releases))
+
+    def _gets_out(self, origin: Step, failure: Failure, seen: set[tuple[Step, bool]]) -> bool:
+        """Whether the function can be left, or come round to the acquire, with the lock held."""
+        is_jump = isinstance(origin.node, Jump)
+        pending = [(each, False) for each in self._onwards(origin, by_error=not is_jump)]
+        while pending:
+            if (state := pending.pop()) in seen:
                 continue
-            if isinstance(step.node, Handler) and step.kind == "catch" and escape:
-                if target is step.next:
-                    pending.append((target, None, True))
-                elif not _takes(step.node, escape, frame):
-                    pending.append((target, escape, has_jumped))
-            elif target is not step.on_error or step.kind == "resume":
-                is_last = step.node is frame.node.body[-1]
-                pending.append((target, escape, has_jumped or (is_early and not is_last)))
+            seen.add(state)
+            step, is_caught = state
+            is_back = step.node is self.hold.site.node and not self.hold.lock.kind.is_counting
+            if (
+                step.kind == "fail"
+                or is_back
+                or (step.kind == "end" and not (is_caught and self.is_handed_on))
+            ):
+                return True
+            if step.kind == "catch" and isinstance(step.node, Handler):
+                is_taken = self._catches(step.node, failure)
+                pending += ((each, is_taken) for each in self._onwards(step, by_error=not is_taken))
+            elif step.kind == "resume" and self._ends_here(step, failure):
+                continue
             else:
-                pending += ((target, each, has_jumped) for each in _failures(step, frame))
+                goes_on = step.kind == "resume" or isinstance(step.node, Raise)
+                pending += ((each, is_caught) for each in self._onwards(step, by_error=goes_on))
+        return False
 
+    def _catches(self, handler: Handler, failure: Failure) -> bool:
+        caught = classes_caught(handler, self.frame) if failure.kind != "exit" else ()
+        return any(e.catches(failure.error) or e.label == failure.error.label for e in caught)
 
-def _takes(handler: Handler, escape: Escape, frame: Frame) -> bool:
-    caught = classes_caught(handler, frame)
-    if escape.by_error:
-        return any(each.catches(ordinary_error(frame)) for each in caught)
-    return any(each.catches(any_error(frame)) or "Cancel" in each.name for each in caught)
+    def _ends_here(self, resume: Step, failure: Failure) -> bool:
+        """At a `catch` block or a suppression inside the hold, after which the code goes on."""
+        node = resume.node
+        if node.start < self.hold.site.node.start:
+            return False
+        if failure.kind == "exit":
+            return spelling(node) == "catch"
+        return suppressed_by(node, self.frame) is not None
 
+    def _doubts(self, escape: Reached[Failure]) -> Iterator[str]:
+        lock = self.hold.lock
+        if lock.is_guess:
+            yield "what kind of lock it is cannot be read"
+        if self.is_handed_on or (escape.what.kind == "exit" and self._may_be_passed_on):
+            yield "other code may be meant to release it"
+        if escape.point.step.context.is_cleanup and not escape.what.is_shown:
+            yield "only its clean-up can fail"
+        if self._is_discarded:
+            yield "the function then discards the lock, so nothing may want it again"
 
-def _failures(step: Step, frame: Frame) -> Iterator[Escape]:
-    node = step.node
-    if isinstance(node, Raise):
-        yield Escape(node)
-    elif step.context.is_cleanup or _only_releases(step):
-        return
-    elif isinstance(node, Await | Yield) or (isinstance(node, With | Loop) and node.is_async):
-        yield Escape(node)
-        yield from [] if frame.is_ruby else [Escape(node, by_error=False)]
-    elif isinstance(node, Call) and not step.is_awaited and not node.block:
-        found = deeds([Place(step, frame, frame.node.body)])
-        if any(each.role not in (Role.LOGS, Role.TRACKS) for each in found):
-            yield Escape(node)
+    @cached_property
+    def _may_be_passed_on(self) -> bool:
+        """By a callback, by a key or a count that outlives the call, or by another function."""
+        lock, made = self.hold.lock, {each.callee for each in self.releases}
+        is_handed = any(
+            isinstance(each, Attribute) and each.name in lock.kind.release and each not in made
+            for each in walk(self.frame.node.body, into_definitions=True)
+            if each.start > self.hold.site.node.start and spelling(each) in set(map(spelling, made))
+        )
+        is_shared = lock.kind.is_counting or bool(lock.kind.keyed_with)
+        return is_handed or is_shared or is_released_elsewhere(lock, self.frame)
 
-
-def _only_releases(step: Step) -> bool:
-    """`await lock.release()`"""
-    return isinstance(step.node, Await) and any(
-        getattr(each, "name", "") == "release" for each in walk([step.node])
-    )
+    @cached_property
+    def _is_discarded(self) -> bool:
+        stores = self.frame.bindings.attributes.get(spelling(self.hold.lock.ref.node), ())
+        return any(each.start > self.releases[-1].start for each in stores)

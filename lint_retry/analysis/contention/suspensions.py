@@ -2,69 +2,43 @@
 
 from collections.abc import Hashable, Iterator
 
+from lint_retry.analysis.contention.consumers import is_drained
 from lint_retry.analysis.contention.holds import is_still_held
+from lint_retry.analysis.graph.wrapping import block_calls
 from lint_retry.analysis.jobs.options import imports
-from lint_retry.analysis.roles import words_of
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.openings import gevent_patch
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.analysis.summaries.waits import wait_search
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import path_of, truth
 from lint_retry.catalog.patterns import matches
-from lint_retry.model.tree import Assign, Attribute, Call, Name, spelling, walk
-
-_HOLDERS = {"contextmanager", "asynccontextmanager", "fixture", "context", "callbacks", "coroutine"}
-_PAUSING = {"next", "peek", "next_values", "peek_values", "lazy"}
-
-
-def is_meant_to_hold(generator: Frame) -> bool:
-    """Whether a generator is a context manager or a fixture, which is always run to its end."""
-    function, scope = generator.function, generator.parent
-    if function is None or scope is None:
-        return True
-    for decorator in function.decorators:
-        path = path_of(scope.value(decorator)).removesuffix("()")
-        if matches(path, scope.catalog.transparent) or _HOLDERS.intersection(
-            words_of(spelling(decorator))
-        ):
-            return True
-    return any(
-        isinstance(each.node, Call)
-        and function.name in map(spelling, each.node.arguments)
-        and calls.is_described(each.node, each.frame, scope.catalog.transparent)
-        for each in scope.module.nodes_near([function.name])
-    )
+from lint_retry.model.tree import Call, Keyword, spelling
 
 
 def _switch(point: Point) -> Iterator[str]:
     node, frame = point.node, point.frame
-    if (
-        isinstance(node, Call)
-        and calls.is_described(node, frame, frame.catalog.switches)
-        and not _is_drained(point)
-    ):
+    if not isinstance(node, Call):
+        return
+    # `each(&yielder)` calls the yielder for each item.
+    passed = (each for each in node.arguments if isinstance(each, Keyword) and each.name == "&")
+    is_switch = calls.is_described(node, frame, frame.catalog.switches) or any(
+        matches(f"{path_of(frame.value(each))}.yield", frame.catalog.switches) for each in passed
+    )
+    if is_switch and not is_drained(point):
         yield spelling(node)
 
 
-def _is_drained(point: Point) -> bool:
-    """Whether this is in an Enumerator that its own method consumes in one go, as `to_a` does."""
-    nodes = list(walk(point.frame.node.body))
-    maker = next(
-        (e for e in nodes if isinstance(e, Call) and e.block and e.block is point.spawned_in), None
-    )
-    if maker is None or not spelling(maker).endswith("Enumerator.new"):
+def runs_block(point: Point) -> bool:
+    """Whether a Ruby method calls its block here, or passes it on."""
+    node, function = point.node, point.frame.function
+    if not (point.frame.is_ruby and function):
         return False
-    names = {spelling(e.targets[0]) for e in nodes if isinstance(e, Assign) and e.value is maker}
-    uses = (
-        [e for e in nodes if isinstance(e, Name) and e.id in names and e.start > maker.end]
-        if names
-        else [maker]
+    holes = point.frame.world.remember(
+        ("block calls", function), lambda: set(block_calls(function))
     )
-    consumed = [e.owner for e in nodes if isinstance(e, Attribute) and e.name not in _PAUSING]
-    return bool(uses) and all(each in consumed for each in uses)
+    return node in holes or (isinstance(node, Call) and not holes.isdisjoint(node.arguments))
 
 
 def switches_below(point: Point, hold: Hold) -> Reached[Hashable] | None:
@@ -78,9 +52,12 @@ def switches_below(point: Point, hold: Hold) -> Reached[Hashable] | None:
 def gives_way(point: Point, hold: Hold) -> Reached[Hashable] | None:
     """A wait that runs other greenlets, under a lock that blocks the whole thread."""
     frame = point.frame
-    if not imports(frame, "gevent") or not _is_unpatched(hold):
+    if not frame.world.files_where("imports", "gevent") or not _is_unpatched(hold):
         return None
-    found = (each for each in wait_search(frame.world).at(point) if each.what.yields)
+    # A patch may be meant for another process, so it speaks only for a file that knows gevent.
+    is_patched = imports(frame, "gevent")
+    waits = wait_search(frame.world).at(point)
+    found = (e for e in waits if e.what.yields and (is_patched or e.what.entry.is_awaited))
     return next((each for each in found if is_still_held(hold, each)), None)
 
 

@@ -90,3 +90,20 @@ def preceding(target: Step, steps: Sequence[Step], frame: Frame) -> Iterator[Ste
         if step.rank > target.rank and not leading.isdisjoint(successors(step, frame)):
             leading.add(step)
             yield step
+
+
+def unavoidable(body: Sequence[Node], frame: Frame, runs: Callable[[Step], bool]) -> set[Step]:
+    """The steps on every path through a body. `runs` says which calls surely run their block."""
+
+    def advance(step: Step) -> Sequence[Step]:
+        ways = successors(step, frame)
+        return ways[:1] if step.kind == "enter" and runs(step) else ways
+
+    entry, found = graph_of(body, frame).entry, set()
+    furthest = entry.rank
+    # In the order of the code, a step is on every path if no edge leaps over it.
+    for step in reachable([entry], advance):
+        if step.rank <= furthest:
+            found.add(step)
+        furthest = min([furthest, *(each.rank for each in advance(step))])
+    return found

@@ -1,23 +1,24 @@
 """What a call, a `with` or a block does to the scopes on its path."""
 
 from bisect import bisect_left, insort
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.graph.wrapping import block_calls
 from lint_retry.analysis.scopes.kinds import Hold, Release, Scope, Scopes, Shield, of_kind, push
-from lint_retry.analysis.scopes.locks import Lock, lock_called, only_tries
+from lint_retry.analysis.scopes.locks import Lock, keyed_lock, lock_called, paired_lock
 from lint_retry.analysis.scopes.managers import Managers
 from lint_retry.analysis.scopes.openings import opened_by
+from lint_retry.analysis.scopes.pairing import gives_back
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import path_of, truth
 from lint_retry.catalog import schema
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.outline import BLOCK, WITH
-from lint_retry.model.tree import Assign, Attribute, Call, Node, With, called_name, walk
+from lint_retry.model.tree import Assign, Attribute, Call, Node, With, called_name, spelling, walk
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +28,7 @@ class Effect:
     encloses: Sequence[Scope] = ()
     """For the body of the `with` or the block."""
     takes: Sequence[Lock] = ()
-    """The locks that it waits for."""
+    """The locks that it takes itself, or tries to."""
     lowers_shields: bool = False
     runs_block: bool = False
     """It runs the block that this function was given."""
@@ -75,6 +76,10 @@ class Effects:
         self.frame = frame
         self.releases: list[tuple[Node, Lock]] = []
         """In the order of the code."""
+        self.flags: dict[str, Lock] = {}
+        """The variables and attributes that say whether a lock was got."""
+        self._borrowed: dict[Hashable, Hold] = {}
+        """The latest hold of each lock whose release the lock itself may not show."""
         self._managers = managers
         self._known = vocabulary(frame.catalog)
         self._is_plain = not opens_scopes(frame) and not self._block_calls
@@ -92,8 +97,25 @@ class Effects:
         if self._is_plain or step.kind not in ("run", "enter"):
             return _NOTHING
         if step.node not in self._found:
-            self._found[step.node] = self._effect(step)
+            self._found[step.node] = effect = self._effect(step)
+            for scope in effect.opens:
+                self._note(scope, step)
         return self._found[step.node]
+
+    def _note(self, scope: Scope, step: Step) -> None:
+        if isinstance(scope, Release) and scope.lock:
+            insort(self.releases, (step.node, scope.lock), key=_start)
+        if not (isinstance(scope, Hold) and scope.is_explicit):
+            return
+        lock = scope.lock
+        if lock.taken_by != scope.site or lock.kind.keyed_with or not lock.is_catalogued:
+            self._borrowed[lock.identity] = scope
+        if step.use == "assigned":
+            store = step.next
+            while store and not isinstance(store.node, Assign):
+                store = store.next
+            if store and isinstance(store.node, Assign):
+                self.flags |= dict.fromkeys(map(spelling, store.node.targets), lock)
 
     def ended_by(self, statement: Node) -> list[Scope]:
         inner = [each for each in self._until_exit if statement.contains(each.site.node)]
@@ -126,9 +148,7 @@ class Effects:
         frame = self.frame
         match node := step.node:
             case With():
-                opened = self._managers.opened_by(
-                    frame.ref(node.manager), may_guess=not node.is_async
-                )
+                opened = self._managers.opened_by(frame.ref(node.manager))
                 return Effect(encloses=opened, takes=[each.lock for each in of_kind(Hold, opened)])
             case Call() if node.block:
                 return self._block(node)
@@ -162,28 +182,34 @@ class Effects:
 
     def _call(self, call: Call, step: Step) -> Effect:
         frame, site = self.frame, self.frame.ref(call)
-        if lock := lock_called(call, frame):
+        if lock := lock_called(call, frame) or keyed_lock(call, frame):
             return self._locking(call, lock, step)
+        if ended := [e for e in self._borrowed.values() if gives_back(step, e, self.flags)]:
+            return Effect([Release(site, each.lock) for each in ended])
         if called_name(call) in ("enter_context", "enter_async_context") and call.arguments:
             return self._open_until_exit(self._managers.opened_by(frame.ref(call.arguments[0])))
         if (entry := self._scope_entry(call)) and (entry.reader or entry.is_switch):
             return Effect(opened_by(entry, site, calls.arguments(call, frame)))
         is_likely = calls.original_name(call, frame) in frame.world.project.openers
         inner = calls.called_frame(call, frame) if is_likely else None
-        if inner is None or inner.is_generator or inner.is_async != step.is_awaited:
-            return _NOTHING
-        return Effect(self._managers.left_open(inner, site))
+        is_run = inner and not inner.is_generator and inner.is_async == step.is_awaited
+        if opened := self._managers.left_open(inner, site) if is_run else ():
+            return Effect(opened)
+        lock = paired_lock(call, frame)
+        return self._locking(call, lock, step) if lock else _NOTHING
 
     def _locking(self, call: Call, lock: Lock, step: Step) -> Effect:
-        site, name = self.frame.ref(call), called_name(call)
-        if name in lock.kind.release:
-            insort(self.releases, (call, lock), key=_start)
+        site, name, kind = self.frame.ref(call), called_name(call), lock.kind
+        if name in kind.release:
             return Effect([Release(site, lock)])
-        if name not in lock.kind.acquire or only_tries(call, self.frame):
+        lock = replace(lock, taken_by=site)
+        # A coroutine that is only made, as for a task, has taken nothing yet.
+        is_lazy = kind.blocks == "task" if lock.is_catalogued else step.use == "used"
+        is_deferred = is_lazy and not (step.is_awaited or self.frame.is_ruby)
+        is_ignored = lock.is_tried and step.use == "dropped"
+        if name not in (*kind.acquire, *kind.tries) or is_deferred or is_ignored:
             return _NOTHING
-        # `held = lock.acquire(timeout=1)` may have failed, and we do not follow `held`.
-        is_held = step.use != "assigned" or not call.arguments
-        return Effect([Hold(site, lock, is_explicit=True)] * is_held, takes=[lock])
+        return Effect([Hold(site, lock, is_explicit=True)], takes=[lock])
 
     def _block(self, call: Call) -> Effect:
         frame, site, name = self.frame, self.frame.ref(call), called_name(call)

@@ -4,27 +4,37 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
-from lint_retry.analysis.roles import words_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors, self_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import External, Instance, Known, Ref, number, path_of, truth
+from lint_retry.analysis.values.kinds import (
+    External,
+    Instance,
+    Known,
+    Ref,
+    Type,
+    number,
+    path_of,
+    truth,
+)
 from lint_retry.catalog import schema
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import (
     Attribute,
     Call,
+    Keyword,
     Name,
     Node,
     Operation,
     With,
     called_name,
+    is_loop,
     receiver_of,
     spelling,
     walk,
 )
 
-_GUESSED = schema.Lock(objects=(), name="lock")
+_ANY_OBJECT = "?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +45,38 @@ class Lock:
     made_at: Ref | None = None
     capacity: float | None = 1
     """How many may hold it at once, if that is known."""
+    taken_by: Ref | None = None
+    """The call that takes it, unless a `with` or a block does."""
+
+    @property
+    def is_catalogued(self) -> bool:
+        """If not, it is known only by a pair of calls that take and release it."""
+        return _ANY_OBJECT not in self.kind.objects
 
     @property
     def is_guess(self) -> bool:
-        return self.kind is _GUESSED
+        """Not even its class is known."""
+        return not (self.is_catalogued or isinstance(self.ref.value, Instance | Type))
+
+    @property
+    def is_tried(self) -> bool:
+        """Its taker does not wait for it, or may not."""
+        site = self.taken_by
+        if site is None or not isinstance(call := site.node, Call):
+            return False
+        blocking = schema.Parameter(keyword="blocking", position=1)
+        flag = calls.arguments(call, site.frame).get(blocking)
+        is_unset = flag is not None and truth(flag.value) is not True
+        return is_unset or called_name(call) in self.kind.tries
+
+    @property
+    def expires(self) -> bool | None:
+        """Whether it is freed some time after its holder dies. None if that is not known."""
+        value = self.ref.value
+        if not (self.kind.expiry and self.made_at and isinstance(value, External)):
+            return None
+        given = [truth(ref.value) for e in self.kind.expiry if (ref := value.arguments.get(e))]
+        return any(given) or (None if None in given or value.arguments.is_open else False)
 
     @property
     def is_one_of_many(self) -> bool:
@@ -50,6 +88,34 @@ class Lock:
             is_helper = frame.is_generator or frame is not self.ref.frame
             return is_helper and _is_named_by_caller(self.made_at)
         return frame is not self.ref.frame and _keeps_table(frame)
+
+    @property
+    def is_by_key(self) -> bool:
+        """It is picked by a key that is not known, or made anew in each turn of a loop."""
+        made = self.made_at
+        if made is None or isinstance(self.identity, Known):
+            return False
+        if self.kind.is_external or not isinstance(made.node, Call):
+            return self.kind.is_external or not isinstance(self.ref.node, Attribute)
+        scope = (
+            made.frame.parent
+            if made.frame.function and made.frame.function.kind == "lambda"
+            else None
+        )
+        added = (each for stored in made.frame.bindings.added.values() for each in stored)
+        stores = (
+            e for each in made.frame.bindings.updates.values() for e in each if isinstance(e, Call)
+        )
+        loops = (each for each in walk(made.frame.node.body) if is_loop(each))
+        return bool(scope) or any(each.contains(made.node) for each in (*added, *stores, *loops))
+
+    @property
+    def is_of_any_instance(self) -> bool:
+        """It is an attribute of an object of which only the class is known."""
+        if self.made_at is None or not isinstance(self.made_at.node, Call):
+            return isinstance(self.ref.node, Attribute)
+        owner = _maker(self.made_at)
+        return isinstance(owner, Instance) and owner.made_with is None
 
     @cached_property
     def is_private(self) -> bool:
@@ -133,21 +199,42 @@ def lock_called(call: Call, frame: Frame) -> Lock | None:
     return Lock(kind, owner, frame.ref(call)) if kind else None
 
 
-def only_tries(acquire: Call, frame: Frame) -> bool:
-    flag = calls.arguments(acquire, frame).get(schema.Parameter(keyword="blocking", position=1))
-    return flag is not None and truth(flag.value) is not True
-
-
-def guessed_lock(ref: Ref) -> Lock | None:
-    """A name that cannot be resolved, but says what it is."""
-    value = ref.value
-    is_unresolved = value is None or value == Known(None)
-    is_unresolved |= isinstance(value, External) and not ref.frame.catalog.covers(value.path)
-    name = spelling(ref.node)
-    if (
-        is_unresolved
-        and isinstance(ref.node, Name | Attribute)
-        and words_of(name)[-1:] in (("lock",), ("mutex",))
+def keyed_lock(call: Call, frame: Frame) -> Lock | None:
+    """The lock that a call takes on a server, by its key."""
+    name, receiver = called_name(call), receiver_of(call)
+    flags = {each.name: each for each in call.arguments if isinstance(each, Keyword)}
+    words = vocabulary(frame.catalog).lock_keys.intersection([name, *flags])
+    if not (
+        receiver
+        and call.arguments
+        and any(e == name or truth(frame.value(flags[e])) for e in words)
     ):
-        return Lock(_GUESSED, name, ref)
-    return None
+        return None
+    kind = frame.catalog.keyed_locks.get(path_of(frame.value(receiver)))
+    if kind is None or name not in (*kind.acquire, *kind.tries):
+        return None
+    key = frame.ref(call.arguments[0])
+    return Lock(kind, (kind.name, key.text), key, taken_by=frame.ref(call))
+
+
+def paired_lock(call: Call, frame: Frame) -> Lock | None:
+    """An object of no known kind, which one function both takes and releases."""
+    kind, receiver = frame.catalog.locks.get(_ANY_OBJECT), receiver_of(call)
+    if not (
+        kind and receiver and called_name(call) in kind.acquire and frame.mentions(kind.release)
+    ):
+        return None
+
+    def released() -> set[str]:
+        made = (each for each in walk(frame.node.body) if isinstance(each, Call))
+        # A pool's `release` is passed what it lent.
+        return {
+            frame.ref(owner).text
+            for each in made
+            if called_name(each) in kind.release and not each.arguments
+            if (owner := receiver_of(each))
+        }
+
+    ref = frame.ref(receiver)
+    is_paired = ref.text in frame.world.remember(("released", frame), released)
+    return Lock(kind, ref.text, ref, taken_by=frame.ref(call)) if is_paired else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.scopes import openings
 from lint_retry.analysis.scopes.kinds import Hold, Mask, Scopes, of_kind
-from lint_retry.analysis.scopes.locks import guessed_lock, lock_of
+from lint_retry.analysis.scopes.locks import lock_of
 from lint_retry.analysis.scopes.points import Regions
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import constructor, self_of
@@ -19,9 +19,9 @@ class Managers:
     regions: Callable[[Frame], Regions]
     """The analysis of a function, which in turn asks about the managers that it uses."""
 
-    def opened_by(self, manager: Ref, *, may_guess: bool = False) -> Scopes:
+    def opened_by(self, manager: Ref) -> Scopes:
         frame = manager.frame
-        if lock := lock_of(manager) or (guessed_lock(manager) if may_guess else None):
+        if lock := lock_of(manager):
             return (Hold(manager, lock),)
         match value := manager.value:
             case External():

@@ -7,12 +7,22 @@ from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.conditions import runs_elsewhere
 from lint_retry.analysis.flow.solver import graph_of, on_failure, solve, steps_of, successors
 from lint_retry.analysis.scopes.effects import Effects, opens_scopes
-from lint_retry.analysis.scopes.kinds import Hold, Mask, Scope, Scopes, Shield, of_kind, push
+from lint_retry.analysis.scopes.kinds import (
+    Hold,
+    Mask,
+    Release,
+    Scope,
+    Scopes,
+    Shield,
+    of_kind,
+    push,
+)
 from lint_retry.analysis.scopes.managers import Managers
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.model.tree import (
     Assign,
+    Await,
     Branch,
     Call,
     Constant,
@@ -65,6 +75,16 @@ def _is_point(step: Step) -> bool:
     return step.kind in ("run", "enter") and not isinstance(step.node, Assign | Jump)
 
 
+def _asked(test: Step) -> tuple[Node, Step | None]:
+    """What a test asks about, and where it goes if that is false."""
+    match test.node:
+        case Operation(operator="is" | "==", operands=[subject, Constant(value=value)]):
+            return subject, test.other if value else test.next
+        case Operation(operator="is not" | "!=", operands=[subject, Constant(value=value)]):
+            return subject, test.next if value else test.other
+    return test.node, test.other
+
+
 class _Paths:
     def __init__(self, frame: Frame) -> None:
         self.frame = frame
@@ -87,8 +107,25 @@ class _Paths:
             for step, state in states.items():
                 found.edges[step] = [(to, new.scopes) for to, new in self._transfer(step, state)]
         if block is None and (end := states.get(graph.end)):
-            found.left_open = tuple(each for each in end.scopes if each not in end.unsure)
+            found.left_open = tuple(e for e in end.scopes if self._is_left_open(e, end, states))
         return found
+
+    def _is_left_open(self, scope: Scope, end: _State, states: dict[Step, _State]) -> bool:
+        """A release counts even if some path skips it, and a hold if the result tells of it."""
+        if isinstance(scope, Hold) and not scope.lock.is_catalogued:
+            return False
+        if scope not in end.unsure or (isinstance(scope, Release) and scope.lock):
+            return True
+        results = [
+            step.node.value
+            for step, state in (states.items() if isinstance(scope, Hold) else ())
+            if isinstance(step.node, Jump) and step.node.kind == "return" and step.kind == "run"
+            if scope in state.scopes
+        ]
+        return bool(results) and all(
+            getattr(each, "value", None) is True or spelling(each) in self.effects.flags
+            for each in results
+        )
 
     def _note(self, step: Step, state: _State, block: Function | None) -> None:
         frame, effect, node, found = self.frame, self.effects.at(step), step.node, self.regions
@@ -117,13 +154,21 @@ class _Paths:
             else:
                 yield target, after
         # An acquire that fails holds nothing, and a release is taken to work.
-        yield from ((each, after if effect.releases else state) for each in on_failure(step))
+        failed = after if effect.releases else state
+        if isinstance(step.node, Await):  # `await wait_for(lock.acquire(), 1)`
+            holds = of_kind(Hold, state.scopes)
+            failed = state.without(each for each in holds if step.node.contains(each.site.node))
+        yield from ((each, failed) for each in on_failure(step))
 
     def _not_held(self, test: Step, target: Step, state: _State) -> Iterator[Hold]:
         """The holds that one way out of a test shows not to have been taken."""
+        subject, when_false = _asked(test)
+        flagged = self.effects.flags.get(spelling(subject))
         for hold in (each for each in of_kind(Hold, state.scopes) if each.is_explicit):
-            if test.node.contains(hold.site.node):
-                yield from [hold] if target is test.other else []
+            if test.node.contains(hold.site.node) or (
+                flagged and flagged.identity == hold.lock.identity
+            ):
+                yield from [hold] if target is when_false else []
                 continue
             # `if held: lock.release()` pairs with whatever condition took the lock.
             condition, arm = self._releasing_arm(test.owner, hold)

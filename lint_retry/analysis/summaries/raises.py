@@ -32,12 +32,14 @@ class Raised:
 
 def raised_in(body: list[Node], frame: Frame) -> Iterator[Reached[Raised]]:
     """What can leave some code, each with the chain that shows it."""
-    search: Search[Raised] = frame.world.remember("raises", lambda: Search(_raised, leaves=_leaves))
+    search: Search[Raised] = frame.world.remember(
+        "raises", lambda: Search(raised_at, leaves=_leaves)
+    )
     for point in (Point(each, frame) for each in steps_of(body, frame) if each.on_error):
         yield from (each for each in search.at(point) if _leaves(each.what, point))
 
 
-def _raised(point: Point) -> Iterator[Raised]:
+def raised_at(point: Point) -> Iterator[Raised]:
     node, frame, catalog = point.node, point.frame, point.frame.catalog
     if isinstance(node, Raise) and (error := error_class(frame.value(node.error), frame)):
         yield Raised(error)

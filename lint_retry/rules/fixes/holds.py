@@ -1,9 +1,12 @@
-"""Fixes that stop a lock being held across an await, a yield, a wait or a fork."""
+"""Fixes that stop a lock being held across an await, a yield, a wait, a fork or a crash."""
+
+from math import ceil, inf
 
 from lint_retry.analysis.scopes.kinds import Hold
+from lint_retry.analysis.scopes.locks import lock_of
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.kinds import path_of
+from lint_retry.analysis.values.kinds import Ref, path_of
 from lint_retry.languages import layout
 from lint_retry.model.finding import Fix
 from lint_retry.model.tree import Assign, Call, Constant, Loop, With, Yield, spelling, walk
@@ -12,6 +15,7 @@ from lint_retry.rules.fixes.callers import mentions_of
 from lint_retry.rules.fixes.names import free_name, is_free, written
 from lint_retry.rules.fixes.shapes import around
 
+_GRACE, _PLACEHOLDER = 30, 600
 _HAVE_ASYNC_TWINS = ("threading.Lock", "threading.Semaphore", "threading.BoundedSemaphore")
 
 
@@ -91,3 +95,19 @@ def _use_async_lock(hold: Hold) -> Fix | None:
     replacement = layout.replace(source, made.node.start, made.node.callee.end, twin)
     edits = edits and [*imports, *edits, replacement]
     return fix(frame, "use an asyncio lock", edits, check="no other thread uses it")
+
+
+def add_expiry(made: Ref, job_seconds: float | None) -> Fix | None:
+    """A lock should outlast its job's time limit, and not by much."""
+    call, frame, lock = made.node, made.frame, lock_of(made)
+    if not (lock and isinstance(call, Call)):
+        return None
+    passed = calls.arguments(call, frame)
+    if any(map(passed.get, lock.kind.expiry)):
+        return None  # The `None` may come from a caller or a setting.
+    from lint_retry.languages.python import edits as python
+
+    seconds = ceil(job_seconds) + _GRACE if job_seconds and job_seconds < inf else _PLACEHOLDER
+    edits = python.add_argument(frame.source, call, lock.kind.expiry[0].keyword, str(seconds))
+    check = "the work always ends before that"
+    return fix(frame, "let the lock expire", edits, check=check, is_complete=False)

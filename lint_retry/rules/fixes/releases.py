@@ -134,7 +134,8 @@ def _check(hold: Hold, inside: Sequence[Node], early: Sequence[Node], is_last: b
     frame, call, lock = hold.site.frame, hold.site.node, hold.lock
     assert isinstance(call, Call)
     name = spelling(lock.ref.node)
-    if lock.is_guess or lock.kind.is_external or lock.kind.is_counting or call.arguments:
+    is_direct = lock.is_catalogued and lock.taken_by == hold.site
+    if not is_direct or lock.kind.is_external or lock.kind.is_counting or call.arguments:
         return "the lock is always held by then, and may be released after an error"
     nodes = list(walk(inside, into_definitions=True))
     exits = sum(isinstance(each, Jump | Yield) for each in nodes)

@@ -1,0 +1,111 @@
+"""Whether other code waits for a lock that is held, and how sure that is."""
+
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from math import inf
+
+from lint_retry.analysis.contention.holds import is_released, patience
+from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.flow.solver import unavoidable
+from lint_retry.analysis.scopes.kinds import Hold, Scopes, Timeout, of_kind
+from lint_retry.analysis.scopes.paths import regions
+from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.search import Reached, Search
+from lint_retry.model.tree import Call, Node, is_loop, receiver_of, spelling
+
+
+@dataclass(frozen=True)
+class Rival:
+    """The way to an acquire of the same lock."""
+
+    reached: Reached[Hashable]
+    doubts: tuple[str, ...]
+
+
+def rival_in(hold: Hold, points: Iterable[Point]) -> Rival | None:
+    """The surest acquire in the code of another thread, task or process."""
+    return _surest(hold, [(each, _always_runs(each)) for each in points])
+
+
+def rival_below(hold: Hold, point: Point) -> Rival | None:
+    """The holder's own acquire, at a point or in what that calls."""
+    # The coroutines that it awaits are its children.
+    is_own = point.node is hold.site.node or (point.is_awaited and not point.takes)
+    rival = None if is_own else _surest(hold, [(point, hold not in point.unsure)])
+    if rival and _is_in_other_block(point, hold):
+        return Rival(rival.reached, (*rival.doubts, "the block may be run later, or elsewhere"))
+    return rival
+
+
+def has_limit(scopes: Scopes) -> bool:
+    """A job's own time limit does not count: it ends a deadlock by failing the job."""
+    return any(isinstance(each.site.node, Call) for each in of_kind(Timeout, scopes))
+
+
+def _surest(hold: Hold, starts: list[tuple[Point, bool]]) -> Rival | None:
+    lock, world = hold.lock, hold.site.frame.world
+    if lock.is_one_of_many:
+        return None
+    sometimes = world.remember("acquires", lambda: Search(_taken))
+    always = world.remember("sure acquires", lambda: Search(_taken, leaves=_is_sure))
+    found = [
+        Rival(each, tuple(_doubts(hold, each, is_sure=is_run and search is always)))
+        for point, is_run in starts
+        if any(each.what == lock.identity for each in sometimes.at(point))
+        for search in (always, sometimes)
+        for each in search.at(point)
+        if each.what == lock.identity and not is_released(lock, each.scopes)
+    ]
+    return min(found, key=lambda each: len(each.doubts), default=None)
+
+
+def _taken(point: Point) -> Iterator[Hashable]:
+    """A wait with a timeout gives up, so it is no part of a deadlock."""
+    if point.takes and patience(point.takes) == inf:
+        yield point.takes.identity
+
+
+def _doubts(hold: Hold, reached: Reached[Hashable], *, is_sure: bool) -> Iterator[str]:
+    if not is_sure or reached.is_one_of_several:
+        yield "only some paths take the lock again"
+    if has_limit(reached.scopes):
+        yield "the wait has a time limit"
+    *way, last = reached.points()
+    is_same_object = (
+        spelling(hold.site.node).startswith("self.") or hold.site.frame.is_ruby
+    ) and all(_is_on_self(each.node) for each in way)
+    is_same_name = last.takes and last.takes.ref.text == hold.lock.ref.text
+    if hold.lock.is_by_key or (
+        hold.lock.is_of_any_instance and not (is_same_object and is_same_name)
+    ):
+        yield "it may be another lock that the same line makes"
+
+
+def _is_on_self(node: Node) -> bool:
+    return isinstance(node, Call) and spelling(receiver_of(node)) in ("", "self", "super")
+
+
+def _is_sure(_lock: Hashable, point: Point) -> bool:
+    return _always_runs(point)
+
+
+def _always_runs(point: Point) -> bool:
+    frame = point.frame
+    code = point.spawned_in or frame.node
+
+    def find() -> set[Step]:
+        holding = {each.step for each in regions(frame).points if each.takes}
+        return unavoidable(code.body, frame, holding.__contains__)
+
+    return point.step in frame.world.remember(("unavoidable", code, frame), find)
+
+
+def _is_in_other_block(point: Point, hold: Hold) -> bool:
+    known = {hold.site.node, *(each.site.node for each in point.scopes)}
+    landing = point.step.on_error
+    while landing and landing.node.start > hold.site.node.start:
+        node = landing.node
+        if isinstance(node, Call) and not (node in known or is_loop(node)):
+            return True
+        landing = landing.on_error
+    return False
