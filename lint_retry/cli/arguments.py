@@ -1,6 +1,7 @@
 """The command line."""
 
 import os
+import re
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from typing import Any, NoReturn, get_args
@@ -31,6 +32,10 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
     options.paths += arguments[split + 1 : -1]
     if options.lsp and (options.paths or options.stdin_filename):
         raise UsageError("--lsp checks the files that the editor opens, and takes no path")
+    if options.why and (options.paths or options.stdin_filename):
+        raise UsageError("--why names its own file, and takes no other path")
+    if options.why and options.output_format not in (None, "full", "concise"):
+        raise UsageError(f"--why prints text, and not {options.output_format}")
     options.paths = options.paths or [STDIN if options.stdin_filename else "."]
     if STDIN in options.paths and len(options.paths) > 1:
         raise UsageError("`-` reads standard input, and cannot be given with other paths")
@@ -80,6 +85,14 @@ def _commas(text: str) -> list[str]:
     return items
 
 
+def _line(text: str) -> tuple[str, int]:
+    """A column may follow, as it does where a finding is printed."""
+    place = re.fullmatch(r"(.+?):0*([1-9][0-9]{0,8})(?::[0-9]+)?:?", text, re.DOTALL)
+    if place is None:
+        raise ArgumentTypeError(f"`{text}` is not a file and a line, such as `app/tasks.py:12`")
+    return place[1], int(place[2])
+
+
 def _count(text: str) -> int | None:
     if text != "auto" and not (text.isdecimal() and int(text) > 0):
         raise ArgumentTypeError(f"`{text}` is neither a number above 0 nor `auto`")
@@ -112,6 +125,7 @@ def _parser() -> ArgumentParser:
     add("--list-jobs", **flag, help="list every job, with its attempts, time limit and schedule")
     add("--list-rules", **flag, help="list the rules")
     add("--explain", metavar="CODE", help="print a rule's page")
+    add("--why", type=_line, metavar="FILE:LINE", help="say why a line is reported, or is not")
     add("--lsp", **flag, help="serve an editor, over standard input and output")
     add = actions.add_argument
     add("--unsafe-fixes", **flag, help="with --fix or --diff, take complete suggested edits too")

@@ -43,10 +43,20 @@ def _dispatch(options: Namespace) -> int:
     else:
         try:
             with Session(options.jobs, console.show_progress) as session:
-                return Check(options, console, session).run()
+                if not options.why:
+                    return Check(options, console, session).run()
+                console.report(_why(options, session, console.has_colour))
         finally:
             console.clear_progress()
     return CLEAN
+
+
+def _why(options: Namespace, session: Session, colour: bool) -> str:
+    from lint_retry.engine.why import why
+    from lint_retry.output.why import render_why
+
+    path, row = options.why
+    return render_why(why(path, row, request_of(options), session), colour=colour)
 
 
 def _serve(options: Namespace) -> int:

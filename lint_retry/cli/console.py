@@ -12,7 +12,12 @@ from lint_retry.output.formats import FOR_PEOPLE
 
 _PROGRESS_DELAY = 1.0
 _PROGRESS_INTERVAL = 0.1
-_VERBS = {"outline": "Reading", "find-openers": "Reading", "check": "Checking"}
+_VERBS = {
+    "outline": "Reading",
+    "find-openers": "Reading",
+    "check": "Checking",
+    "explain": "Checking",
+}
 
 
 class Console:

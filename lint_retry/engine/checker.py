@@ -39,6 +39,11 @@ class Checker:
                 return Outlined(loader.digest(task.path), loader.outline(task.path))
             if task.action == "find-openers":
                 return _find_openers(*self._start(view))
+            if task.action == "explain":
+                from lint_retry.rules.why.explaining import explain
+
+                _, project = self._start(view, None if task.path in view.outlines else task.path)
+                return explain(project, task.path, task.row, task.readers)
             if task.path not in view.outlines:
                 # An ignored file sees the project, and no other sees it, even if both are named.
                 return _check(task.path, *self._start(view, task.path))

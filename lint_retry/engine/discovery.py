@@ -90,8 +90,11 @@ class Discovery:
             for file in sorted(files - {each.file for each in targets})
             if (target := self.target(file)).workspace in workspaces
             and language_of_file(file) in languages
-            and not self._is_excluded(file, os.path.dirname(file))
+            and not self.is_excluded(target)
         ]
+
+    def is_excluded(self, target: Target) -> bool:
+        return self._is_excluded(target.file, os.path.dirname(target.file))
 
     def is_forced_out(self, file: str) -> bool:
         """Whether --force-exclude applies to a file."""

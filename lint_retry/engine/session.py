@@ -8,6 +8,8 @@ from lint_retry.engine.files import absolute
 from lint_retry.engine.scheduler import Progress, Scheduler
 from lint_retry.engine.tasks import Checked, Content, Failed, Openers, Outcome, Outlined, Task, View
 from lint_retry.engine.workspace import Target, Workspace
+from lint_retry.model.explanation import Explanation
+from lint_retry.model.outline import Outline
 
 Drafts = Mapping[Target, Content]
 Results = dict[Target, Checked | Failed]
@@ -57,6 +59,17 @@ class Session:
             if isinstance(outcome, Checked):
                 target.workspace.index.add_result(target.path, outcome)
         return {target: results[target] for target in targets}
+
+    def explain(self, target: Target, row: int, readers: Sequence[str]) -> Explanation | Failed:
+        """For a project that has been checked."""
+        task = Task("explain", target.path, row, tuple(readers))
+        [outcome] = self._scheduler.perform([(self._prepared[target.workspace].view, task)])
+        assert isinstance(outcome, Explanation | Failed)
+        return outcome
+
+    def outlines(self, workspace: Workspace) -> Mapping[str, Outline]:
+        """For a project that has been checked."""
+        return self._prepared[workspace].view.outlines
 
     def look_again(self) -> None:
         for workspace in self._prepared:

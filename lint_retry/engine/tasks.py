@@ -9,6 +9,7 @@ from lint_retry.catalog.schema import Library
 from lint_retry.engine.files import language_of_file, read_bytes
 from lint_retry.engine.packing import digest
 from lint_retry.languages.reading import LINE_END, decode
+from lint_retry.model.explanation import Explanation
 from lint_retry.model.finding import Finding, JobListing
 from lint_retry.model.outline import Outline
 from lint_retry.model.source import Language, Source, UnreadableError
@@ -74,8 +75,11 @@ class View(Struct, eq=False):
 
 
 class Task(Struct, frozen=True):
-    action: Literal["outline", "find-openers", "check"]
+    action: Literal["outline", "find-openers", "check", "explain"]
     path: str
+    row: int = 0
+    readers: tuple[str, ...] = ()
+    """To explain a row: the other files whose checks look into this one."""
 
 
 class Outlined(Struct, frozen=True, tag=True, array_like=True):
@@ -129,4 +133,4 @@ class Failed(Struct, frozen=True, tag=True, array_like=True):
         return f"this file was not analysed, through a fault in lint-retry: {self.cause}"
 
 
-Outcome: TypeAlias = Outlined | Openers | Checked | Failed
+Outcome: TypeAlias = Outlined | Openers | Checked | Explanation | Failed

@@ -1,0 +1,67 @@
+"""What the rules about locks lack, where a lock is taken or could be held."""
+
+from lint_retry.analysis.contention.children import started, waited_for
+from lint_retry.analysis.contention.holds import awaited_children, forked_children, suspends
+from lint_retry.analysis.contention.leaks import leaks
+from lint_retry.analysis.contention.suspensions import is_meant_to_hold
+from lint_retry.analysis.scene import Scene
+from lint_retry.analysis.scopes.kinds import Hold, of_kind
+from lint_retry.analysis.scopes.points import Point
+from lint_retry.model.tree import With, Yield
+from lint_retry.rules.why.witnesses import Missing, for_all
+
+_BOUNDARIES = ("LRT301", "LRT302", "LRT303", "LRT304")
+
+
+def missing(scene: Scene) -> Missing:
+    held: dict[Hold, list[Point]] = {}
+    for arrival in scene.arrivals if scene.points else ():
+        for hold in of_kind(Hold, arrival.point.scopes):
+            held.setdefault(hold, []).append(arrival.point)
+    for point in scene.paths.points:
+        for hold in (each for each in of_kind(Hold, point.scopes) if scene.has(each.site)):
+            held.setdefault(hold, []).append(point)
+    for hold, points in held.items():
+        yield from _across(hold, points, "under it" if scene.has(hold.site) else "here")
+        if scene.has(hold.site):
+            yield "LRT305", _released(hold, scene)
+    if not held and any(each.takes for each in scene.points):
+        yield from for_all("nothing runs under the lock", *_BOUNDARIES, "LRT305")
+    elif not held and any(map(_could_cross, scene.points)):
+        yield from for_all("no lock is seen to be held here", *_BOUNDARIES)
+
+
+def _could_cross(point: Point) -> bool:
+    is_block = isinstance(point.node, With | Yield)
+    return is_block or suspends(point) or any(waited_for(point)) or any(started(point))
+
+
+def _across(hold: Hold, points: list[Point], where: str) -> Missing:
+    kind = hold.lock.kind
+    if hold.lock.is_private:
+        yield from for_all(f"no other code can want the {kind.name}", *_BOUNDARIES)
+        return
+    if kind.blocks != "thread":
+        yield "LRT301", f"waiting for the {kind.name} blocks only a {kind.blocks}"
+    else:
+        yield "LRT301", None if any(map(suspends, points)) else f"no coroutine gives way {where}"
+    if not any(isinstance(each.node, Yield) for each in points):
+        yield "LRT302", f"no generator yields {where}"
+    else:
+        is_meant = is_meant_to_hold(points[0].frame)
+        yield "LRT302", "the generator is always run to its end" if is_meant else None
+    for code, children, absence in (
+        ("LRT303", awaited_children, "no thread, task or job is waited for"),
+        ("LRT304", forked_children, "no process is forked"),
+    ):
+        has_child = any(children(each, hold) for each in points)
+        yield code, "the child is not seen to take the lock" if has_child else f"{absence} {where}"
+
+
+def _released(hold: Hold, scene: Scene) -> str | None:
+    if not hold.is_explicit:
+        return "the end of its block releases it"
+    if not scene.paths.releases:
+        return "this function never releases it, so its caller is taken to"
+    has_leak = any(each[0] is hold for each in leaks(scene.paths, scene.frame))
+    return None if has_leak else "no error is seen to skip its release"

@@ -1,0 +1,121 @@
+"""In words: what leads to a line, what encloses it, and what is on it."""
+
+from collections.abc import Iterable, Iterator
+from math import inf
+
+from lint_retry.analysis.graph.callers import Caller, routes
+from lint_retry.analysis.graph.edges import edges_at
+from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.scene import Scene
+from lint_retry.analysis.scopes.kinds import Hold, Mask, Reactor, Scope, Shield, Timeout
+from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.waits import Wait, waits_at
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.kinds import External
+from lint_retry.catalog.patterns import last_name
+from lint_retry.model.explanation import Way
+from lint_retry.model.finding import Note
+from lint_retry.model.tree import Call, With, called_name, spelling
+from lint_retry.rules.support.reporting import call_steps, note
+
+_HOW_REACHED = {
+    "call": "calls {}",
+    "await": "awaits {}",
+    "task": "starts {} as a task",
+    "callback": "hands {} on",
+    "thread": "runs {} in a thread",
+    "run": "runs {} on a loop of its own",
+    "enqueue": "sends {} to a queue",
+}
+_HOW_RUN = {
+    "task": ", whose coroutine is not awaited here",
+    "generator": ", a generator that runs only when it is iterated",
+    "elsewhere": ", which its decorator runs elsewhere",
+}
+
+
+def ways(scene: Scene) -> Iterator[Way]:
+    for job, steps in scene.jobs.items():
+        yield Way(note(job.home, _job(job)), tuple(call_steps(steps)))
+    known = {job.frame.node for job in scene.jobs}
+    for route in routes(scene.frame):
+        if route.start.node not in known:
+            known.add(route.start.node)
+            words = f"`{route.start.qualified_name}` is {route.entry.point.name}"
+            if route.is_guess:
+                words += ", and the way from it is a guess"
+            yield Way(note(route.entry.site, words), tuple(map(_step, route.calls)))
+
+
+def _step(caller: Caller) -> Note:
+    name = last_name(spelling(caller.site.node))
+    return note(caller.site, _HOW_REACHED[caller.kind].format(f"`{name}`" if name else "it"))
+
+
+def _job(job: Job) -> str:
+    kind = "a call retried by" if job.framework.is_in_process else "a job of"
+    limit = f"time limit {_length(job.limit.seconds)}" if job.limit else "no time limit found"
+    clauses = (str(job.policy), *job.policy.doubts, limit)
+    return f"`{job.name}` is {kind} {job.framework.name}: {'; '.join(clauses)}"
+
+
+def enclosing(scopes: Iterable[Scope]) -> Iterator[Note]:
+    return (note(each.site, words) for each in scopes if (words := _scope(each)))
+
+
+def _scope(scope: Scope) -> str | None:
+    match scope:
+        case Mask() if scope.defers:
+            return f"a mask: {', '.join(sorted(scope.defers))} {scope.description}"
+        case Shield():
+            return "a shield against cancellation"
+        case Timeout():
+            return f"{scope.name}, {_length(scope.seconds)}"
+        case Reactor():
+            return scope.name
+        case Hold():
+            return f"the {scope.lock.kind.name} `{scope.lock.ref.text}`, which is held"
+    return None
+
+
+def facts(scene: Scene) -> Iterator[str]:
+    if scene.is_dead:
+        yield "no path leads to this code"
+    locking = {each.step for each in scene.points if each.takes}
+    for point in scene.points:
+        node = point.step.node
+        if lock := point.takes:
+            guess = ", judged by its name alone" * lock.is_guess
+            yield f"it takes the {lock.kind.name} `{lock.ref.text}`{guess}"
+        elif isinstance(node, Call):
+            yield _call(node, point)
+        elif isinstance(node, With) and point.step not in locking and spelling(node.manager):
+            yield f"`{spelling(node.manager)}` is not known to be a lock"
+
+
+def _call(call: Call, point: Point) -> str:
+    if wait := next(waits_at(point), None):
+        return f"`{wait.path}` waits: this {wait.entry.name} {lasts(wait)}"
+    if edges := edges_at(point.step, point.frame):
+        callees = (f"`{e.callee.qualified_name}`{_HOW_RUN.get(e.kind, '')}" for e in edges)
+        return f"it calls the project's {' or '.join(dict.fromkeys(callees))}"
+    function, catalog = calls.callee(call, point.frame), point.frame.catalog
+    if not isinstance(function, External):
+        fate = "is followed no further" if function else "cannot be resolved"
+        return f"`{spelling(call) or called_name(call)}` {fate}"
+    path = function.path
+    if entry := catalog.blocking(path):
+        return f"`{path}` can block, but this {entry.name} is not seen to"
+    if scope := catalog.scopes.get(path):
+        return f"`{path}` is a {scope.kind} in the catalog"
+    if lock := catalog.locks.get(f"{path}()"):
+        return f"`{path}` makes a {lock.name}"
+    return f"`{path}` is not in the catalog as a blocking call"
+
+
+def lasts(wait: Wait) -> str:
+    return "has no time limit" if wait.seconds == inf else f"has a limit {_length(wait.seconds)}"
+
+
+def _length(seconds: float | None) -> str:
+    return "of unknown length" if seconds is None else f"of {seconds:g} s"
