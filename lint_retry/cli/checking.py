@@ -28,6 +28,7 @@ from lint_retry.engine.review import Reviewer
 from lint_retry.engine.session import Drafts, Results, Session
 from lint_retry.engine.summary import Summary, summarise
 from lint_retry.engine.tasks import Checked, Content
+from lint_retry.engine.unmatched import unmatched_entries
 from lint_retry.engine.workspace import Target
 from lint_retry.languages.reading import language_of
 from lint_retry.model.run import Run
@@ -58,6 +59,7 @@ class Check:
         self._reviewer.open(self._discovery.workspaces(targets))
         results = check(self._session, targets, self._drafts, self._discovery.neighbours)
         self._name_vendored_jobs()
+        self._name_unmatched_entries(targets)
         if options.list_jobs:
             return self._list_jobs(results)
         if options.write_baseline:
@@ -91,6 +93,11 @@ class Check:
                     f"{folder} holds {counted(count, 'job')}, but was passed over as vendored "
                     "code: name it to check it, or add it to `exclude`"
                 )
+
+    def _name_unmatched_entries(self, targets: list[Target]) -> None:
+        workspaces = list(dict.fromkeys(each.workspace for each in targets))
+        for warning in unmatched_entries(self._session, workspaces, self._discovery.folders):
+            self._console.warn(warning)
 
     def _report(self, results: Results, preamble: list[str]) -> int:
         options, console = self._options, self._console
