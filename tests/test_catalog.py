@@ -112,9 +112,11 @@ def test_every_class_that_an_entry_names_is_known(catalog):
     names = [*catalog.transient, *(scope.raises for scope in catalog.all_scopes if scope.raises)]
     names += [each for signal in catalog.all_signals for each in signal.classes]
     names += [each for wait in catalog.all_blocking for each in wait.raises]
+    names += [each for pair in catalog.lookalikes.items() for each in pair]
     for each in catalog.frameworks:
         names += (*each.fatal, *each.retry_raised, *each.interrupts)
         names += (*each.thread_interrupts, *each.false_requests)
+        names += [each.exhaustion.raises] if each.exhaustion else []
         names += [each.time_limit.raises] if each.time_limit and each.time_limit.raises else []
     assert [name for name in expanded(names) if name not in catalog.bases] == []
 

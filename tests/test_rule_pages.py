@@ -15,9 +15,11 @@ ABOUT_THE_RUN = ("LRT001", "LRT002")
 
 
 def examples(code):
-    """Each example as a project of one file."""
+    """Each example as a project of one file, with the page's lock file if it shows one."""
     blocks = re.findall(r"^```(python|ruby)\n(.*?)^```$", rule(code).page, re.DOTALL | re.MULTILINE)
-    return [{FILE_NAMES[language]: text.encode()} for language, text in blocks]
+    locks = re.findall(r"^```text\n(GEM\n.*?)^```$", rule(code).page, re.DOTALL | re.MULTILINE)
+    beside = {"Gemfile.lock": locks[0].encode()} if locks else {}
+    return [{FILE_NAMES[language]: text.encode(), **beside} for language, text in blocks]
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ class Catalog:
             for name, bases in library.exceptions.items()
         }
         self.transient = tuple(name for library in libraries for name in library.transient)
+        self.lookalikes = {k: v for library in libraries for k, v in library.lookalikes.items()}
         self.generated = tuple(each for library in libraries for each in library.generated)
         self.suppressors = tuple(each for library in libraries for each in library.suppressors)
         self.transparent = tuple(each for library in libraries for each in library.transparent)

@@ -263,6 +263,36 @@ class Window(Entry, frozen=True, kw_only=True):
     """The version of the library from which it overrides that limit."""
 
 
+class Resend(Entry, frozen=True, kw_only=True):
+    """A method by which a task sends itself again. By position it takes the job's arguments."""
+
+    calls: Patterns
+    error: str
+    """The keyword for the exception, which is raised again when no attempt is left."""
+    delays: Names = ()
+    """The keywords that say when the job is to run."""
+
+
+class Exhaustion(Entry, frozen=True, kw_only=True):
+    """What is raised when no attempt is left."""
+
+    raises: str
+    reraise_option: str | None = None
+    """An option with which the last error is raised in its place."""
+    replaced_by: Names = ()
+    """Options with which the project decides what happens."""
+
+
+class Removed(Entry, frozen=True, kw_only=True):
+    """A value of a retry option that a library no longer accepts."""
+
+    option: str
+    value: str
+    renamed_to: str
+    library: str
+    since: tuple[int, ...]
+
+
 class Schedule(Entry, frozen=True, kw_only=True):
     """How jobs are run again and again."""
 
@@ -394,6 +424,7 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Other options and decorators that start a retry."""
     foreign: dict[str, str] = {}
     """Options that are accepted and ignored, each with the one that was meant."""
+    removed: tuple[Removed, ...] = ()
     skips_generators: bool = False
     generator_drivers: Patterns = ()
     """Decorators that run a generator to its end, so that it is retried after all."""
@@ -406,6 +437,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     retry_returned: Patterns = ()
     false_requests: Patterns = ()
     """Classes that ask for nothing when raised by hand, and not by one of `retry-calls`."""
+    resend: Resend | None = None
+    exhaustion: Exhaustion | None = None
     failure_values: Patterns = ()
     pollers: Patterns = ()
     """The decorators, registrations and methods of jobs that run until their result is true."""
@@ -444,6 +477,8 @@ class Library(Entry, frozen=True, kw_only=True):
     """Each class with its bases."""
     transient: Names = ()
     """Classes for failures that pass: lost connections and timeouts."""
+    lookalikes: dict[str, str] = {}
+    """Each class with the builtin that means the same, and does not catch it."""
     suppressors: Patterns = ()
     """Context managers and block methods that drop the classes given to them."""
     transparent: Patterns = ()

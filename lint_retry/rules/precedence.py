@@ -8,6 +8,7 @@ from lint_retry.rules import (
     blocking_on_loop,
     blocking_under_mask,
     blocking_under_shield,
+    broken_retry,
     defeated_timeout,
     inert_retry,
     lock_across_await,
@@ -53,14 +54,23 @@ def run_rules(file: Subject) -> list[Finding]:
     # A hold is reported at its first sure boundary. Its first note says which hold it is.
     boundaries = sorted(run(*_HOLDS), key=lambda each: (bool(each.doubts), each.span))
     return [
-        *run(*_CATCHES),
-        *run(inert_retry.check),
+        *_retries(run(broken_retry.check), run(*_CATCHES), run(inert_retry.check)),
         *waits,
         *_one_for_each_call(unbounded_wait.check(file), waits),
         *_first_for_each(boundaries, lambda each: each.notes[0].span),
         *run(unreleased_lock.check, lock_across_yield.check_endings),
         *run(lock_without_expiry.check),
     ]
+
+
+def _retries(broken: list[Finding], catches: list[Finding], inert: list[Finding]) -> list[Finding]:
+    """A handler that cannot run, or that retries in vain, is said to be that and no more. One that
+    swallows errors is not also said to hide an earlier handler."""
+    sure = [each for each in broken if not each.doubts]
+    explained = {span for e in sure for span in (e.span, *(note.span for note in e.notes))}
+    catches = [each for each in catches if each.span not in explained]
+    swallows = {each.span for each in catches if not each.doubts}
+    return [*broken, *catches, *(each for each in inert if each.notes[0].span not in swallows)]
 
 
 def _one_for_each_place(findings: list[Finding]) -> list[Finding]:

@@ -8,6 +8,7 @@ from specimens import reported_and_fixed
 # How often the job ran, and what the queue recorded.
 DROPPED = (1, "succeeded")
 FAILED = (1, "failed")
+LOST = (1, "waiting for a retry")
 RETRIED = (3, "succeeded")
 DUPLICATED = (5, "succeeded")
 
@@ -17,6 +18,8 @@ BEFORE_AND_AFTER = {
     "celery_swallowed_signal.py": (DUPLICATED, RETRIED),
     "celery_unretried_reraise.py": (FAILED, RETRIED),
     "celery_inert_retry.py": (FAILED, RETRIED),
+    "celery_error_as_arguments.py": (FAILED, RETRIED),
+    "celery_retry_by_hand.py": (LOST, RETRIED),
     "dramatiq_swallowed_retry.py": (DROPPED, RETRIED),
     "rq_swallowed_retry.py": (DROPPED, RETRIED),
     "huey_swallowed_retry.py": (DROPPED, RETRIED),
@@ -57,3 +60,24 @@ def test_tenacity_tries_only_once(name, output, tmp_path):
     reported, fixed = reported_and_fixed(name, tmp_path)
     assert (reported.output(), reported.attempts()) == (output, 1)
     assert (fixed.output(), fixed.attempts()) == ("receipt", 3)
+
+
+DOWN = "the gateway is down"
+PRINTED = {
+    "celery_manual_backoff.py": ("180 180", "2 4"),
+    "celery_crossed_limits.py": ("ValueError", "sent"),
+    "celery_builtin_listed.py": ("1", "3"),
+    "celery_text_for_error.py": ("TypeError", "RuntimeError"),
+    "celery_unbound_self.py": ("TypeError", "sent"),
+    "celery_exhaustion_after_exc.py": (DOWN, "gave up"),
+    "celery_exhaustion_beside_retry.py": (DOWN, "gave up"),
+    "celery_exhaustion_under_autoretry.py": (DOWN, "gave up"),
+    "tenacity_dead_handler.py": (DOWN, "gave up"),
+}
+
+
+@pytest.mark.parametrize("name", PRINTED)
+def test_what_the_library_does_in_place(name, tmp_path):
+    need_module(name.partition("_")[0])
+    reported, fixed = reported_and_fixed(name, tmp_path)
+    assert (reported.output(), fixed.output()) == PRINTED[name]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from lint_retry.analysis.flow.solver import steps_of
 from lint_retry.analysis.retries.aftermath import is_raised_later, later_work
 from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.requests import is_false_request
 from lint_retry.analysis.retries.stakes import guarded_work
 from lint_retry.analysis.retries.swallows import isolates_item
 from lint_retry.analysis.scopes.kinds import Reactor, Scopes, Shield, Timeout, of_kind
@@ -47,6 +48,8 @@ def raised_inside(catch: Catch) -> Iterator[Signal]:
         return
     for raised in raised_in(catch.guarded.nodes, frame):
         error = raised.what.error
+        if is_false_request(raised.what, catch.job):
+            continue  # Nothing is queued, and to let it through would lose the job.
         if (entry := _entry(error, frame)) and entry.kind == "request" and catch.receives(error):
             yield Signal(error, entry, raised.point.ref, not raised.is_one_of_several)
 

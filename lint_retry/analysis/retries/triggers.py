@@ -1,134 +1,183 @@
 """Whether anything can start the retries that a job's options describe."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
+from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.policies import is_given
-from lint_retry.analysis.scopes.points import Point
-from lint_retry.analysis.summaries.search import Search
+from lint_retry.analysis.retries.requests import is_request, is_resend
+from lint_retry.analysis.retries.tasks import HANDED_ON, escapes, has_task, is_followed, is_task
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.attributes import project_bodies
-from lint_retry.analysis.values.errors import error_class
+from lint_retry.analysis.values.attributes import any_instance, project_bodies
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, External, Ref
-from lint_retry.catalog.patterns import last_name, matches
-from lint_retry.model.tree import (
-    Attribute,
-    Call,
-    Jump,
-    Name,
-    Node,
-    Raise,
-    blocks_of,
-    called_name,
-    spelling,
-    walk,
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    Callable,
+    External,
+    Known,
+    Ref,
+    named_parts,
+    path_of,
 )
+from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.vocabulary import last_names
+from lint_retry.model.tree import Assign, Attribute, Call, Constant, Function, Raise, spelling
 
 
 def own_option(job: Job, name: str) -> Ref | None:
     """An option that is written on the job itself, and not shared through a base or a wrapper."""
     option = job.declaration.option(name)
-    if option is None or not is_given(option) or option.frame.source is not job.home.frame.source:
-        return None
-    is_own = job.declaration.site.node.contains(option.node) or job.home.node.contains(option.node)
-    return option if is_own else None
+    return option if option and is_given(option) and is_written_on(job, option) else None
 
 
-def might_retry(job: Job) -> bool:
-    if not job.declaration.is_certain:
-        return True
-    frame, owner, function = job.frame, job.declaration.owner, job.frame.function
-    bodies = [frame, *(project_bodies(owner) if owner else ())]
-    if any(_mentions_retry(each, job) for each in bodies):
-        return True
-    is_bound = bool(frame.passed) or frame.takes_receiver
-    task = function.parameters[0].name if function and function.parameters and is_bound else None
-    if task and (
-        _hands_on(task, job.body) or any(_wrapper_might_retry(each, job) for each in job.wrappers)
-    ):
-        return True
-    retries = {f"{job.name.rpartition('.')[2]}.{last_name(e)}" for e in job.framework.retry_calls}
-    if any(spelling(e.node) in retries for e in frame.module.nodes_near([last_name(job.name)])):
-        return True
-    # A helper can reach the running task without being handed it.
-    is_ambient = job.framework.ambient_task and frame.world.mentioning(*job.framework.ambient_task)
-    if (
-        is_ambient
-        or (job.framework.retry_raised and not job.framework.bound_task)
-        or frame.catalog.retries
-    ):
-        return _helper_retries(job)
-    return False
+def is_written_on(job: Job, option: Ref) -> bool:
+    holders = (job.declaration.site, job.home)
+    return option.frame.source is job.home.frame.source and any(
+        each.node.contains(option.node) for each in holders
+    )
 
 
-def _mentions_retry(frame: Frame, job: Job) -> bool:
-    framework = job.framework
-    names = {last_name(each).rstrip("=") for each in framework.retry_calls} | set(framework.tuning)
-    for node in walk(frame.node.body, into_definitions=True):
-        if (
-            isinstance(node, Attribute)
-            and node.name in names
-            and spelling(node) != "self.request.retries"
-        ):
-            return True
-        if isinstance(node, Raise) and _is_request(node.error, frame, framework.retry_raised):
-            return True
-    return False
+class Triggers:
+    """All that runs for a job: its body, its base's methods, its decorators, and their calls."""
+
+    def __init__(self, job: Job) -> None:
+        self.job, self.framework = job, job.framework
+
+    @cached_property
+    def can_retry(self) -> bool:
+        job, framework = self.job, self.framework
+        decorators = (path_of(each.value).removesuffix("()") for each in self._decorators)
+        return (
+            any(map(is_given, job.declaration.given(framework.triggers)))
+            or any(matches(each, framework.triggers) for each in decorators)
+            or any(self._retry_methods())
+            or any(map(self._asks, self._places))
+            or any(matches(f"?.{m}", framework.retry_calls) for u in job.uses for m in u.methods)
+        )
+
+    def reads(self, option: str) -> bool:
+        """Whether the project's own code gives an option a meaning, as the task's attribute."""
+        for ref in self._nodes(option) if self.framework.bound_task else ():
+            match ref.node:
+                case Attribute(name=name, owner=owner) if name == option:
+                    value = ref.frame.value(owner)
+                    if is_task(value, self.job) or (value is None and ref.frame in self._near):
+                        return True
+                case Constant(value=text) if text == option and ref.frame in self._near:
+                    return True
+        return False
+
+    def doubts(self) -> Iterator[str]:
+        """What cannot be read, and so may retry the job or read its options."""
+        job = self.job
+        if not job.declaration.is_certain:
+            yield "the job may have options or a base class that cannot be read"
+        if not self.framework.bound_task:
+            return
+        if has_task(job.frame, job) and not all(map(_is_readable, job.wrappers)):
+            yield "a decorator that cannot be read is given the task"
+        holders = [each for each in self._frames if each in self._near or has_task(each, job)]
+        code = ((each.node.body, each) for frame in holders for each in frame.descendants())
+        if any(escapes(code, self._places, job)):
+            yield HANDED_ON
+
+    def resends(self) -> list[Place]:
+        return [each for each in self._places if is_resend(each.ref, self.framework, self.job)]
+
+    def is_unshaped(self, resend: Place, option: Ref) -> bool:
+        """Whether a manual retry goes without what an option for automatic ones would give it."""
+        assert isinstance(resend.node, Call) and self.framework.resend
+        passed = calls.arguments(resend.node, resend.frame)
+        if passed.is_open:
+            return False
+        if parts := named_parts(option.value):
+            return any(
+                name not in passed.keywords and ref.value != self._in_force(name)
+                for name, ref in parts.items()
+            )
+        return passed.keywords.keys().isdisjoint(self.framework.resend.delays)
+
+    def _in_force(self, name: str) -> Known | None:
+        if option := self.job.declaration.option(name):
+            return value if isinstance(value := option.value, Known) else None
+        attempts = self.framework.default_attempts
+        return Known(attempts - 1) if attempts and name in self.framework.limits else None
+
+    def _retry_methods(self) -> Iterator[Ref]:
+        """Called or not: `partial(self.retry)` retries too."""
+        patterns = self.framework.retry_calls
+        for ref in self._nodes(*(each.rstrip("=") for each in last_names(patterns))):
+            node = ref.node
+            if isinstance(node, Assign) and matches(f"{spelling(node.targets[0])}=", patterns):
+                yield ref
+            elif isinstance(node, Attribute) and matches(f"?.{node.name}", patterns):
+                # Where the task can be followed, an unknown object far from it is another.
+                owner = ref.frame.value(node.owner)
+                may_be = owner is None and ref.frame in self._near
+                if may_be or is_task(owner, self.job) or not self.framework.bound_task:
+                    yield ref
+
+    def _asks(self, place: Place) -> bool:
+        node, frame, framework = place.node, place.frame, self.framework
+        if isinstance(node, Call):
+            return calls.is_described(node, frame, frame.catalog.retries)
+        if not isinstance(node, Raise):
+            return False
+        if isinstance(node.error, Call) and framework.retry_keyword:
+            flag = calls.arguments(node.error, frame).keywords.get(framework.retry_keyword)
+            if is_given(flag):
+                return True
+        classes = (*framework.retry_raised, *framework.false_requests)
+        return is_request(frame.value(node.error), frame, classes)
+
+    def _nodes(self, *names: str) -> Iterator[Ref]:
+        return (ref for frame in self._frames for ref in frame.nodes_near(names))
+
+    @cached_property
+    def _decorators(self) -> list[Ref]:
+        return [self.job.declaration.site, *self.job.wrappers]
+
+    @cached_property
+    def _wrapping(self) -> list[Place]:
+        given = Arguments([self.job.home])
+        decorators = (each for each in self._decorators if each != self.job.home)
+        return _reached([wrapping_frame(each.value, given, each.frame) for each in decorators])
+
+    @cached_property
+    def _own(self) -> list[Frame | None]:
+        owner, frame = self.job.declaration.owner, self.job.frame
+        methods = (
+            Callable(each, body, any_instance(owner))
+            for body in (project_bodies(owner) if owner else ())
+            for each in body.bindings.definitions
+            if owner and isinstance(each, Function) and each is not frame.node
+        )
+        return [frame, *(calls.activation(e, Arguments(is_open=True), frame) for e in methods)]
+
+    @cached_property
+    def _near(self) -> set[Frame]:
+        """The job's own code, and its decorators', which get the task as an unknown argument."""
+        own = {each for frame in self._own if frame for each in frame.descendants()}
+        return own | {each.frame for each in self._wrapping}
+
+    @cached_property
+    def _places(self) -> list[Place]:
+        return [*_reached(self._own), *self._wrapping]
+
+    @cached_property
+    def _frames(self) -> list[Frame]:
+        return list(dict.fromkeys(each.frame for each in self._places))
 
 
-def _hands_on(task: str, body: list[Node]) -> bool:
-    nodes = list(walk(body, into_definitions=True))
-    owners = {each.owner for each in nodes if isinstance(each, Attribute)}
-    return any(isinstance(each, Name) and each.id == task and each not in owners for each in nodes)
+def _reached(starts: Sequence[Frame | None]) -> list[Place]:
+    frames = (each for start in starts if start for each in start.descendants())
+    return list(reach((e for each in frames for e in places_in(each.node.body, each)), is_followed))
 
 
-def _wrapper_might_retry(decorator: Ref, job: Job) -> bool:
-    inner = wrapping_frame(decorator.value, Arguments(), decorator.frame)
-    if inner:
-        return _mentions_retry(inner, job)
+def _is_readable(decorator: Ref) -> bool:
     value = decorator.value
-    return not (isinstance(value, External) and decorator.frame.catalog.covers(value.path))
-
-
-def _helper_retries(job: Job) -> bool:
-    patterns = (*job.framework.retry_calls, *job.frame.catalog.retries)
-
-    def probe(point: Point) -> Iterator[bool]:
-        node, frame = point.node, point.frame
-        if isinstance(node, Call) and (
-            calls.is_described(node, frame, patterns)
-            or _is_request(node, frame, job.framework.retry_raised)
-        ):
-            yield True
-
-    return bool(Search(probe).within(job.frame))
-
-
-def _is_request(node: Node | None, frame: Frame, classes: tuple[str, ...]) -> bool:
-    error = error_class(frame.value(node), frame) if classes else None
-    return error is not None and any(matches(name, classes) for name in error.lineage)
-
-
-def misused_requests(job: Job) -> Iterator[tuple[Node, Node, str]]:
-    """Statements that build a retry request and do the wrong thing with it, with the right one."""
-    frame, framework = job.frame, job.framework
-    blocks = [job.body, *(block for node in walk(job.body) for block in blocks_of(node))]
-    for statement in (each for block in blocks for each in block):
-        request, used = statement, ""
-        if isinstance(statement, Jump) and statement.value:
-            request, used = statement.value, "return"
-        elif isinstance(statement, Raise) and statement.error:
-            request, used = statement.error, "raise"
-        if (
-            isinstance(request, Call)
-            and "retry" in called_name(request).lower()
-            and called_name(request)[0].isupper()
-        ):
-            for keyword, classes in (
-                ("raise", framework.retry_raised),
-                ("return", framework.retry_returned),
-            ):
-                if keyword != used and _is_request(request, frame, classes):
-                    yield statement, request, keyword
+    if isinstance(value, External):
+        return decorator.frame.catalog.covers(value.path)
+    return wrapping_frame(value, Arguments(), decorator.frame) is not None

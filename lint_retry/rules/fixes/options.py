@@ -6,16 +6,18 @@ from lint_retry.analysis.summaries.exits import Exit
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import error_classes
 from lint_retry.analysis.values.kinds import Items, Known, Ref
+from lint_retry.catalog.patterns import last_name
+from lint_retry.catalog.schema import Framework, Removed
 from lint_retry.languages import layout
 from lint_retry.model.finding import Fix
 from lint_retry.model.tree import (
     Attribute,
     Call,
+    Constant,
     Handler,
     Jump,
     Keyword,
     Name,
-    Node,
     Operation,
     Raise,
     spelling,
@@ -104,14 +106,53 @@ def turn_retries_on(job: Job, at: Ref) -> Fix | None:
     return fix(at.frame, "turn retries on", edits, check=check, is_complete=False)
 
 
-def send_request(statement: Ref, request: Node, keyword: str) -> Fix | None:
+def send_request(statement: Ref, keyword: str) -> Fix | None:
     node, frame = statement.node, statement.frame
-    assert isinstance(request, Call)
-    signal = frame.catalog.signals.get(calls.callee_path(request, frame))
-    # Where a call of the library raises the request, it is that call which sends the job.
-    if (signal and signal.raised_by) or (isinstance(node, Raise) and node.rest):
+    if isinstance(node, Raise) and node.rest:
         return None
     old = "return" if isinstance(node, Jump) else "raise" if isinstance(node, Raise) else ""
     new = keyword if old else f"{keyword} "
     edit = layout.replace(frame.source, node.start, node.start + len(old), new)
     return fix(frame, f"{keyword} the request", [edit], check=_REPEATABLE)
+
+
+def name_the_error(resend: Ref, framework: Framework) -> Fix | None:
+    call, frame = resend.node, resend.frame
+    assert isinstance(call, Call) and framework.resend and framework.exhaustion
+    passed, keyword = calls.arguments(call, frame), framework.resend.error
+    error = call.arguments[0]
+    if passed.positional != [frame.ref(error)] or keyword in passed.keywords:
+        return None
+    # Brackets round the error would end up round the keyword.
+    if frame.source.text.count("(", call.callee.end, error.start) != 1:
+        return None
+    exhausted, check = last_name(framework.exhaustion.raises), None
+    if frame.world.has_term(frame.source.path, exhausted):
+        check = f"no handler waits for {exhausted}"
+    elif passed.is_open:
+        check = f"`{keyword}` is not passed twice"
+    edit = layout.replace(frame.source, error.start, error.start, f"{keyword}=")
+    return fix(frame, f"write `{keyword}=`", [edit], check=check)
+
+
+def bind_task(job: Job) -> Fix | None:
+    site, (option, _) = job.declaration.site, job.framework.bound_task or ("", "")
+    if job.declaration.option(option):
+        return None
+    from lint_retry.languages.python import edits as python
+
+    source, end = site.frame.source, site.node.end
+    if isinstance(site.node, Call):
+        edits = python.add_argument(source, site.node, option, "True")
+    else:
+        edits = [layout.replace(source, end, end, f"({option}=True)")]
+    return fix(site.frame, "bind the task", edits, check="no caller passes a value for `self`")
+
+
+def rename_value(option: Ref, entry: Removed) -> Fix | None:
+    value, source = option.expression, option.frame.source
+    start = source.text.find(entry.value, value.start, value.end)
+    if not isinstance(value, Constant) or start < 0:
+        return None
+    edit = layout.replace(source, start, start + len(entry.value), entry.renamed_to)
+    return fix(option.frame, f"write `:{entry.renamed_to}`", [edit], check=None)

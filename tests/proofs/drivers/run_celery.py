@@ -10,11 +10,10 @@ subprocess.Popen(
     stdout=sys.stderr,
 )
 result = charge.delay(7)
-result.get(propagate=False)
 
-# Retries can still be queued behind a finished job, and each one can queue more. The worker runs
+# Retries are queued behind the job, and each one can queue more. The worker runs
 # one job at a time and in order, so each round trip sees out one generation of them.
-for _ in range(charge.max_retries):
+for _ in range(charge.max_retries + 2):
     app.send_task("celery.accumulate").get()
 
-print("succeeded" if result.successful() else "failed")
+print({"SUCCESS": "succeeded", "FAILURE": "failed", "RETRY": "waiting for a retry"}[result.state])

@@ -1,0 +1,17 @@
+from celery import Celery
+from celery.exceptions import MaxRetriesExceededError
+
+import gateway
+
+app = Celery(broker="memory://")
+
+
+@app.task(bind=True, max_retries=1, autoretry_for=(ConnectionError,))
+def charge(self, order_id):
+    try:
+        return gateway.charge(order_id)
+    except MaxRetriesExceededError:  # expect: LRT106
+        return "gave up"
+
+
+print(charge.apply([7]).result)

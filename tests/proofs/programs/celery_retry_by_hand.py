@@ -1,0 +1,16 @@
+import os
+
+from celery import Celery
+from celery.exceptions import Retry
+
+import gateway
+
+app = Celery(broker=os.environ["REDIS_URL"], backend=os.environ["REDIS_URL"])
+
+
+@app.task(bind=True, default_retry_delay=0)
+def charge(self, order_id):
+    try:
+        return gateway.charge(order_id)
+    except ConnectionError as error:
+        raise Retry(exc=error, when=0)  # expect: LRT106
