@@ -32,6 +32,8 @@ class Catalog:
         self.records = tuple(each for library in libraries for each in library.records)
         self.false_records = tuple(each for library in libraries for each in library.false_records)
         self.lazy = tuple(each for library in libraries for each in library.lazy)
+        self.stores = [path for each in libraries for p in each.stores for path in expand(p)]
+        self.pools = tuple(each for library in libraries for each in library.pools)
         self.finders = tuple(each for library in libraries for each in library.finders)
         self.infallible = tuple(each for library in libraries for each in library.infallible)
         self.switches = tuple(each for library in libraries for each in library.switches)

@@ -203,6 +203,8 @@ class EntryPoint(Entry, frozen=True, kw_only=True):
     """Base classes and mixins."""
     methods: Patterns = ()
     """The methods of those classes that the library calls."""
+    named_by: Patterns = ()
+    """Ruby: calls in the class body that name more of them. Otherwise only public ones count."""
     parameters: Names = ()
     """Without `classes`: the parameters by which a function, or one of `methods`, is known."""
 
@@ -491,6 +493,10 @@ class Library(Entry, frozen=True, kw_only=True):
     """Calls that seem to save a failure, but that the job's success then overwrites."""
     finders: Patterns = ()
     """Inherited class methods that return an instance of the class that they are called on."""
+    stores: Patterns = ()
+    """Ruby: the ways to reach the application's settings, which keep whatever is set on them."""
+    pools: Patterns = ()
+    """Ruby: calls that lend, or hand to their block, what the block of their receiver makes."""
     lazy: Patterns = ()
     """Blocking calls that wait only as their result is iterated or entered."""
     infallible: Patterns = ()

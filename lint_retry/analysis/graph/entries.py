@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.attributes import ancestors, type_of
+from lint_retry.analysis.values.attributes import ancestors, class_calls, type_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Callable, External, Ref, Type
 from lint_retry.analysis.values.world import World
@@ -16,6 +16,7 @@ from lint_retry.model.tree import (
     Attribute,
     Call,
     Class,
+    Constant,
     Function,
     Node,
     called_name,
@@ -151,9 +152,26 @@ def _describes(point: EntryPoint, function: Function, scope: Frame) -> bool:
         return False
     if point.classes:
         lineage = _lineage(type_of(scope)) if isinstance(scope.node, Class) else ()
-        return any(matches(each, point.classes) for each in lineage)
+        is_heir = any(matches(each, point.classes) for each in lineage)
+        return is_heir and (not scope.is_ruby or _is_exposed(point, function, scope))
     own = function.parameters[scope.child(function).takes_receiver :] if point.parameters else ()
     return bool(own) and tuple(each.name.lstrip("_") for each in own) == point.parameters
+
+
+def _is_exposed(point: EntryPoint, function: Function, body: Frame) -> bool:
+    is_public = not function.is_static
+    for call in class_calls(body) if is_public else ():
+        name = called_name(call)
+        is_named = any(
+            each is function or (isinstance(each, Constant) and each.value == function.name)
+            for each in call.arguments
+        )
+        if is_named and matches(name, point.named_by):
+            return True
+        applies = is_named or (not call.arguments and call.start < function.start)
+        if applies and name in ("private", "protected", "public"):
+            is_public = name == "public"
+    return is_public
 
 
 def _lineage(owner: Type) -> Iterator[str]:

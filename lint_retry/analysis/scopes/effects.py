@@ -10,7 +10,7 @@ from lint_retry.analysis.graph.wrapping import block_calls
 from lint_retry.analysis.scopes.kinds import Hold, Release, Scope, Scopes, Shield, of_kind, push
 from lint_retry.analysis.scopes.locks import Lock, keyed_lock, lock_called, paired_lock
 from lint_retry.analysis.scopes.managers import Managers
-from lint_retry.analysis.scopes.openings import opened_by
+from lint_retry.analysis.scopes.openings import opened_by, request_task
 from lint_retry.analysis.scopes.pairing import gives_back
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
@@ -63,10 +63,11 @@ def opens_scopes(frame: Frame) -> bool:
 
 
 def _may_wrap(node: Node, frame: Frame) -> bool:
-    """Whether a block is given to what may be a method of the project."""
+    """Whether a block is a route, or is given to what may be a method of the project."""
     if not isinstance(node, Call) or node.block is None:
         return False
-    return bool(frame.world.files_where("runs-block", called_name(node)))
+    is_own = frame.world.files_where("runs-block", called_name(node))
+    return bool(is_own or request_task(node, frame))
 
 
 class Effects:
@@ -217,6 +218,8 @@ class Effects:
             return Effect(encloses=[Hold(site, lock)], takes=[lock])
         if entry := self._scope_entry(call):
             return Effect(encloses=opened_by(entry, site, calls.arguments(call, frame)))
+        if task := request_task(call, frame):
+            return Effect(encloses=task)
         is_own = frame.world.files_where("runs-block", name)
         inner = calls.called_frame(call, frame) if is_own else None
         return Effect(encloses=self._managers.around_yield(inner, site))

@@ -2,7 +2,7 @@
 
 from math import inf
 
-from lint_retry.analysis.graph.entries import is_loop_callback
+from lint_retry.analysis.graph.entries import call_entry, declared_entry, is_loop_callback
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.scopes.kinds import (
@@ -17,15 +17,13 @@ from lint_retry.analysis.scopes.kinds import (
 )
 from lint_retry.analysis.scopes.masks import read_masks
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.attributes import class_calls
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.errors import ErrorClass, error_class, library_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Ref, path_of, truth
-from lint_retry.analysis.values.world import World
 from lint_retry.catalog import schema
 from lint_retry.catalog.vocabulary import vocabulary
-from lint_retry.model.tree import Call, Class, Constant, Raise, called_name, spelling, walk
+from lint_retry.model.tree import Call, Raise, called_name, spelling, walk
 
 
 def opened_by(entry: schema.Scope, site: Ref, passed: Arguments) -> list[Scope]:
@@ -89,9 +87,8 @@ def starting_scopes(frame: Frame, jobs: list[Job]) -> Scopes:
         scopes.append(Reactor(site, "the event loop", has_scheduler=False))
     elif patch := gevent_patch(frame):
         scopes.append(Reactor(patch, "the gevent hub", has_scheduler=True))
-    elif not jobs and is_served_by_falcon(frame.world) and _handles_requests(frame):
-        entry = next(each for each in frame.catalog.all_scopes if each.kind == "reactor")
-        scopes += _async_task(entry, site, "Falcon's Async task")
+    elif not jobs and _is_served_by_falcon(frame) and declared_entry(frame):
+        scopes += _falcon_task(site)
     return (*scopes, *filter(None, map(time_limit, jobs)))
 
 
@@ -135,32 +132,22 @@ def gevent_patch(frame: Frame) -> Ref | None:
     return frame.world.remember(("patch", frame.module), find)
 
 
-def is_served_by_falcon(world: World) -> bool:
+def request_task(call: Call, frame: Frame) -> list[Scope]:
+    """What encloses a block that is declared to handle requests, as a Sinatra route is."""
+    is_route = not frame.function and _is_served_by_falcon(frame) and call_entry(call, frame)
+    return _falcon_task(frame.ref(call)) if is_route else []
+
+
+def _falcon_task(site: Ref) -> list[Scope]:
+    entry = next(each for each in site.frame.catalog.all_scopes if each.kind == "reactor")
+    return _async_task(entry, site, "Falcon's Async task")
+
+
+def _is_served_by_falcon(frame: Frame) -> bool:
+    world = frame.world
+    if not frame.is_ruby:
+        return False
     if (setting := world.project.options.falcon) is not None:
         return setting
     users = world.files_where("imports", "falcon", "falcon-rails")
     return any(not path.endswith(".py") and not is_test_file(path) for path in users)
-
-
-def _handles_requests(frame: Frame) -> bool:
-    """A Rack `call`, a controller's public method, or one of its callbacks."""
-    function, body = frame.function, frame.parent
-    if not (frame.is_ruby and function and body and isinstance(body.node, Class)):
-        return False
-    if function.name == "call":
-        return [each.name.lstrip("_") for each in function.parameters] == ["env"]
-    if not body.node.name.endswith("Controller") or function.is_static:
-        return False
-    is_public = True
-    for call in class_calls(body):
-        name = called_name(call)
-        is_named = any(
-            each is function or (isinstance(each, Constant) and each.value == function.name)
-            for each in call.arguments
-        )
-        if is_named and name.endswith("_action"):
-            return True
-        applies = is_named or (not call.arguments and call.start < function.start)
-        if applies and name in ("private", "protected", "public"):
-            is_public = name == "public"
-    return is_public

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.values import annotations, attributes, expressions
+from lint_retry.analysis.values import annotations, attributes, expressions, ruby_stores
 from lint_retry.analysis.values.kinds import (
     Arguments,
     Callable,
@@ -262,12 +262,19 @@ def _method_result(call: Call, frame: "Frame") -> Value | None:
         return Items([frame.ref(call.block.body[-1])], is_open=True) if is_list else None
     if isinstance(owner, Type) and matches(path_of(callee(call, frame)), frame.catalog.finders):
         return attributes.any_instance(owner)
+    if not (call.arguments or call.block) and (kept := _kept(call, owner, frame)):
+        return kept
     if call.block and receiver is None and name in ("lambda", "proc"):
         return Callable(call.block, frame)
     if isinstance(owner, Instance) and not call.arguments:
         # Any `attr_reader`, whichever macro declared it.
         return owner.type if name == "class" else attributes.attribute(owner, f"@{name}", frame)
     return None
+
+
+def _kept(call: Call, owner: Value | None, frame: "Frame") -> Value | None:
+    kept = ruby_stores.kept_on(owner, called_name(call), frame)
+    return kept or ruby_stores.pooled(callee(call, frame))
 
 
 def _super(frame: "Frame") -> Super | None:

@@ -4,7 +4,14 @@ import builtins
 from typing import TYPE_CHECKING
 
 from lint_retry.analysis.index.bindings import Binding, Store
-from lint_retry.analysis.values import annotations, attributes, calls, expressions, python_imports
+from lint_retry.analysis.values import (
+    annotations,
+    attributes,
+    calls,
+    expressions,
+    python_imports,
+    ruby_stores,
+)
 from lint_retry.analysis.values.kinds import External, Items, Ref, Table, Value, named_parts
 from lint_retry.model.outline import GLOBAL
 from lint_retry.model.tree import Assign, Call, Class, Loop, Name, With, called_name, receiver_of
@@ -34,7 +41,7 @@ def _outer(name: Name, frame: "Frame") -> Value | None:
         if is_seen and name.id not in scope.bindings.globals and _binds(scope, name.id, END):
             return variable(name.id, scope)
     if frame.is_ruby:
-        return None
+        return ruby_stores.global_variable(name.id, frame) if name.id[0] == "$" else None
     if hasattr(builtins, name.id) or name.id in frame.catalog.bases:
         return External(frame.catalog.canonical(name.id))
     return python_imports.starred(name.id, scope) or variable(name.id, scope)
@@ -115,11 +122,8 @@ def _bound_value(binding: Binding, frame: "Frame") -> Value | None:
         case Loop():
             return expressions.element(frame.value(node.head))
         case Call():
-            # A library hands its block what it would return, as `Net::HTTP.start` does.
             iterated = expressions.element(frame.value(receiver_of(node)))
-            if iterated is None and isinstance(calls.callee(node, frame), External):
-                return frame.value(node)
-            return iterated
+            return iterated or ruby_stores.block_argument(node, frame)
     return frame.value(node)
 
 
