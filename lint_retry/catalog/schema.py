@@ -134,6 +134,8 @@ class Lock(Entry, frozen=True, kw_only=True):
     tries: Names = ()
     """Methods that take it only if it is free, and return whether they did."""
     release: Names = ("release",)
+    ownership_checks: Names = ()
+    """Methods that say whether the caller itself holds it."""
     hold: Names = ()
     """Ruby: methods that hold it for the length of their block."""
 

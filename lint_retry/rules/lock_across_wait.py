@@ -123,8 +123,8 @@ def _needed_by_child(hold: Hold, point: Point, wait: Reached[Child]) -> Iterator
     if child.kind in ("coroutine", "task") and kind.is_reentrant and kind.blocks == "thread":
         return  # It runs on the holder's thread.
     rival = rival_in(hold, child.points())
-    if rival is None and child.frame is not None:
-        return
+    if rival is None and (child.frame or wait.rest):
+        return  # What a helper starts and cannot be read has no link to this lock.
     doubts = [*hold_doubts(hold, point), *(rival.doubts if rival else ["its code cannot be read"])]
     *_, last = wait.points()
     doubts += ["the wait has a time limit"] * (is_bounded(last) or has_limit(wait.scopes))

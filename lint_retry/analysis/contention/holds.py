@@ -72,8 +72,12 @@ def is_still_held(hold: Hold, reached: Reached[Hashable]) -> bool:
 
 def runs_on_own_loop(coroutine: Frame) -> bool:
     """Whether its file hands a coroutine to `asyncio.run` or the like, which starts it alone."""
-    uses = mentions_in(coroutine.function.name, coroutine.module) if coroutine.function else ()
-    return any(runs_coroutine(each.node) for use in uses for each in use[2:3])
+
+    def find() -> bool:
+        uses = mentions_in(coroutine.function.name, coroutine.module) if coroutine.function else ()
+        return any(runs_coroutine(each.node) for use in uses for each in use[2:3])
+
+    return coroutine.world.remember(("own loop", coroutine), find)
 
 
 def awaited_children(point: Point, hold: Hold) -> list[Reached[Child]]:

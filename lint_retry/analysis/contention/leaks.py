@@ -9,6 +9,7 @@ from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.solver import reachable
 from lint_retry.analysis.scopes.kinds import Hold, of_kind
 from lint_retry.analysis.scopes.locks import Lock, lock_of
+from lint_retry.analysis.scopes.pairing import is_left_to_callback
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.summaries.raises import suppressed_by
@@ -17,7 +18,7 @@ from lint_retry.analysis.values.errors import any_error, classes_caught
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.patterns import last_name
-from lint_retry.model.tree import Attribute, Await, Call, Handler, Jump, Raise, spelling, walk
+from lint_retry.model.tree import Attribute, Await, Call, Handler, Jump, Raise, spelling
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,11 @@ class Leak:
 
     @property
     def is_shown(self) -> bool:
-        return self.escape.what.is_shown and not self.escape.is_one_of_several
+        """Clean-up is taken to be written so that it seldom fails."""
+        escape = self.escape
+        is_aside = escape.point.step.context.is_cleanup and escape.what.kind != "exit"
+        is_aside &= not isinstance(escape.point.node, Raise)
+        return escape.what.is_shown and not (escape.is_one_of_several or is_aside)
 
 
 def leaks(paths: Regions, frame: Frame) -> Iterator[Leak]:
@@ -203,14 +208,9 @@ class _Holding:
     @cached_property
     def _may_be_passed_on(self) -> bool:
         """By a callback, by a key or a count that outlives the call, or by another function."""
-        lock, made = self.hold.lock, {each.callee for each in self.releases}
-        is_handed = any(
-            isinstance(each, Attribute) and each.name in lock.kind.release and each not in made
-            for each in walk(self.frame.node.body, into_definitions=True)
-            if each.start > self.hold.site.node.start and spelling(each) in set(map(spelling, made))
-        )
+        lock, frame = self.hold.lock, self.frame
         is_shared = lock.kind.is_counting or bool(lock.kind.keyed_with)
-        return is_handed or is_shared or is_released_elsewhere(lock, self.frame)
+        return is_shared or is_left_to_callback(lock, frame) or is_released_elsewhere(lock, frame)
 
     @cached_property
     def _is_discarded(self) -> bool:

@@ -1,17 +1,18 @@
 """Whether other code waits for a lock that is held, and how sure that is."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 
 from lint_retry.analysis.contention.holds import is_released, patience
 from lint_retry.analysis.flow.cfg import Step
-from lint_retry.analysis.flow.solver import unavoidable
+from lint_retry.analysis.flow.solver import graph_of, on_failure, reachable, successors, unavoidable
 from lint_retry.analysis.scopes.kinds import Hold, Scopes, Timeout, of_kind
+from lint_retry.analysis.scopes.locks import lock_of
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Reached, Search
-from lint_retry.model.tree import Call, Node, is_loop, receiver_of, spelling
+from lint_retry.model.tree import Call, Node, called_name, is_loop, receiver_of, spelling
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,16 @@ class Rival:
 
 def rival_in(hold: Hold, points: Iterable[Point]) -> Rival | None:
     """The surest acquire in the code of another thread, task or process."""
-    return _surest(hold, [(each, _always_runs(each)) for each in points])
+    return _surest(hold, [(each, _always_runs(each)) for each in points], _is_any)
 
 
 def rival_below(hold: Hold, point: Point) -> Rival | None:
     """The holder's own acquire, at a point or in what that calls."""
     # The coroutines that it awaits are its children.
     is_own = point.node is hold.site.node or (point.is_awaited and not point.takes)
-    rival = None if is_own else _surest(hold, [(point, hold not in point.unsure)])
+    rival = (
+        None if is_own else _surest(hold, [(point, hold not in point.unsure)], _is_open_to_holder)
+    )
     if rival and _is_in_other_block(point, hold):
         return Rival(rival.reached, (*rival.doubts, "the block may be run later, or elsewhere"))
     return rival
@@ -42,16 +45,19 @@ def has_limit(scopes: Scopes) -> bool:
     return any(isinstance(each.site.node, Call) for each in of_kind(Timeout, scopes))
 
 
-def _surest(hold: Hold, starts: list[tuple[Point, bool]]) -> Rival | None:
+def _surest(
+    hold: Hold, starts: list[tuple[Point, bool]], is_open: Callable[[Hashable, Point], bool]
+) -> Rival | None:
     lock, world = hold.lock, hold.site.frame.world
     if lock.is_one_of_many:
         return None
-    sometimes = world.remember("acquires", lambda: Search(_taken))
+    sometimes = world.remember(("acquires", is_open), lambda: Search(_taken, leaves=is_open))
     always = world.remember("sure acquires", lambda: Search(_taken, leaves=_is_sure))
     found = [
         Rival(each, tuple(_doubts(hold, each, is_sure=is_run and search is always)))
         for point, is_run in starts
         if any(each.what == lock.identity for each in sometimes.at(point))
+        if is_open(lock.identity, point)
         for search in (always, sometimes)
         for each in search.at(point)
         if each.what == lock.identity and not is_released(lock, each.scopes)
@@ -83,6 +89,30 @@ def _doubts(hold: Hold, reached: Reached[Hashable], *, is_sure: bool) -> Iterato
 
 def _is_on_self(node: Node) -> bool:
     return isinstance(node, Call) and spelling(receiver_of(node)) in ("", "self", "super")
+
+
+def _is_any(_lock: Hashable, _point: Point) -> bool:
+    return True
+
+
+def _is_open_to_holder(lock: Hashable, point: Point) -> bool:
+    """False for what runs only after `mutex.owned?` has said no."""
+    frame, code = point.frame, point.spawned_in or point.frame.node
+    checks = {name for each in frame.catalog.all_locks for name in each.ownership_checks}
+
+    def advance(step: Step) -> Sequence[Step]:
+        node, ways = step.node, successors(step, frame)
+        is_check = step.kind == "test" and isinstance(node, Call) and called_name(node) in checks
+        owner = receiver_of(node) if isinstance(node, Call) and is_check else None
+        asked = lock_of(frame.ref(owner)) if owner else None
+        return ways[:1] if asked and asked.identity == lock else (*ways, *on_failure(step))
+
+    def find() -> set[Step]:
+        return set(reachable([graph_of(code.body, frame).entry], advance))
+
+    return not frame.mentions(checks) or point.step in frame.world.remember(
+        (code, frame, lock), find
+    )
 
 
 def _is_sure(_lock: Hashable, point: Point) -> bool:

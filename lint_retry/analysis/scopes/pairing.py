@@ -1,13 +1,14 @@
-"""Which call ends a hold that a helper took, or that only a key on a server stands for."""
+"""What ends a hold, where that is no plain call on the lock."""
 
 from collections.abc import Collection
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.graph.places import Place, reach
 from lint_retry.analysis.scopes.kinds import Hold
+from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import path_of
-from lint_retry.model.tree import Call, called_name, receiver_of, spelling
+from lint_retry.model.tree import Attribute, Call, called_name, receiver_of, spelling, walk
 
 
 def gives_back(step: Step, hold: Hold, results: Collection[str]) -> bool:
@@ -29,6 +30,22 @@ def gives_back(step: Step, hold: Hold, results: Collection[str]) -> bool:
         and called_name(each.node) in kind.release
         and frame.catalog.keyed_locks.get(path_of(each.frame.value(receiver_of(each.node)))) is kind
         for each in places
+    )
+
+
+def is_left_to_callback(lock: Lock, frame: Frame) -> bool:
+    """Whether a function hands on the release, as a method or inside a function of its own."""
+    names = lock.kind.release
+
+    def find() -> bool:
+        if any(each.mentions(names) for each in frame.descendants() if each is not frame):
+            return True
+        nodes = list(walk(frame.node.body)) if frame.mentions(names) else []
+        called = {each.callee for each in nodes if isinstance(each, Call)}
+        return any(isinstance(e, Attribute) and e.name in names and e not in called for e in nodes)
+
+    return frame.function is not None and frame.world.remember(
+        ("callback", frame.node, names), find
     )
 
 

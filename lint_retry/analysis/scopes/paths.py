@@ -18,6 +18,7 @@ from lint_retry.analysis.scopes.kinds import (
     push,
 )
 from lint_retry.analysis.scopes.managers import Managers
+from lint_retry.analysis.scopes.pairing import is_left_to_callback
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.model.tree import (
@@ -112,7 +113,9 @@ class _Paths:
 
     def _is_left_open(self, scope: Scope, end: _State, states: dict[Step, _State]) -> bool:
         """A release counts even if some path skips it, and a hold if the result tells of it."""
-        if isinstance(scope, Hold) and not scope.lock.is_catalogued:
+        if isinstance(scope, Hold) and (
+            not scope.lock.is_catalogued or is_left_to_callback(scope.lock, self.frame)
+        ):
             return False
         if scope not in end.unsure or (isinstance(scope, Release) and scope.lock):
             return True
