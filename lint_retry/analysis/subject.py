@@ -9,7 +9,7 @@ from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.search import job_catches, local_catches
 from lint_retry.analysis.scopes.effects import opens_scopes
 from lint_retry.analysis.scopes.kinds import Reactor, Scopes, Timeout
-from lint_retry.analysis.scopes.openings import starting_scopes, time_limit
+from lint_retry.analysis.scopes.openings import as_delivered, starting_scopes, time_limit
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.stalls.stalls import Stall, stalls_at
@@ -74,4 +74,4 @@ class Subject:
         places = catch.place.outwards()
         inside = next((points[each.node].scopes for each in places if each.node in points), ())
         limit = time_limit(catch.job) if catch.job else None
-        return (*inside, limit) if limit else inside
+        return (*as_delivered(inside), *filter(None, [limit]))

@@ -140,6 +140,14 @@ class Lock(Entry, frozen=True, kw_only=True):
     """Ruby: methods that hold it for the length of their block."""
 
 
+class OldError(Entry, frozen=True, kw_only=True):
+    """An exception that a library raises in its versions before some change."""
+
+    raises: str
+    library: str
+    before: tuple[int, ...]
+
+
 class Scope(Entry, frozen=True, kw_only=True):
     """A call that changes how the code inside it, or after it, can be interrupted."""
 
@@ -152,6 +160,8 @@ class Scope(Entry, frozen=True, kw_only=True):
     delivery: Delivery = "cancellation"
     raises: str | None = None
     """The exception that a timeout raises inside the scope."""
+    under_scheduler: OldError | None = None
+    """Ruby: what takes its place under a fiber scheduler."""
     raises_argument: Parameter | None = None
     shield_keyword: str | None = None
     """The scope is a shield when this keyword is true."""

@@ -62,6 +62,8 @@ on. Catching a time limit to clean up and finish is correct, and so is cancellin
 awaiting it. These are doubts, which only `--strict` reports:
 
 - a time limit that is a default or a global setting, or that the worker pool ignores;
+- Ruby's `Timeout.timeout` under Async, which `rescue => e` takes before version 0.6 of its gem,
+  when no version is locked;
 - guarded code that neither waits nor is the work of a loop, where a limit seldom lands;
 - each further handler of a job that already has a finding for its limit;
 - a coroutine that is no job, and simply ends when it catches its cancellation;
@@ -85,7 +87,7 @@ from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.signals import Signal
 from lint_retry.analysis.retries.stakes import can_fail
 from lint_retry.analysis.retries.swallows import isolates_item
-from lint_retry.analysis.scopes.kinds import Scopes
+from lint_retry.analysis.scopes.kinds import Scopes, Timeout, of_kind
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.catches import let_signal_through
@@ -148,7 +150,9 @@ def _from_outside(catch: Catch, scopes: Scopes) -> _Verdict:
     is_limit = signal.entry.kind == "time-limit"
     if is_limit and not (can_fail(catch) or signals.is_where_time_goes(catch)):
         return None
-    return signal, Severity.WARNING, list(_doubts(signal, catch))
+    timeouts = (each for each in of_kind(Timeout, scopes) if each.site == signal.origin)
+    doubts = [doubt for each in timeouts for doubt in each.doubts]
+    return signal, Severity.WARNING, [*doubts, *_doubts(signal, catch)]
 
 
 def _doubts(signal: Signal, catch: Catch) -> Iterator[str]:

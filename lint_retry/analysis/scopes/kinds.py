@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.kinds import Ref
-from lint_retry.catalog.schema import Delivery
+from lint_retry.catalog.schema import Delivery, OldError
 
 TERMINATION = frozenset({"SIGTERM", "SIGINT"})
 TIMEOUTS = "timeouts"
@@ -46,6 +46,7 @@ class Timeout(Scope):
     raises: ErrorClass | None = None
     is_enforced: bool = False
     is_switch: bool = False
+    under_scheduler: OldError | None = None
     may_be_ignored: bool = False
     """By the pool in which the worker runs its jobs."""
     doubts: tuple[str, ...] = ()

@@ -1,10 +1,13 @@
 """The scopes that a library call opens, and those in which a function starts."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from math import inf
 
 from lint_retry.analysis.graph.entries import call_entry, declared_entry, is_loop_callback
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.jobs.versions import is_at_least
 from lint_retry.analysis.scopes.kinds import (
     TERMINATION,
     Mask,
@@ -14,6 +17,7 @@ from lint_retry.analysis.scopes.kinds import (
     Scopes,
     Shield,
     Timeout,
+    of_kind,
 )
 from lint_retry.analysis.scopes.masks import read_masks
 from lint_retry.analysis.values import calls
@@ -48,8 +52,22 @@ def opened_by(entry: schema.Scope, site: Ref, passed: Arguments) -> list[Scope]:
         default = library_error(entry.raises, frame) if entry.raises else None
         raises = (own and error_class(own.value, frame)) or default or _raised_by_alarm(frame)
         name = entry.name or "the timeout"
-        scopes.append(Timeout(site, name, entry.delivery, limit, raises, is_switch=entry.is_switch))
+        timeout = Timeout(site, name, entry.delivery, limit, raises, is_switch=entry.is_switch)
+        scopes.append(timeout if own else replace(timeout, under_scheduler=entry.under_scheduler))
     return scopes
+
+
+def as_delivered(scopes: Scopes) -> Iterator[Scope]:
+    """With each timeout raising what it does under the reactors around it."""
+    for index, scope in enumerate(scopes):
+        old = scope.under_scheduler if isinstance(scope, Timeout) else None
+        if isinstance(scope, Timeout) and old and of_kind(Reactor, scopes[:index]):
+            frame = scope.site.frame
+            if not (is_new := is_at_least(old.library, old.before, frame)):
+                doubts = (f"the version of `{old.library}` is not known",) * (is_new is None)
+                yield replace(scope, raises=library_error(old.raises, frame), doubts=doubts)
+                continue
+        yield scope
 
 
 def _raised_by_alarm(frame: Frame) -> ErrorClass | None:
