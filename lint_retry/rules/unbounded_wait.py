@@ -69,7 +69,7 @@ from math import inf
 
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.stalls.stalls import Stall
-from lint_retry.analysis.stalls.unbounded import UnboundedWait, unbounded_waits
+from lint_retry.analysis.stalls.unbounded import UnboundedWait, may_have_limit, unbounded_waits
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.summaries.search import Reached
 from lint_retry.analysis.values.kinds import Ref
@@ -107,7 +107,7 @@ def _finding(job: Job, reached: Reached[UnboundedWait], chain: list[Ref], at: Re
         fix=partial(add_bound, stall, inf),
         cause=Cause(span_of(wait.site), f"the {name}"),
         doubts=(
-            *["the job's limit may be set out of sight"] * (not job.is_surely_unlimited),
+            *["the job's limit may be set out of sight"] * may_have_limit(job),
             *stall.doubts(),
         ),
     )

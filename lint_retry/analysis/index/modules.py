@@ -41,6 +41,8 @@ class ModuleIndex:
             *(join(each, "src") for each in above),
             *self._roots_of.get(module.partition(".")[0], ()),
             *above,
+            # Airflow puts the folder beside its DAGs on the path.
+            *(join(dirname(each), "plugins") for each in above if basename(each) == "dags"),
             *(root for each in self._options.linked_roots for root in (each, join(each, "src"))),
         ]
         stems = [join(root, module.replace(".", "/")) for root in roots]

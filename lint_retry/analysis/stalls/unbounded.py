@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import inf
 
 from lint_retry.analysis.graph.wrapping import wrapped_calls
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.scopes.kinds import Scopes, Timeout, of_kind
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
@@ -14,7 +15,7 @@ from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.analysis.summaries.waits import Wait, waits_at
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import Ref
-from lint_retry.catalog.vocabulary import vocabulary
+from lint_retry.catalog.vocabulary import last_names, vocabulary
 from lint_retry.model.tree import Call, Node
 
 
@@ -42,6 +43,19 @@ def unbounded_waits(job: Job) -> Iterator[tuple[Reached[UnboundedWait], Ref | No
     yield from ((each, None) for each in search.within(frame))
     for decorator, inner, _ in wrappers:
         yield from ((each, decorator) for each in search.within(inner))
+
+
+def may_have_limit(job: Job) -> bool:
+    """Its options cannot all be read, and may hold a limit if the project writes one anywhere."""
+    framework = job.queue.framework
+    if job.is_surely_unlimited:
+        return False
+    if framework.time_limit is None or framework.is_set_by_sender:
+        return True
+    options = (*framework.time_limit.options, *framework.time_limit.hard_options)
+    settings = (name for each in options for name in framework.settings.get(each, ()))
+    paths = job.frame.world.mentioning(*last_names((*options, *settings)))
+    return not all(map(is_test_file, paths))
 
 
 def _probe(point: Point) -> Iterator[UnboundedWait]:

@@ -38,7 +38,8 @@ def is_made_elsewhere(entry: Blocking, function: External, step: Step) -> bool:
     """Whether its client could have been given a bound, and is known only by its class."""
     takes_bound = bool(entry.hooks) or any(each.on for each in entry.bounds)
     has_own = any(step.arguments.get(each) for each in entry.bounds if not each.on)
-    return takes_bound and not has_own and "()" in function.path and not function.steps
+    first_seen = (*function.steps, step)[0]
+    return takes_bound and not has_own and "()" in first_seen.callee
 
 
 def taker_of_bound(entry: Blocking, function: Value | None) -> Ref | None:
