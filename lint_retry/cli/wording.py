@@ -43,8 +43,8 @@ def hints(summary: Summary, stale: int, *, offers_fix: bool) -> Iterator[str]:
         entries = counted(stale, "stale entry", "stale entries")
         yield f"The baseline has {entries}, which --prune-baseline removes."
     if summary.unentered and all(each.code != "LRT203" for each in summary.findings):
-        calls = counted(summary.unentered, "blocking call is", "blocking calls are")
-        yield f"{calls} in coroutines with no known entry point; name yours in `entry-points`."
+        calls = counted(summary.unentered, "blocking call")
+        yield f"No entry point is known for {calls}; add yours to the catalog's `entry-points`."
     automatic = sum(map(is_fixable, summary.findings))
     if offers_fix and automatic:
         yield f"{automatic:,} can be fixed with --fix, or shown as a patch with --diff."

@@ -57,8 +57,8 @@ gevent the patch. On asyncio it is an [entry point](../frameworks.md#entry-point
 a handler, an async job or a callback, from which calls lead to the wait.
 
 Where those calls include a guess, the wait must be for the network, a subprocess, or a sleep of
-0.1 s or more. A guess is a method that matches only by name, within one top-level folder, or a
-function that is handed on as a value.
+0.1 s or more. A guess is a method that matches only by name, within one top-level folder, a
+function that is handed on as a value, or a task that a start-up hook begins.
 
 These are doubts, which only `--strict` reports:
 
@@ -66,6 +66,7 @@ These are doubts, which only `--strict` reports:
 - one that only start-up hooks and scripts run, and test code;
 - any other wait behind a guess;
 - a sleep of less than 0.1 s, and a brief call such as an enqueue;
+- a wait on a socket, a queue or a future in a plain callback;
 - a call that fills a cache or a lazy attribute;
 - a helper that asks whether it is on a loop before it blocks.
 
@@ -113,6 +114,8 @@ def check(file: Subject) -> Iterator[Finding]:
         if not reactor.has_scheduler:
             route = entry_of(stall.point.frame)
             doubts += _route_doubts(route, stall.wait)
+            if entry.waits_on == "state" and not stall.point.frame.is_async:
+                doubts.append("a callback may be called only when it need not wait")
             notes = _route_notes(route) if route else notes
         yield report(
             "LRT203",

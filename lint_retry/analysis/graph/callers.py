@@ -36,15 +36,19 @@ class Route:
 
     @property
     def is_guess(self) -> bool:
-        return any(each.is_guess for each in self.calls)
+        return self._outlives_start_up or any(each.is_guess for each in self.calls)
 
     @property
     def shares_loop(self) -> bool:
         point = self.entry.point
         is_on_loop = self.start.is_async or point.runs_plain
-        return (
-            point.kind == "shared" and is_on_loop and all(e.kind in SAME_THREAD for e in self.calls)
-        )
+        is_shared = (point.kind == "shared" and is_on_loop) or self._outlives_start_up
+        return is_shared and all(each.kind in SAME_THREAD for each in self.calls)
+
+    @property
+    def _outlives_start_up(self) -> bool:
+        """A task that a start-up hook begins may go on beside the server."""
+        return self.entry.point.kind == "start-up" and any(e.kind == "task" for e in self.calls)
 
 
 def callers(frame: Frame) -> Iterator[Caller]:
@@ -87,12 +91,12 @@ def entry_of(frame: Frame) -> Route | None:
     """The nearest entry point that runs a function on a shared loop, or else the nearest of any."""
 
     def find() -> Route | None:
-        first = None
+        found = []
         for each in routes(frame, SAME_THREAD):
-            if each.shares_loop:
+            if each.shares_loop and each.entry.point.kind == "shared":
                 return each
-            first = first or each
-        return first
+            found.append(each)
+        return max(found, key=lambda each: each.shares_loop, default=None)
 
     return frame.world.remember(("entry", frame.node), find)
 
