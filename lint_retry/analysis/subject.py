@@ -13,6 +13,7 @@ from lint_retry.analysis.scopes.openings import as_delivered, starting_scopes, t
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.stalls.stalls import Stall, stalls_at
+from lint_retry.analysis.transactions.races import Race, races_in
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.model.tree import Class, Node
 
@@ -53,6 +54,10 @@ class Subject:
     @cached_property
     def stalls(self) -> list[Stall]:
         return [each for point in self.points for each in stalls_at(point)]
+
+    @cached_property
+    def races(self) -> list[Race]:
+        return list(races_in(self.module, self.regions))
 
     @cached_property
     def interruptible_catches(self) -> list[tuple[Catch, Scopes]]:

@@ -42,6 +42,9 @@ class Catalog:
         self.all_locks = [each for library in libraries for each in library.locks]
         self.all_scopes = [each for library in libraries for each in library.scopes]
         self.entry_points = [each for library in libraries for each in library.entry_points]
+        self.senders = [each for library in libraries for each in library.senders]
+        self.deferrals = [each for library in libraries for each in library.deferrals]
+        self.databases = [each for library in libraries for each in library.databases]
         self.all_spawns = [each for library in libraries for each in library.spawns]
 
         self.decorators = PatternTable((each.decorators, each) for each in self.frameworks)

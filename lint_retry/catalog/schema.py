@@ -149,11 +149,12 @@ class OldError(Entry, frozen=True, kw_only=True):
 
 
 class Scope(Entry, frozen=True, kw_only=True):
-    """A call that changes how the code inside it, or after it, can be interrupted."""
+    """A call that changes how the code inside it, or after it, is interrupted or committed."""
 
     calls: Patterns
-    kind: Literal["mask", "timeout", "shield", "reactor", "patch"]
+    kind: Literal["mask", "timeout", "shield", "reactor", "patch", "transaction", "commit-hook"]
     name: str = ""
+    """A noun for messages. For a transaction, the name of its entry in `databases`."""
     reader: Literal["sigmask", "handler", "handle-interrupt"] | None = None
     """For masks whose arguments say what they defer. Without one, SIGTERM and SIGINT."""
     limit: Bound | None = None
@@ -480,6 +481,113 @@ class Framework(Entry, frozen=True, kw_only=True):
     """How to turn retry on, where the option alone is not enough."""
 
 
+class Sender(Entry, frozen=True, kw_only=True):
+    """The calls that put a framework's job on its queue at once."""
+
+    frameworks: Names
+    methods: Names
+    """Methods of the job, or its framework's `registrations`. The empty name calls the job."""
+    only_with: Names = ()
+    """The entry holds only in a project that imports one of these."""
+    delays: tuple[Bound, ...] = ()
+    """Arguments that make the job wait. `on` is the name of the method that takes each."""
+    through: Names = ()
+    """The methods of a job's base class that every send passes through."""
+    loads_records: bool = False
+    """A record among the arguments is sent as its key, and loaded again by the worker."""
+    is_mail: bool = False
+
+
+class Deferral(Entry, frozen=True, kw_only=True):
+    """Conditions under which a job that is sent in a transaction cannot run before the commit."""
+
+    frameworks: Names
+    """The job's own, or that of its queue adapter."""
+    calls: Patterns = ()
+    """The job's decorator, or a call that made the queue or sent the job."""
+    unless_methods: Names = ()
+    library: str | None = None
+    since: tuple[int, ...] = ()
+    before: tuple[int, ...] | None = None
+    """`since` and `before` are versions of `library`."""
+    option: str | None = None
+    """An option of the job's class, which comes before the `settings`."""
+    settings: Names = ()
+    """The first that is given decides."""
+    values: Patterns = ()
+    """Those that defer, in lower case. A call with no arguments is `true`."""
+    by_default: bool = False
+    """It defers when neither the option nor a setting is given."""
+
+
+class Hook(Entry, frozen=True, kw_only=True):
+    """Code that a library runs inside a transaction of its own."""
+
+    name: str
+    """A noun for messages: "a model callback"."""
+    classes: Patterns = ()
+    methods: Patterns = ()
+    """The methods of those classes that are hooks."""
+    declared_by: Names = ()
+    """Ruby: calls in a model's body that take the hook as a block, a lambda or a method's name."""
+    keywords: Names = ()
+    """The only arguments of those calls that count."""
+    within: Names = ()
+    """A call whose block must enclose the declaration."""
+    decorators: Patterns = ()
+    signals: Patterns = ()
+    """The hook is connected to one of these, by `decorators` or by the signal's `connect`."""
+    listed_in: Names = ()
+    """The hook is a function that is named in a file with one of these words."""
+    setting: str | None = None
+    """It has a transaction only if this is true."""
+    unless_decorated: Patterns = ()
+    saved_by: Patterns = ()
+    """It has only the transaction of whoever saves its `sender`. These calls, of that model or
+    given it, save it in one."""
+    change: Literal["creates", "updates"] | None = None
+    """What the transaction does to the hook's record."""
+    record: Parameter | None = None
+    """The parameter that is the record. In Ruby, `self` is too."""
+    remedy: str | None = None
+    """What to do about an enqueue in it, as an imperative, if not the database's `remedy`."""
+
+
+class Write(Entry, frozen=True, kw_only=True):
+    """A call that writes a record, which is also its result."""
+
+    calls: Patterns
+    unless: Patterns = ()
+    change: Literal["creates", "updates"] = "updates"
+    record: Parameter | Literal["receiver"] | None = None
+    unless_false: str | None = None
+    """A keyword that stops it from writing."""
+
+
+class Database(Entry, frozen=True, kw_only=True):
+    """An object-relational mapper. A call also matches by its spelling: `?.Order.objects.get`."""
+
+    name: str
+    only_with: Names = ()
+    """The entry holds only in a project that imports one of these."""
+    models: Patterns = ()
+    """Base classes. In a path, the first stands for any model of the project."""
+    builds: Patterns = ()
+    """Calls, besides a model's constructor, that make a record which is not saved yet."""
+    writes: tuple[Write, ...] = ()
+    reads: Patterns = ()
+    keys: Names = ()
+    """The attributes by which a record is found again."""
+    same: Names = ()
+    """Attributes and functions that give the record or key that they are given."""
+    commits: Names = ()
+    """Methods that end a transaction which began by itself. In such a one, assigning to a record's
+    attribute writes it."""
+    hooks: tuple[Hook, ...] = ()
+    remedy: str = "send it after the commit"
+    """As an imperative."""
+
+
 class Library(Entry, frozen=True, kw_only=True):
     """One catalog file."""
 
@@ -523,3 +631,6 @@ class Library(Entry, frozen=True, kw_only=True):
     scopes: tuple[Scope, ...] = ()
     spawns: tuple[Spawn, ...] = ()
     entry_points: tuple[EntryPoint, ...] = ()
+    senders: tuple[Sender, ...] = ()
+    deferrals: tuple[Deferral, ...] = ()
+    databases: tuple[Database, ...] = ()

@@ -10,6 +10,7 @@ from lint_retry.rules import (
     blocking_under_shield,
     broken_retry,
     defeated_timeout,
+    enqueue_before_commit,
     inert_retry,
     lock_across_await,
     lock_across_fork,
@@ -60,6 +61,7 @@ def run_rules(file: Subject) -> list[Finding]:
         *_first_for_each(boundaries, lambda each: each.notes[0].span),
         *run(unreleased_lock.check, lock_across_yield.check_endings),
         *run(lock_without_expiry.check),
+        *enqueue_before_commit.check(file),
     ]
 
 

@@ -26,6 +26,7 @@ _RULES = {
     "LRT304": ("lock-across-fork", Severity.ERROR),
     "LRT305": ("unreleased-lock", Severity.ERROR),
     "LRT306": ("lock-without-expiry", Severity.WARNING),
+    "LRT401": ("enqueue-before-commit", Severity.WARNING),
 }
 
 CODES = tuple(_RULES)

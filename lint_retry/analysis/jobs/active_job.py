@@ -53,11 +53,11 @@ def _spelled_out(ref: Ref) -> list[Ref]:
         frame.bindings.reaching(node.id, node.start)[0] if isinstance(node, Name) else ()
     ):
         if isinstance(binding.node, Call) and (listed := receiver_of(binding.node)):
-            return list(map(_as_constant, members(frame.ref(listed))))
-    return list(map(_as_constant, members(ref)))
+            return list(map(as_constant, members(frame.ref(listed))))
+    return list(map(as_constant, members(ref)))
 
 
-def _as_constant(ref: Ref) -> Ref:
+def as_constant(ref: Ref) -> Ref:
     match ref.node.value if isinstance(ref.node, Assign) else ref.node:
         case Constant(start=start, end=end, value=str(name)) if name.lstrip(":")[:1].isupper():
             return ref.frame.ref(Name(start + 1, end - 1, name))
@@ -68,7 +68,7 @@ def handlers_of(job: Declaration) -> list[Handling]:
     """In the order in which they are tried. A mailer's come before its delivery job's."""
     owners = [job.owner]
     if option := job.option("delivery_job"):
-        sender = _as_constant(option).value
+        sender = as_constant(option).value
         owners.insert(0, sender if isinstance(sender, Type) else None)
     names = ("retry_on", "discard_on", "rescue_from")
     return [

@@ -70,6 +70,17 @@ class Hold(Scope):
 
 
 @dataclass(frozen=True, eq=False)
+class Transaction(Scope):
+    database: str
+    """The name of its entry in the catalog's `databases`, if it has one."""
+
+
+@dataclass(frozen=True, eq=False)
+class CommitHook(Scope):
+    """A block that runs once every open transaction has committed."""
+
+
+@dataclass(frozen=True, eq=False)
 class Release(Scope):
     """Ends a hold of `lock`, or with no lock an alarm. It stays when a caller must apply it."""
 

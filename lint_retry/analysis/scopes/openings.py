@@ -10,6 +10,7 @@ from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.versions import is_at_least
 from lint_retry.analysis.scopes.kinds import (
     TERMINATION,
+    CommitHook,
     Mask,
     Reactor,
     Release,
@@ -17,6 +18,7 @@ from lint_retry.analysis.scopes.kinds import (
     Scopes,
     Shield,
     Timeout,
+    Transaction,
     of_kind,
 )
 from lint_retry.analysis.scopes.masks import read_masks
@@ -36,6 +38,10 @@ def opened_by(entry: schema.Scope, site: Ref, passed: Arguments) -> list[Scope]:
         return list(read_masks(entry.reader, site, passed))
     if entry.kind == "reactor":
         return _async_task(entry, site)
+    if entry.kind == "transaction":
+        return [Transaction(site, entry.name)]
+    if entry.kind == "commit-hook":
+        return [CommitHook(site)]
     if entry.kind == "patch":
         return []
     scopes: list[Scope] = [Release(site, None)] if entry.is_switch else []

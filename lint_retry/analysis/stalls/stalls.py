@@ -8,12 +8,14 @@ from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.graph.spawns import spawn_of, target_call
 from lint_retry.analysis.scopes.kinds import (
     TIMEOUTS,
+    CommitHook,
     Hold,
     Mask,
     Reactor,
     Scopes,
     Shield,
     Timeout,
+    Transaction,
     deferring,
     of_kind,
 )
@@ -109,7 +111,9 @@ def stalls_at(point: Point) -> Iterator[Stall]:
 
 
 def _can_matter(scope: object) -> bool:
-    return bool(scope.defers) if isinstance(scope, Mask) else not isinstance(scope, Hold)
+    if isinstance(scope, Mask):
+        return bool(scope.defers)
+    return not isinstance(scope, Hold | Transaction | CommitHook)
 
 
 def _handed_off(point: Point, call: Call) -> list[Reached[Wait]]:

@@ -1,0 +1,1 @@
+"""Jobs that are sent while a database transaction is open."""

@@ -1,0 +1,65 @@
+"""What a call does to a database, as the catalog describes it."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from lint_retry.analysis.graph.places import places_in, reach
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.attributes import ancestors
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Callable, Instance, Ref, Type, path_of, truth
+from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.schema import Database, Sender, Write
+from lint_retry.model.tree import Attribute, Call, Node, spelling
+
+E = TypeVar("E", Database, Sender)
+
+
+def in_use(entries: Sequence[E], frame: Frame) -> list[E]:
+    imported = frame.world.files_where
+    return [e for e in entries if not e.only_with or imported("imports", *e.only_with)]
+
+
+def is_model(owner: Type, database: Database) -> bool:
+    return any(matches(path_of(each), database.models) for each in ancestors(owner))
+
+
+def paths_of(call: Call, frame: Frame, database: Database) -> list[str]:
+    """The ways in which an entry may name a call. One to the project's own code has none."""
+    if isinstance(calls.callee(call, frame), Callable | Type):
+        return []
+    found = [calls.callee_path(call, frame), f"?.{spelling(call)}"]
+    node: Node = call
+    while isinstance(node, Call | Attribute):
+        node = node.callee if isinstance(node, Call) else node.owner
+        is_name = not isinstance(node, Call) and spelling(node).rpartition(".")[2][:1].isupper()
+        if is_name and isinstance(owner := frame.value(node), Type) and is_model(owner, database):
+            return [*found, database.models[0] + spelling(call).removeprefix(spelling(node))]
+    return found
+
+
+def write_of(call: Call, frame: Frame, database: Database) -> Write | None:
+    paths = paths_of(call, frame, database)
+    for write in database.writes:
+        if any(matches(each, write.calls) and not matches(each, write.unless) for each in paths):
+            flag = calls.arguments(call, frame).keywords.get(write.unless_false or "")
+            return None if flag and truth(flag.value) is False else write
+    return None
+
+
+def builds(ref: Ref, database: Database) -> bool:
+    """Whether an expression makes a record that is not saved yet."""
+    if not isinstance(call := ref.node, Call):
+        return False
+    if isinstance(made := ref.value, Instance) and made.made_with is not None:
+        return True
+    return any(matches(each, database.builds) for each in paths_of(call, ref.frame, database))
+
+
+def reads_in(frame: Frame, database: Database) -> Iterator[Ref]:
+    """The queries that a function makes, itself or below, nearest first."""
+    for place in reach(places_in(frame.node.body, frame)):
+        if isinstance(call := place.node, Call) and any(
+            matches(each, database.reads) for each in paths_of(call, place.frame, database)
+        ):
+            yield place.ref

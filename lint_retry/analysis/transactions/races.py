@@ -1,0 +1,156 @@
+"""The jobs that can run before the transaction that sends them has committed."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+from lint_retry.analysis.flow.solver import preceding, steps_of
+from lint_retry.analysis.graph.places import Place
+from lint_retry.analysis.graph.wrapping import block_calls
+from lint_retry.analysis.scopes.kinds import CommitHook, Transaction, of_kind
+from lint_retry.analysis.scopes.paths import MANAGERS, regions
+from lint_retry.analysis.scopes.points import Point, Regions
+from lint_retry.analysis.summaries.search import Reached, Search
+from lint_retry.analysis.transactions.databases import reads_in
+from lint_retry.analysis.transactions.deferrals import doubts_of_deferral
+from lint_retry.analysis.transactions.hooks import saved_in_transaction
+from lint_retry.analysis.transactions.openings import Opening, is_commit, openings_in
+from lint_retry.analysis.transactions.records import Records
+from lint_retry.analysis.transactions.sends import Send, send_of, senders
+from lint_retry.analysis.transactions.writes import Writes, Written
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Arguments, Known, Ref
+from lint_retry.catalog.schema import Database
+from lint_retry.model.tree import Call, Name, called_name, walk
+
+
+@dataclass(frozen=True, eq=False)
+class Race:
+    opening: Opening
+    route: list[Point]
+    """From the transaction down to the enqueue."""
+    send: Send
+    written: Written | None
+    read: Ref | None
+    """None if the job is handed the record itself."""
+    saved_at: Ref | None
+    """What opens the transaction of a signal's receiver."""
+    doubts: list[str]
+
+
+def races_in(module: Frame, paths: Mapping[Frame, Regions]) -> Iterator[Race]:
+    if not senders(module):
+        return
+    search = Search(_enqueues)
+    for opening in openings_in(module, paths):
+        for reached in (each for point in opening.points for each in search.at(point)):
+            is_put_off = of_kind(CommitHook, reached.scopes) or any(map(_is_kept, reached.points()))
+            if not is_put_off and (race := _judged(opening, reached)):
+                yield race
+
+
+def _enqueues(point: Point) -> list[Call]:
+    node = point.step.node
+    return [node] if isinstance(node, Call) and send_of(node, point.frame) else []
+
+
+def _is_kept(point: Point) -> bool:
+    """Whether it is in a block that a method of the project may put aside, to run later."""
+    frame = point.frame
+    for call in (each.node for each in regions(frame).points) if frame.is_ruby else ():
+        if isinstance(call, Call) and call.block and call.block.contains(point.node):
+            is_own = frame.world.files_where("runs-block", called_name(call))
+            inner = calls.called_frame(call, frame) if is_own else None
+            if inner and inner.function:
+                names = [each.name for each in inner.function.parameters if each.kind == "&"]
+                runs = block_calls(inner.function)
+                uses = (e for e in walk(inner.node.body) if isinstance(e, Name) and e.id in names)
+                if not runs or any(all(not run.contains(e) for run in runs) for e in uses):
+                    return True
+    return False
+
+
+def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
+    database, hooked, route = opening.database, opening.hooked, list(reached.points())
+    records, frames = Records(database), [route[0].frame]
+    for above, point in pairwise(route):
+        frames.append(records.enter(frames[-1].ref(above.step.node), point.frame))
+    send = send_of(reached.what, frames[-1])
+    if send is None or send.is_delayed:
+        return None
+    if (doubts := doubts_of_deferral(send, frames[0])) is None:
+        return None
+
+    # A callee that has a transaction of its own is reported itself, for what that one writes.
+    depth = next((at for at, each in enumerate(route) if at and _has_its_own(each)), len(route))
+    given = {each for ref in send.arguments for each in records.of(ref)}
+    writes = Writes(records, database, stores_write=opening.is_implicit)
+    if hooked and (change := hooked.hook.change):
+        for record in hooked.records:
+            writes.add(records.of(record), hooked.site, is_new=change == "creates")
+    for places in _run_before(opening, route, frames)[:depth]:
+        writes.look_at(places, given)
+    keyed = {each[:-1] for each in given if each[1:] and each[-1] in database.keys}
+    written = writes.among(given | keyed)
+    is_by_sender = hooked is not None and bool(hooked.hook.saved_by)
+    if written is None:
+        if opening.is_implicit or is_by_sender or depth < len(route):
+            return None
+        doubts.append("the job is given no record that the transaction is seen to write")
+    elif send.sender.is_mail and not written.is_new:
+        doubts.append("the mail may not need what has changed")
+
+    is_loaded = send.sender.loads_records and writes.among(given)
+    read = None if is_loaded else _read_by(send, database)
+    if not (is_loaded or read):
+        is_literal = all(isinstance(each.value, Known) for each in send.arguments)
+        if is_literal or not send.sender.loads_records:
+            return None
+        doubts.append("the job is not seen to read the database")
+
+    saved_at = saved_in_transaction(hooked, database) if hooked and is_by_sender else None
+    if is_by_sender and not saved_at:
+        doubts.append("its sender is not seen to be saved in a transaction")
+    if reached.is_one_of_several:
+        doubts.append("a call on the way may run another method")
+    return Race(opening, route, send, written, read, saved_at, doubts)
+
+
+def _has_its_own(point: Point) -> bool:
+    return bool(of_kind(Transaction, point.scopes + MANAGERS.opened_for_whole(point.frame)))
+
+
+def _run_before(opening: Opening, route: list[Point], frames: list[Frame]) -> list[list[Place]]:
+    """For each function on the route, what has run in it since the transaction began."""
+    database, world = opening.database, frames[0].world
+    key = ("commits", database.name)
+    commits = world.remember(key, lambda: Search(partial(_commits, database)))
+    found: list[list[Place]] = []
+    for point, frame in zip(route, frames, strict=True):
+        body = frame.node.body
+        own = opening.points if point is route[0] else regions(point.frame).points
+        earlier = preceding(point.step, steps_of(body, point.frame), point.frame)
+        steps = [each for each in earlier if each.rank <= own[0].step.rank or opening.is_implicit]
+        ends = {each.step for each in own if database.commits and commits.at(each)}
+        last = next((at for at, each in enumerate(steps) if each in ends), None)
+        found = found if last is None else [[] for _ in found]
+        found.append([Place(each, frame, body) for each in reversed(steps[:last])])
+    return found
+
+
+def _commits(database: Database, point: Point) -> list[bool]:
+    return [True] if is_commit(database, point) else []
+
+
+def _read_by(send: Send, database: Database) -> Ref | None:
+    entry = send.entry
+    if entry is None:
+        return None
+
+    def find() -> Ref | None:
+        frame = calls.activation(entry, Arguments(is_open=True), entry.scope)
+        return next(reads_in(frame, database), None) if frame else None
+
+    return entry.scope.world.remember(("read by", entry, database.name), find)
