@@ -1,7 +1,12 @@
-"""The servers that the programs talk to, each on a free loopback port."""
+"""The servers that the programs talk to, each on a free loopback port or a Unix socket."""
 
+import os
+import shutil
 import socket
+import subprocess
+import tempfile
 from contextlib import contextmanager
+from pathlib import Path
 
 from prerequisites import need_command, need_module
 from processes import Process
@@ -22,6 +27,30 @@ def redis_server(folder):
         while "Ready to accept connections" not in server.next_line():
             pass
         yield f"redis://{LOOPBACK}:{port}/0"
+
+
+@contextmanager
+def postgres_server():
+    """Yields the folder that holds the Unix socket of a new, empty PostgreSQL."""
+    need_command("pg_config")
+    programs = Path(subprocess.check_output(["pg_config", "--bindir"], text=True).strip())
+    need_command(programs / "initdb")
+    # Not under pytest's folder, which only its owner may enter.
+    with tempfile.TemporaryDirectory() as folder:
+        user = []
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
+            shutil.chown(folder, "postgres")
+            user = ["setpriv", "--reuid=postgres", "--regid=postgres", "--clear-groups"]
+        setup = [programs / "initdb", "--no-sync", "--auth=trust", "--username=postgres", "data"]
+        with Process([*user, *setup], folder) as initdb:
+            assert initdb.exit_status() == 0
+        command = [*user, programs / "postgres", "-F", "-D", "data", "-h", "", "-k", folder]
+        with Process(["sh", "-c", 'exec "$@" 2>&1', "sh", *command], folder) as server:
+            while "ready to accept connections" not in server.next_line():
+                pass
+            yield folder
+            server.terminate()  # Only then does it free its shared memory.
+            server.exit_status()
 
 
 @contextmanager
