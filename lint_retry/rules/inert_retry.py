@@ -65,7 +65,7 @@ A trigger is looked for in the job, its base classes, its decorators, and all th
 Options that a job only inherits are not reported. These are doubts, for `--strict` only:
 
 - The task is handed to code that cannot be read, or has such a base class or decorator.
-- The job reads the option itself, or each `retry()` passes a delay of its own.
+- The job is a stub or reads the option itself, or each `retry()` passes a delay of its own.
 - The list has only one client's classes, and the job is seen to use another.
 - The list also serves other calls, or has a class that is not known.
 - One of the two time limits is the application's, or the later handler is conditional.
@@ -89,7 +89,7 @@ from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values.kinds import Ref, number
 from lint_retry.catalog.patterns import matches
 from lint_retry.model.finding import Finding
-from lint_retry.model.tree import Call, spelling
+from lint_retry.model.tree import Call, is_empty, spelling
 from lint_retry.rules.fixes.options import rename_option, send_request, turn_retries_on
 from lint_retry.rules.support.reporting import call_steps, note, report
 
@@ -173,7 +173,9 @@ def _idle_options(job: Job, triggers: Triggers) -> Iterator[Finding]:
     at, remedy = _where(job, option), framework.enable_help
     if automatic:
         remedy = f"list the errors to retry in `{framework.switches[0]}`, or remove the options"
-    is_read = any(map(triggers.reads, options))
+    doubts = list(triggers.doubts())
+    doubts += ["the job reads the option itself"] * any(map(triggers.reads, options))
+    doubts += ["the job is a stub"] * is_empty(job.body)
     yield report(
         "LRT105",
         at,
@@ -185,7 +187,7 @@ def _idle_options(job: Job, triggers: Triggers) -> Iterator[Finding]:
         ],
         fix=partial(turn_retries_on, job, at),
         within=job.name,
-        doubts=[*triggers.doubts(), *["the job reads the option itself"] * is_read],
+        doubts=doubts,
     )
 
 
@@ -213,7 +215,10 @@ def _for_automatic_retries(
                 note(resend.ref, "this retry goes without it"),
             ],
             within=job.name,
-            doubts=[*triggers.doubts(), *["each retry has its own arguments"] * (not unshaped)],
+            doubts=[
+                *triggers.switch_doubts(),
+                *["each retry has arguments of its own"] * (not unshaped),
+            ],
         )
 
 

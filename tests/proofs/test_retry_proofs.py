@@ -1,7 +1,7 @@
 """LRT1: the job calls a gateway that accepts only the third attempt."""
 
 import pytest
-from prerequisites import need_command, need_module
+from prerequisites import need_command, need_gem, need_module
 from servers import redis_server
 from specimens import reported_and_fixed
 
@@ -81,3 +81,10 @@ def test_what_the_library_does_in_place(name, tmp_path):
     need_module(name.partition("_")[0])
     reported, fixed = reported_and_fixed(name, tmp_path)
     assert (reported.output(), fixed.output()) == PRINTED[name]
+
+
+def test_active_job_runs_only_the_last_handler(tmp_path):
+    need_gem("activejob")
+    reported, fixed = reported_and_fixed("active_job_hidden_handler.rb", tmp_path)
+    assert (reported.output(), reported.attempts()) == ("gave up", 2)
+    assert (fixed.output(), fixed.attempts()) == ("receipt", 3)

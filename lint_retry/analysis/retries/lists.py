@@ -40,7 +40,8 @@ def _library(path: str) -> str:
 def _builtins(job: Job, option: Ref, raised: list[Reached[Raised]]) -> Iterator[Mismatch]:
     """A builtin class is listed, where a library raises its own of the same meaning."""
     policy, frame = job.policy, job.frame
-    served = {_library(e.what.error.name) for e in raised if job.retries(e.what.error)}
+    by_libraries = (each.what.error for each in raised if each.what.is_by_library)
+    served = {_library(each.name) for each in by_libraries if job.retries(each)}
     for name, builtin in frame.catalog.lookalikes.items():
         own, listed = library_error(name, frame), library_error(builtin, frame)
         if listed not in policy.listed or any(listed.catches(each.what.error) for each in raised):

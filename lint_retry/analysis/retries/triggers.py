@@ -25,6 +25,8 @@ from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.vocabulary import last_names
 from lint_retry.model.tree import Assign, Attribute, Call, Constant, Function, Raise, spelling
 
+_UNREAD_OPTIONS = "the job may have options or a base class that cannot be read"
+
 
 def own_option(job: Job, name: str) -> Ref | None:
     """An option that is written on the job itself, and not shared through a base or a wrapper."""
@@ -73,15 +75,24 @@ class Triggers:
         """What cannot be read, and so may retry the job or read its options."""
         job = self.job
         if not job.declaration.is_certain:
-            yield "the job may have options or a base class that cannot be read"
+            yield _UNREAD_OPTIONS
         if not self.framework.bound_task:
             return
         if has_task(job.frame, job) and not all(map(_is_readable, job.wrappers)):
             yield "a decorator that cannot be read is given the task"
-        holders = [each for each in self._frames if each in self._near or has_task(each, job)]
+        # A decorator is given the plain function, which is not yet the task.
+        holders = {e.frame for e in self._working if e.frame in self._own or has_task(e.frame, job)}
         code = ((each.node.body, each) for frame in holders for each in frame.descendants())
         if any(escapes(code, self._places, job)):
             yield HANDED_ON
+
+    def switch_doubts(self) -> Iterator[str]:
+        """For a job that retries by hand. That shows its framework, if its application does not."""
+        declaration, site = self.job.declaration, self.job.declaration.site
+        is_open = isinstance(site.node, Call) and calls.arguments(site.node, site.frame).is_open
+        has_base = declaration.option(self.framework.base_option or "") or not declaration.app
+        if not declaration.is_certain and (declaration.path or is_open or has_base):
+            yield _UNREAD_OPTIONS
 
     def resends(self) -> list[Place]:
         return [each for each in self._places if is_resend(each.ref, self.framework, self.job)]
@@ -163,8 +174,12 @@ class Triggers:
         return own | {each.frame for each in self._wrapping}
 
     @cached_property
+    def _working(self) -> list[Place]:
+        return _reached(self._own)
+
+    @cached_property
     def _places(self) -> list[Place]:
-        return [*_reached(self._own), *self._wrapping]
+        return [*self._working, *self._wrapping]
 
     @cached_property
     def _frames(self) -> list[Frame]:
