@@ -65,7 +65,8 @@ A trigger is looked for in the job, its base classes, its decorators, and all th
 Options that a job only inherits are not reported. These are doubts, for `--strict` only:
 
 - The task is handed to code that cannot be read, or has such a base class or decorator.
-- The job is a stub or reads the option itself, or each `retry()` passes a delay of its own.
+- The job is a stub, reads the option itself, or only has a limit of one.
+- Each `retry()` passes a delay of its own.
 - The list has only one client's classes, and the job is seen to use another.
 - The list also serves other calls, or has a class that is not known.
 - One of the two time limits is the application's, or the later handler is conditional.
@@ -175,6 +176,8 @@ def _idle_options(job: Job, triggers: Triggers) -> Iterator[Finding]:
         remedy = f"list the errors to retry in `{framework.switches[0]}`, or remove the options"
     doubts = list(triggers.doubts())
     doubts += ["the job reads the option itself"] * any(map(triggers.reads, options))
+    is_one = [*options] == [name] and name in framework.limits and number(option.value) == 1
+    doubts += ["a limit of one may be meant as a single attempt"] * is_one
     doubts += ["the job is a stub"] * is_empty(job.body)
     yield report(
         "LRT105",

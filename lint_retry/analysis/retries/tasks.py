@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from lint_retry.analysis.graph.edges import Edge, edges_at
 from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, External, Instance, Ref, Value
+from lint_retry.analysis.values.kinds import Callable, External, Instance, Known, Ref, Value
+from lint_retry.catalog.patterns import matches
 from lint_retry.model.tree import Assign, Attribute, Call, Keyword, Name, Node, walk
 
 HANDED_ON = "the task is handed to code that cannot be read"
+_INSPECTORS = ("hasattr", "isinstance", "print", "repr", "setattr", "str", "super", "type")
 
 
 def is_task(value: Value | None, job: Job) -> bool:
@@ -55,11 +58,20 @@ def escapes(
             if isinstance(node, Attribute):
                 followed.add(node.owner)
             elif isinstance(node, Call):
-                followed.add(node.callee)
+                followed.update(node.children() if _inspects(node, frame, job) else [node.callee])
             elif isinstance(node, Assign) and all(isinstance(e, Name) for e in node.targets):
                 followed.update(node.children())
             elif isinstance(node, Name) and node not in followed:
                 yield from [frame.ref(node)] * is_task(frame.value(node), job)
+
+
+def _inspects(call: Call, frame: Frame, job: Job) -> bool:
+    """A builtin that looks at an object, and does not get at its retry method."""
+    path = calls.callee_path(call, frame)
+    if path == "getattr" and call.arguments[1:]:
+        name = frame.value(call.arguments[1])
+        return isinstance(name, Known) and not matches(f"?.{name.value}", job.framework.retry_calls)
+    return path in _INSPECTORS
 
 
 def unbound_self(job: Job) -> list[str] | None:
