@@ -492,7 +492,9 @@ class Sender(Entry, frozen=True, kw_only=True):
     delays: tuple[Bound, ...] = ()
     """Arguments that make the job wait. `on` is the name of the method that takes each."""
     through: Names = ()
-    """The methods of a job's base class that every send passes through."""
+    """The methods, or Ruby's callbacks, of a job's base class that every send passes through."""
+    groups: Patterns = ()
+    """Calls that join jobs, to be sent as one."""
     loads_records: bool = False
     """A record among the arguments is sent as its key, and loaded again by the worker."""
     is_mail: bool = False

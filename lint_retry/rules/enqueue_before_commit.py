@@ -84,7 +84,7 @@ other callers.
 
 `--strict` adds the enqueues that fail only 3 or 6, those for which a version, a setting, a base
 class or the queue adapter is not known, and `post_save` receivers whose model is not seen to be
-saved in a transaction. Which fields a job needs is not followed.
+saved in a transaction, or to be read by the job. Which fields a job needs is not followed.
 
 ## Fix
 

@@ -29,13 +29,18 @@ def paths_of(call: Call, frame: Frame, database: Database) -> list[str]:
     if isinstance(calls.callee(call, frame), Callable | Type):
         return []
     found = [calls.callee_path(call, frame), f"?.{spelling(call)}"]
-    node: Node = call
+    for name, _ in models_in(call, frame, database):
+        found.append(database.models[0] + spelling(call).removeprefix(spelling(name)))
+    return found
+
+
+def models_in(node: Node, frame: Frame, database: Database) -> Iterator[tuple[Node, Type]]:
+    """The model with which a chain of calls starts, and where it is named."""
     while isinstance(node, Call | Attribute):
         node = node.callee if isinstance(node, Call) else node.owner
         is_name = not isinstance(node, Call) and spelling(node).rpartition(".")[2][:1].isupper()
         if is_name and isinstance(owner := frame.value(node), Type) and is_model(owner, database):
-            return [*found, database.models[0] + spelling(call).removeprefix(spelling(node))]
-    return found
+            yield node, owner
 
 
 def write_of(call: Call, frame: Frame, database: Database) -> Write | None:
@@ -63,3 +68,14 @@ def reads_in(frame: Frame, database: Database) -> Iterator[Ref]:
             matches(each, database.reads) for each in paths_of(call, place.frame, database)
         ):
             yield place.ref
+
+
+def may_read(model: Type, frame: Frame, database: Database) -> bool:
+    """Whether a function queries this model, or starts with a query of one that is not known."""
+    for index, read in enumerate(reads_in(frame, database)):
+        queried = [owner for _, owner in models_in(read.node, read.frame, database)]
+        if any(model in ancestors(e) or e in ancestors(model) for e in queried) or not (
+            queried or index
+        ):
+            return True
+    return False

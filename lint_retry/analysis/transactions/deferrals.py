@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from lint_retry.analysis.graph.places import places_in, reach
+from lint_retry.analysis.graph.places import Place, places_in, reach
+from lint_retry.analysis.jobs.active_job import declarations
 from lint_retry.analysis.jobs.adapters import adapters_of
 from lint_retry.analysis.jobs.classes import class_framework
 from lint_retry.analysis.jobs.settings import settings
@@ -13,7 +14,7 @@ from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Known, Ref
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Deferral
-from lint_retry.model.tree import Call, Class
+from lint_retry.model.tree import Call, Class, Constant
 
 
 def doubts_of_deferral(send: Send, frame: Frame) -> list[str] | None:
@@ -85,13 +86,22 @@ def _word(ref: Ref) -> str | None:
 
 def _base_defers(send: Send) -> bool:
     """Whether a base class of the project hands the send to a commit hook."""
-    owner, frame = send.job.owner, send.job.site.frame
-    for name in send.sender.through if owner else ():
-        assert owner
-        method = attributes.attribute(attributes.any_instance(owner), name, frame)
-        inner = calls.activation(method, Arguments(is_open=True), frame)
-        for place in reach(places_in(inner.node.body, inner) if inner else ()):
-            path = calls.callee_path(place.node, place.frame) if type(place.node) is Call else ""
-            if (scope := frame.catalog.scopes.get(path)) and scope.kind == "commit-hook":
-                return True
+    for place in reach(_passed_through(send)):
+        path = calls.callee_path(place.node, place.frame) if type(place.node) is Call else ""
+        if (scope := place.frame.catalog.scopes.get(path)) and scope.kind == "commit-hook":
+            return True
     return False
+
+
+def _passed_through(send: Send) -> Iterator[Place]:
+    owner, frame, names = send.job.owner, send.job.site.frame, list(send.sender.through)
+    if owner is None:
+        return
+    for ref in declarations(owner, *names) if frame.is_ruby else ():
+        assert isinstance(ref.node, Call)
+        names += (str(each.value) for each in ref.node.arguments if isinstance(each, Constant))
+        yield from places_in(ref.node.block.body, ref.frame) if ref.node.block else ()
+    for name in names:
+        method = attributes.attribute(attributes.any_instance(owner), name, frame)
+        if inner := calls.activation(method, Arguments(is_open=True), frame):
+            yield from places_in(inner.node.body, inner)

@@ -12,7 +12,7 @@ from lint_retry.analysis.scopes.kinds import CommitHook, Transaction, of_kind
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.summaries.search import Reached, Search
-from lint_retry.analysis.transactions.databases import reads_in
+from lint_retry.analysis.transactions.databases import may_read, reads_in
 from lint_retry.analysis.transactions.deferrals import doubts_of_deferral
 from lint_retry.analysis.transactions.hooks import saved_in_transaction
 from lint_retry.analysis.transactions.openings import Opening, is_commit, openings_in
@@ -21,7 +21,7 @@ from lint_retry.analysis.transactions.sends import Send, send_of, senders
 from lint_retry.analysis.transactions.writes import Writes, Written
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, Known, Ref
+from lint_retry.analysis.values.kinds import Known, Ref, Type
 from lint_retry.catalog.schema import Database
 from lint_retry.model.tree import Call, Name, called_name, walk
 
@@ -103,7 +103,8 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
         doubts.append("the mail may not need what has changed")
 
     is_loaded = send.sender.loads_records and writes.among(given)
-    read = None if is_loaded else _read_by(send, database)
+    job = send.frame
+    read = next(reads_in(job, database), None) if job and not is_loaded else None
     if not (is_loaded or read):
         is_literal = all(isinstance(each.value, Known) for each in send.arguments)
         if is_literal or not send.sender.loads_records:
@@ -113,6 +114,9 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     saved_at = saved_in_transaction(hooked, database) if hooked and is_by_sender else None
     if is_by_sender and not saved_at:
         doubts.append("its sender is not seen to be saved in a transaction")
+    model = hooked.model.value if hooked and hooked.model else None
+    if is_by_sender and job and isinstance(model, Type) and not may_read(model, job, database):
+        doubts.append("the job is not seen to read that model")
     if reached.is_one_of_several:
         doubts.append("a call on the way may run another method")
     return Race(opening, route, send, written, read, saved_at, doubts)
@@ -142,15 +146,3 @@ def _run_before(opening: Opening, route: list[Point], frames: list[Frame]) -> li
 
 def _commits(database: Database, point: Point) -> list[bool]:
     return [True] if is_commit(database, point) else []
-
-
-def _read_by(send: Send, database: Database) -> Ref | None:
-    entry = send.entry
-    if entry is None:
-        return None
-
-    def find() -> Ref | None:
-        frame = calls.activation(entry, Arguments(is_open=True), entry.scope)
-        return next(reads_in(frame, database), None) if frame else None
-
-    return entry.scope.world.remember(("read by", entry, database.name), find)

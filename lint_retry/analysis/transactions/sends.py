@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf
 
+from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.jobs.active_job import as_constant
 from lint_retry.analysis.jobs.bases import with_base
 from lint_retry.analysis.jobs.classes import class_framework
@@ -17,7 +18,16 @@ from lint_retry.analysis.transactions.databases import in_use
 from lint_retry.analysis.values import attributes, calls
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, Callable, External, Ref, Type, Value
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    Callable,
+    External,
+    Ref,
+    Type,
+    Value,
+    members,
+)
+from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Sender
 from lint_retry.model.tree import Call, called_name, receiver_of
 
@@ -36,6 +46,13 @@ class Send:
     """Each method from the job to the send, as in `Job.set(...).perform_later(...)`."""
     paths: list[str]
     """The library's calls that declare the job, make its queue or send it."""
+
+    @property
+    def frame(self) -> Frame | None:
+        """The job's function, with nothing known of its arguments."""
+        return shared_frame(
+            calls.activation(self.entry, Arguments(is_open=True), self.job.site.frame)
+        )
 
     @property
     def method(self) -> str:
@@ -92,11 +109,21 @@ def _sends(call: Call, frame: Frame, sender: Sender, method: str) -> Iterator[Se
     elif frame.is_ruby:
         # A job's own `perform_later` is followed like any other method.
         yield from () if isinstance(function, Callable) else _of_class(call, frame, sender)
-    elif isinstance(function, External) and function.root:
-        steps = [(each.callee.rpartition(".")[2], each.arguments) for each in function.steps]
-        yield from _decorated(function.root, sender, [*steps, last])
+    elif isinstance(function, External) and (jobs := _signatures(function, sender)):
+        for job in jobs:
+            steps = [(each.callee.rpartition(".")[2], each.arguments) for each in job.steps]
+            yield from _decorated(job.root, sender, [*steps, last])
     else:
         yield from _registered(call, frame, sender, last)
+
+
+def _signatures(method: External, sender: Sender) -> list[External]:
+    """The job whose method this is, or the first of those that a group holds."""
+    if method.root:
+        return [method]
+    groups = (each.arguments for each in method.steps if matches(each.callee, sender.groups))
+    held = (each.value for passed in groups for ref in passed.positional for each in members(ref))
+    return [each for each in held if isinstance(each, External) and each.root][:1]
 
 
 def _decorated(

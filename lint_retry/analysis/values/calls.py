@@ -44,6 +44,7 @@ if TYPE_CHECKING:
 _DEEPEST_FACTORY = 16
 _MOST_CALLS_FOR_ONE_VALUE = 200
 _COPIES = {"freeze", "dup", "to_a", "copy", "compact", "uniq", "flatten"}
+_ADAPTERS = {"asgiref.sync.async_to_sync", "django.utils.decorators.method_decorator"}
 _COLLECTIONS = {"tuple", "list", "set", "frozenset"}
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 
@@ -232,7 +233,7 @@ def _builtin_result(path: str, passed: Arguments, frame: "Frame") -> Value | Non
         return Partial(
             positional[0].value, Arguments(positional[1:], passed.keywords, passed.is_open)
         )
-    if path == "asgiref.sync.async_to_sync" and positional:
+    if path in _ADAPTERS and positional:
         return positional[0].value
     if path == "typing.cast" and len(positional) == 2:
         return positional[1].value
