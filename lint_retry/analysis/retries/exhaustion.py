@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Literal
 
-from lint_retry.analysis.flow.solver import steps_of
 from lint_retry.analysis.graph.edges import edges_at
 from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.decorators import declared_by
@@ -20,9 +19,13 @@ from lint_retry.analysis.retries.tasks import (
     is_followed,
     job_around,
 )
-from lint_retry.analysis.summaries.raises import ended_by
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.errors import ErrorClass, classes_caught, library_error
+from lint_retry.analysis.values.errors import (
+    ErrorClass,
+    classes_caught,
+    library_error,
+    ordinary_error,
+)
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Caught, External, Known, Ref, truth
 from lint_retry.catalog.patterns import last_name
@@ -200,38 +203,43 @@ class Bypassed:
 def bypassed_handlers(module: Frame) -> Iterator[Bypassed]:
     for framework in module.catalog.frameworks:
         entry = framework.exhaustion
-        if entry and entry.reraise_option and _is_near(entry.raises.partition(".")[0], module):
-            for frame in module.descendants():
-                yield from _bypassed_in(frame, framework, entry)
-
-
-def _is_near(library: str, module: Frame) -> bool:
-    """Whether a file imports a library, or names a module that does."""
-    world, home = module.world, module.source.path
-    paths = world.files_where("imports", library)
-    names = {p.parent.name if p.stem == "__init__" else p.stem for p in map(PurePosixPath, paths)}
-    return home in paths or module.mentions(names)
-
-
-def _bypassed_in(frame: Frame, framework: Framework, entry: Exhaustion) -> Iterator[Bypassed]:
-    wrapper, body = library_error(entry.raises, frame), frame.node.body
-    for step in steps_of(body, frame) if any(_handlers(frame)) else ():
-        landing = step.on_error
-        if not (landing and isinstance(landing.node, Handler) and isinstance(step.node, Call)):
+        if not (entry and entry.reraise_option):
             continue
-        for declaration in _retried_at(Place(step, frame, body), framework):
-            policy = read_policy(declaration)
-            options = declaration.given((entry.reraise_option or "", *entry.replaced_by))
-            is_wrapped = policy.is_retried and policy.attempts_at and declaration.is_certain
-            if not is_wrapped or any(map(is_given, options)) or ended_by(wrapper, landing, frame):
-                continue
-            statement = next(each for each, one in _handlers(frame) if one is landing.node)
-            named = [(h, each) for h in statement.handlers for each in classes_caught(h, frame)]
-            if any(each.catches(wrapper) for _, each in named):
-                continue
-            for handler, caught in named:
-                is_listed = any(each.catches(caught) for each in policy.listed)
-                is_excluded = any(each.catches(caught) for each in policy.excluded)
-                is_ordinary = policy.mode is Mode.ALL and "Exception" in caught.lineage
-                if (is_listed or is_ordinary) and not is_excluded:
-                    yield Bypassed(frame.ref(handler), caught, wrapper, declaration)
+        users = set(module.world.files_where("imports", entry.raises.partition(".")[0]))
+        for frame in module.descendants() if _is_near(users, module) else ():
+            for place in _guarded_calls(frame, users):
+                yield from _bypassed_at(place, framework, entry)
+
+
+def _is_near(paths: set[str], module: Frame) -> bool:
+    """Whether a file is one of these, or names one."""
+    names = {p.parent.name if p.stem == "__init__" else p.stem for p in map(PurePosixPath, paths)}
+    return module.source.path in paths or module.mentions(names)
+
+
+def _guarded_calls(frame: Frame, paths: set[str]) -> Iterator[Place]:
+    """The calls in a `try` to what one of these files may define."""
+    for place in places_in(frame.node.body, frame) if any(_handlers(frame)) else ():
+        call, landing = place.node, place.step.on_error
+        if isinstance(call, Call) and landing and isinstance(landing.node, Handler):
+            defining = frame.world.files_where("defines", calls.original_name(call, frame))
+            yield from () if paths.isdisjoint(defining) else [place]
+
+
+def _bypassed_at(place: Place, framework: Framework, entry: Exhaustion) -> Iterator[Bypassed]:
+    frame, landing = place.frame, place.step.on_error
+    assert landing
+    wrapper = library_error(entry.raises, frame)
+    statement = next(each for each, one in _handlers(frame) if one is landing.node)
+    named = [(one, each) for one in statement.handlers for each in classes_caught(one, frame)]
+    if any(each.catches(wrapper) for _, each in named):
+        return
+    for declaration in _retried_at(place, framework):
+        policy = read_policy(declaration)
+        options = declaration.given((entry.reraise_option or "", *entry.replaced_by))
+        is_wrapped = policy.is_retried and policy.attempts_at and declaration.is_certain
+        for handler, caught in named if is_wrapped and not any(map(is_given, options)) else ():
+            retried = policy.listed or [ordinary_error(frame)]
+            is_excluded = any(each.catches(caught) for each in policy.excluded)
+            if any(each.catches(caught) for each in retried) and not is_excluded:
+                yield Bypassed(frame.ref(handler), caught, wrapper, declaration)
