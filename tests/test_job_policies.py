@@ -290,6 +290,10 @@ CASES = {
         ),
         {"scheduled": False},
     ),
+    "a class that schedules itself": (
+        sidekiq("def self.install = Sidekiq::Cron::Job.create(cron: timing, class: name)"),
+        {"scheduled": True},
+    ),
     "whenever": (
         sidekiq("", {"config/schedule.rb": "every(:day) { runner 'ChargeJob.perform_async 1' }"}),
         {"scheduled": True},

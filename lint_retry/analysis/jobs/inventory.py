@@ -77,7 +77,8 @@ def _scheduled(job: Job) -> Fact:
         is_sent = isinstance(node, Call) and called_name(node) in job.framework.enqueue_methods
         # A bare name is as likely to be a label in a log.
         is_full = isinstance(name.node, Constant) and not str(name.node.value).isidentifier()
-        if is_full and not (is_key or is_sent or name.frame.is_ruby):
+        is_inside = name.frame.node is job.home.node
+        if is_full and not (is_key or is_sent or is_inside or name.frame.is_ruby):
             return Fact(None, name)
     return Fact(False)
 

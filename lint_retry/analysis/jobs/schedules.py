@@ -7,18 +7,20 @@ from posixpath import basename
 from typing import TYPE_CHECKING
 
 from lint_retry.analysis.jobs.documents import files_near, nearest, yaml_module
-from lint_retry.analysis.jobs.mentions import mentions_in
+from lint_retry.analysis.jobs.mentions import around, mentions_in
 from lint_retry.analysis.jobs.uses import Use, body_of, is_named_in, names_of
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.attributes import class_calls
+from lint_retry.analysis.values.attributes import class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, named_parts, path_of, truth
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Schedule
-from lint_retry.model.tree import Call, Constant, Keyword, Operation, called_name
+from lint_retry.model.tree import Call, Constant, Keyword, Operation, called_name, spelling, walk
 
 if TYPE_CHECKING:
     from lint_retry.analysis.jobs.job import Job
+
+_OWN_NAMES = ("name", "self", "self.name", "self.class.name")
 
 
 def schedule_of(job: Job, *, repeats_work: bool = True) -> Ref | None:
@@ -50,8 +52,20 @@ def _scheduled_by(entry: Schedule, job: Job, body: Frame) -> Ref | None:
     option = job.declaration.first_option(entry.options)
     if option and truth(option.value) is not False:
         return option
-    uses = (*job.uses, *_uses_in_files(job, entry, body)) if entry.calls or entry.keys else ()
+    if not (entry.calls or entry.keys):
+        return None
+    uses = (*job.uses, *_uses_in_files(job, entry, body), *_uses_of_itself(job))
     return next(filter(None, (_entry_around(use, entry) for use in uses if use.is_sure)), None)
+
+
+def _uses_of_itself(job: Job) -> Iterator[Use]:
+    """A Ruby base class may schedule each of its subclasses, by `class: name`."""
+    owner = job.declaration.owner
+    for body in project_bodies(owner) if owner and job.frame.is_ruby else ():
+        for node in walk(body.node.body, into_definitions=True):
+            match node:
+                case Keyword(name="class" | "klass") if spelling(node.value) in _OWN_NAMES:
+                    yield Use(around(node.start, body.module))
 
 
 def _uses_in_files(job: Job, entry: Schedule, body: Frame) -> Iterator[Use]:
@@ -63,10 +77,10 @@ def _uses_in_files(job: Job, entry: Schedule, body: Frame) -> Iterator[Use]:
     scripts = filter(None, (nearest(f"config/{each}", body) for each in entry.scripts))
     modules = [yaml_module(each, body) for each in stems] if entry.files else []
     for module in filter(None, (*modules, *(body.world.module(each.path) for each in scripts))):
-        for around in mentions_in(last_name(body.qualified_name), module):
-            node = around[0].node
+        for mention in mentions_in(last_name(body.qualified_name), module):
+            node = mention[0].node
             if isinstance(node, Constant) and is_named_in(str(node.value), names, body):
-                yield Use(around)
+                yield Use(mention)
 
 
 def _entry_around(use: Use, entry: Schedule) -> Ref | None:
