@@ -152,10 +152,14 @@ class _Exits:
         error = library_error("RuntimeError", frame) if is_text else error_class(value, frame)
         if error and any(matches(name, self.framework.retry_raised) for name in error.lineage):
             return Exit("request", error, site)
-        flag = None
-        if isinstance(node.error, Call) and self.framework.fatal_keyword:
-            flag = calls.arguments(node.error, frame).keywords.get(self.framework.fatal_keyword)
-        return Exit("raise", error, site, is_final=bool(flag and truth(flag.value)))
+        given = calls.arguments(node.error, frame).keywords if isinstance(node.error, Call) else {}
+        fatal, again = (
+            truth(given[name].value) if name and name in given else None
+            for name in (self.framework.fatal_keyword, self.framework.retry_keyword)
+        )
+        if again:
+            return Exit("request", error, site)
+        return Exit("raise", error, site, is_final=bool(fatal) or again is False)
 
     def _jumped(self, node: Jump) -> Exit:
         values = (*self.framework.retry_returned, *self.framework.failure_values)
