@@ -56,6 +56,25 @@ CASES = {
         {"tasks.py": CELERY.format("bind=True").replace("...", "raise self.retry()")},
         {"attempts": 1, "manual_retry": True},
     ),
+    "celery by hand, in a helper": (
+        {
+            "tasks.py": "import helpers\n"
+            + CELERY.format("bind=True").replace("...", "helpers.go(self)"),
+            "helpers.py": "def go(task):\n    task.retry()",
+        },
+        {"manual_retry": True},
+    ),
+    "a library's own retry": (
+        {
+            "tasks.py": "import stripe\n"
+            + CELERY.format("").replace("...", "stripe.Invoice.retry()")
+        },
+        {"manual_retry": False},
+    ),
+    "rq by its result": (
+        registered(ENQUEUED) | {"tasks.py": "import rq\ndef charge():\n    return rq.Retry(max=2)"},
+        {"manual_retry": True},
+    ),
     "celery app.conf": (
         celery(app="app.conf.update(task_acks_late=True, task_time_limit=5 * 60)"),
         {"time_limit": 300, "redelivered": True},

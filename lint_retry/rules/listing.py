@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from lint_retry.analysis.index.environments import is_test_file
-from lint_retry.analysis.jobs.inventory import facts_of
 from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.retries.inventory import facts_of
 from lint_retry.model.finding import Answer, JobListing
 from lint_retry.rules.support.reporting import span_of
 

@@ -23,9 +23,19 @@ from lint_retry.analysis.values.kinds import (
 )
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.vocabulary import last_names
-from lint_retry.model.tree import Assign, Attribute, Call, Constant, Function, Raise, spelling
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Constant,
+    Function,
+    Jump,
+    Name,
+    Raise,
+    spelling,
+)
 
-_UNREAD_OPTIONS = "the job may have options or a base class that cannot be read"
+UNREAD_OPTIONS = "the job may have options or a base class that cannot be read"
 
 
 def own_option(job: Job, name: str) -> Ref | None:
@@ -59,6 +69,22 @@ class Triggers:
             or any(matches(f"?.{m}", framework.retry_calls) for u in job.uses for m in u.methods)
         )
 
+    def requests(self) -> Iterator[Ref]:
+        """Where it asks for another run in a way that the framework obeys."""
+        framework = self.framework
+        yield from self._retry_methods()
+        for place in self._places:
+            node, frame = place.node, place.frame
+            if isinstance(node, Jump) and framework.retry_returned:
+                is_made = is_request(frame.value(node.value), frame, framework.retry_returned)
+            else:
+                error = frame.value(node.error) if isinstance(node, Raise) else None
+                is_made = self._asks(place) and not is_request(
+                    error, frame, framework.false_requests
+                )
+            if is_made:
+                yield place.ref
+
     def reads(self, option: str) -> bool:
         """Whether the project's own code gives an option a meaning, as the task's attribute."""
         for ref in self._nodes(option) if self.framework.bound_task else ():
@@ -75,7 +101,7 @@ class Triggers:
         """What cannot be read, and so may retry the job or read its options."""
         job = self.job
         if not job.declaration.is_certain:
-            yield _UNREAD_OPTIONS
+            yield UNREAD_OPTIONS
         if not self.framework.bound_task:
             return
         if has_task(job.frame, job) and not all(map(_is_readable, job.wrappers)):
@@ -92,7 +118,7 @@ class Triggers:
         is_open = isinstance(site.node, Call) and calls.arguments(site.node, site.frame).is_open
         has_base = declaration.option(self.framework.base_option or "") or not declaration.app
         if not declaration.is_certain and (declaration.path or is_open or has_base):
-            yield _UNREAD_OPTIONS
+            yield UNREAD_OPTIONS
 
     def resends(self) -> list[Place]:
         return [each for each in self._places if is_resend(each.ref, self.framework, self.job)]
@@ -121,7 +147,11 @@ class Triggers:
         patterns = self.framework.retry_calls
         for ref in self._nodes(*(each.rstrip("=") for each in last_names(patterns))):
             node = ref.node
-            if isinstance(node, Assign) and matches(f"{spelling(node.targets[0])}=", patterns):
+            if (
+                isinstance(node, Assign) and matches(f"{spelling(node.targets[0])}=", patterns)
+            ) or (
+                isinstance(node, Name) and ref.frame.is_ruby and matches(f"?.{node.id}", patterns)
+            ):
                 yield ref
             elif isinstance(node, Attribute) and matches(f"?.{node.name}", patterns):
                 # Where the task can be followed, an unknown object far from it is another.

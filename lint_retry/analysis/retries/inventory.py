@@ -1,34 +1,26 @@
 """What `--list-jobs` says of a job."""
 
 from collections.abc import Iterator
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.jobs.schedules import schedule_of
-from lint_retry.analysis.values import calls
+from lint_retry.analysis.retries.triggers import UNREAD_OPTIONS, Triggers
 from lint_retry.analysis.values.attributes import project_bodies
-from lint_retry.analysis.values.errors import error_class
-from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Known, Ref, path_of
-from lint_retry.catalog.patterns import last_name, matches
+from lint_retry.analysis.values.kinds import Known, Ref
+from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import (
-    Assign,
     Call,
     Constant,
     Handler,
-    Jump,
-    Node,
     Operation,
-    Raise,
     called_name,
-    receiver_of,
     spelling,
     walk,
 )
-
-_DEEPEST_HELPER = 2
 
 
 class Fact(NamedTuple):
@@ -101,52 +93,21 @@ def _redelivered(job: Job) -> Fact:
 
 
 def _manual_retry(job: Job) -> Fact:
-    """Whether the job, a helper or its class asks for another run, or sends one on an error."""
-    owner = job.declaration.owner
-    bodies = [job.frame, *(project_bodies(owner) if owner else ())]
-    site = next((each for body in bodies for each in _requests(body, job, 0)), None)
-    return Fact(site is not None, site)
+    """Whether the job, or what runs for it, asks for another run or sends one on an error."""
+    triggers = Triggers(job)
+    if site := next(chain(triggers.requests(), _sent_again(job)), None):
+        return Fact(True, site)
+    return Fact(None if set(triggers.doubts()) - {UNREAD_OPTIONS} else False)
 
 
-def _requests(frame: Frame, job: Job, depth: int) -> Iterator[Ref]:
-    is_entry = frame is job.frame
-    for node in walk(job.body if is_entry else frame.node.body, into_definitions=True):
-        if _is_request(frame.ref(node), job):
-            yield frame.ref(node)
-        elif isinstance(node, Handler):
-            yield from (frame.ref(each) for each in walk(node.body) if _sends_again(each, job))
-        elif isinstance(node, Call) and frame.function and depth < _DEEPEST_HELPER:
-            is_handed_task = any(spelling(each) in frame.passed for each in node.arguments)
-            if is_handed_task or calls.may_be_local(node, frame):
-                inner = calls.function_frame(node, frame)
-                is_other_job = inner and inner.function and inner.function.decorators
-                yield from _requests(inner, job, depth + 1) if inner and not is_other_job else ()
-
-
-def _sends_again(node: Node, job: Job) -> bool:
-    is_sent = isinstance(node, Call) and called_name(node) in job.framework.enqueue_methods
-    receivers = spelling(node).split(".")[:-1]
-    return is_sent and (
-        last_name(job.name) in receivers or receivers[:2] in (["self"], ["self", "class"])
-    )
-
-
-def _is_request(ref: Ref, job: Job) -> bool:
-    framework, frame = job.framework, ref.frame
-    match node := ref.node:
-        case Raise() if node.error and framework.retry_raised:
-            error = error_class(frame.value(node.error), frame)
-            return error is not None and any(
-                matches(e, framework.retry_raised) for e in error.lineage
-            )
-        case Jump() if framework.retry_returned:
-            made = path_of(frame.value(node.value)).removesuffix("()")
-            return matches(made, framework.retry_returned)
-        case Assign():
-            return matches(f"{spelling(node.targets[0])}=", framework.retry_calls)
-        case Call() if frame.is_ruby or receiver_of(node):
-            if matches(f"?.{called_name(node)}", framework.retry_calls):
-                # Many a library has a `retry`, which is not the job's.
-                library = path_of(calls.callee(node, frame)).partition(".")[0]
-                return frame.is_ruby or library in ("", "def", *framework.modules)
-    return isinstance(node, Call) and calls.is_described(node, frame, frame.catalog.retries)
+def _sent_again(job: Job) -> Iterator[Ref]:
+    owner, name = job.declaration.owner, last_name(job.name)
+    for frame in (job.frame, *(project_bodies(owner) if owner else ())):
+        handlers = (
+            e for e in walk(frame.node.body, into_definitions=True) if isinstance(e, Handler)
+        )
+        for node in walk(statement for each in handlers for statement in each.body):
+            *receivers, method = spelling(node).split(".")
+            is_itself = name in receivers or receivers[:2] in (["self"], ["self", "class"])
+            if isinstance(node, Call) and is_itself and method in job.framework.enqueue_methods:
+                yield frame.ref(node)
