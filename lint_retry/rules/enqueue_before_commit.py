@@ -82,9 +82,14 @@ in each version of a library. The finding is on the enqueue if that is in the fi
 transaction. Otherwise it is on the call that leads there, since the callee may be right for its
 other callers.
 
-`--strict` adds the enqueues that fail only 3 or 6, those for which a version, a setting, a base
-class or the queue adapter is not known, and `post_save` receivers whose model is not seen to be
-saved in a transaction, or to be read by the job. Which fields a job needs is not followed.
+`--strict` adds:
+
+- enqueues that fail only 3 or 6;
+- those for which a version, a setting, a base class or the queue adapter is not known;
+- `post_save` receivers whose model is not seen to be saved in a transaction, or to be read by the
+  job.
+
+Which fields a job needs is not followed, so it may be reported for an update that it does not use.
 
 ## Fix
 
