@@ -111,12 +111,13 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
             return None
         doubts.append("the job is not seen to read the database")
 
-    saved_at = saved_in_transaction(hooked, database) if hooked and is_by_sender else None
-    if is_by_sender and not saved_at:
-        doubts.append("its sender is not seen to be saved in a transaction")
-    model = hooked.model.value if hooked and hooked.model else None
-    if is_by_sender and job and isinstance(model, Type) and not may_read(model, job, database):
-        doubts.append("the job is not seen to read that model")
+    saved_at = None
+    if hooked and is_by_sender:
+        if not (saved_at := saved_in_transaction(hooked, database)):
+            doubts.append("its sender is not seen to be saved in a transaction")
+        model = hooked.model.value if hooked.model else None
+        if job and isinstance(model, Type) and not may_read(model, job, database):
+            doubts.append("the job is not seen to read its sender's model")
     if reached.is_one_of_several:
         doubts.append("a call on the way may run another method")
     return Race(opening, route, send, written, read, saved_at, doubts)

@@ -1,5 +1,6 @@
 """Which record an expression stands for, along one route of calls."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 
 from lint_retry.analysis.values import attributes, calls
@@ -29,6 +30,7 @@ Identity = tuple[Hashable, ...]
 """Where a value was made or entered the route, then the attributes that were taken of it."""
 
 _SELF: Identity = ("self",)
+_MOST_CONTEXTS = 8  # For one call, so that recursion ends and routes do not multiply.
 
 
 class Records:
@@ -37,6 +39,7 @@ class Records:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._callers: dict[Frame, Ref] = {}
+        self._followed: Counter[Call] = Counter()
         self._found: dict[Ref, set[Identity]] = {}
 
     def enter(self, call: Ref, callee: Frame) -> Frame:
@@ -139,7 +142,8 @@ class Records:
     def _result(self, call: Call, frame: Frame) -> Iterator[Identity]:
         site, name = frame.ref(call), called_name(call)
         inner = calls.function_frame(call, frame)
-        if inner and not self._is_inside(frame, inner):
+        self._followed[call] += 1
+        if inner and self._followed[call] <= _MOST_CONTEXTS:
             yield (site,)
             self.enter(site, inner)
             last = inner.node.body[-1:] if inner.is_ruby else []
@@ -153,14 +157,6 @@ class Records:
             yield (site,)
             if frame.is_ruby and not call.arguments:
                 yield from self._attribute(receiver_of(call), name, frame)
-
-    def _is_inside(self, frame: Frame, function: Frame) -> bool:
-        """Whether the route to a frame has been through a function already."""
-        while frame.node is not function.node:
-            if frame not in self._callers:
-                return False
-            frame = self._callers[frame].frame
-        return True
 
 
 def _binds(scope: Frame, name: str) -> bool:

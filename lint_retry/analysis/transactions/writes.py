@@ -23,7 +23,7 @@ class Written:
 class Writes:
     def __init__(self, records: Records, database: Database, *, stores_write: bool) -> None:
         """`stores_write` says whether assigning to an attribute writes its record."""
-        self.found: dict[Identity, Written] = {}
+        self._found: dict[Identity, Written] = {}
         self._records = records
         self._database = database
         self._stores_write = stores_write
@@ -34,12 +34,12 @@ class Writes:
         made = (each[0] for each in identities if len(each) == 1)
         is_new = is_new or any(isinstance(e, Ref) and builds(e, self._database) for e in made)
         for each in identities:
-            if each not in self.found or is_new > self.found[each].is_new:
-                self.found[each] = Written(site, is_new)
+            if each not in self._found or is_new > self._found[each].is_new:
+                self._found[each] = Written(site, is_new)
 
     def among(self, wanted: set[Identity]) -> Written | None:
         """The write of one of these. That of a new row says most."""
-        found = [written for identity, written in self.found.items() if identity in wanted]
+        found = [written for identity, written in self._found.items() if identity in wanted]
         return max(found, key=lambda each: each.is_new, default=None)
 
     def look_at(self, places: list[Place], wanted: set[Identity]) -> None:
@@ -93,7 +93,7 @@ class Writes:
         frame, records = self._frame(place), self._records
         for target in (each for each in store.targets if isinstance(each, Attribute)):
             values = records.of(frame.ref(store.value or target))
-            if known := next(filter(None, map(self.found.get, values)), None):
+            if known := self.among(values):
                 name = target.name.removeprefix("@")
                 results = [(self._frame(e).ref(e.node), name) for e in place.outwards()]
                 self.add(
