@@ -39,8 +39,9 @@ class Tokens:
 It is an error for a lock of a known kind, held on every path to the await. A lock that never leaves
 its function is not reported, and nor is one whose taker does not wait.
 
-These are doubts: a file lock, which may only be there to keep other processes out; a coroutine that
-its file runs on a loop of its own; and entering an async lock, which suspends only if that is held.
+These are doubts: a wait for the lock that has a limit; a file lock, which may only be there to keep
+other processes out; a coroutine that its file runs on a loop of its own; and entering an async
+lock, which suspends only if that is held.
 
 ## Fix
 
@@ -100,6 +101,8 @@ def _consequence(hold: Hold) -> str:
 def _doubts(hold: Hold, point: Point) -> Iterator[str]:
     if hold.lock.kind.is_external and hold.lock.kind.is_reentrant:
         yield "the lock may only be there to keep other processes out"
+    if patience(hold.lock) != inf:
+        yield "the wait for the lock has a time limit"
     if runs_on_own_loop(point.frame):
         yield "the coroutine is run on a loop of its own"
     if isinstance(node := point.step.node, With) and lock_of(point.frame.ref(node.manager)):

@@ -54,7 +54,8 @@ def never_released(paths: Regions, frame: Frame) -> Iterator[Hold]:
     """The holds with which a function ends, of locks that no code is seen to release."""
     for each in _holdings(paths, frame):
         lock = each.hold.lock
-        is_kept = each.hold.site == lock.taken_by and not each.releases and each.is_handed_on
+        is_kept = each.hold.site == lock.taken_by and each.is_handed_on
+        is_kept &= all(other.identity != lock.identity for _, other in paths.releases)
         if is_kept and lock.made_at and not is_released_elsewhere(lock, frame):
             yield each.hold
 
@@ -68,7 +69,7 @@ def is_released_elsewhere(lock: Lock, frame: Frame) -> bool:
         owner = ref.frame.ref(ref.node.owner)
         other = lock_of(owner)
         if other and other.made_at and lock.made_at:
-            return other.made_at.node is lock.made_at.node and not _takes(ref.frame, other)
+            return other.made_at.node is lock.made_at.node and not _is_taken_before(ref, other)
         return last_name(spelling(owner.node)) == last_name(spelling(lock.ref.node))
 
     def find() -> bool:
@@ -79,8 +80,9 @@ def is_released_elsewhere(lock: Lock, frame: Frame) -> bool:
     return frame.world.remember(("released elsewhere", lock.identity, frame), find)
 
 
-def _takes(frame: Frame, lock: Lock) -> bool:
-    return any(e.takes and e.takes.identity == lock.identity for e in regions(frame).points)
+def _is_taken_before(release: Ref, lock: Lock) -> bool:
+    earlier = (e for e in regions(release.frame).points if e.node.start < release.node.start)
+    return any(each.takes and each.takes.identity == lock.identity for each in earlier)
 
 
 def _holdings(paths: Regions, frame: Frame) -> list["_Holding"]:

@@ -111,16 +111,15 @@ class Effects:
         lock = scope.lock
         if lock.taken_by != scope.site or lock.kind.keyed_with or not lock.is_catalogued:
             self._borrowed[lock.identity] = scope
-        if step.use == "assigned":
-            store = step.next
-            while store and not isinstance(store.node, Assign):
-                store = store.next
-            if store and isinstance(store.node, Assign):
-                self.flags |= dict.fromkeys(map(spelling, store.node.targets), lock)
+        if store := _stored_by(step):
+            self.flags |= dict.fromkeys(map(spelling, store.targets), lock)
 
-    def ended_by(self, statement: Node) -> list[Scope]:
-        inner = [each for each in self._until_exit if statement.contains(each.site.node)]
-        return [*self._found.get(statement, _NOTHING).encloses, *inner]
+    def ended_by(self, statement: Node, scopes: Scopes) -> list[Scope]:
+        """Its own scopes, and its own lock if the body has let go of that and taken it again."""
+        own = self._found.get(statement, _NOTHING).encloses
+        locks = {each.lock.identity for each in own if isinstance(each, Hold)}
+        again = (each for each in of_kind(Hold, scopes) if each.lock.identity in locks)
+        return [*own, *(e for e in (*self._until_exit, *again) if statement.contains(e.site.node))]
 
     def released_by(self, lock: Lock, within: Node) -> list[Node]:
         first, last = (
@@ -207,9 +206,11 @@ class Effects:
         # A coroutine that is only made, as for a task, has taken nothing yet.
         is_lazy = kind.blocks == "task" if lock.is_catalogued else step.use == "used"
         is_deferred = is_lazy and not (step.is_awaited or self.frame.is_ruby)
-        is_ignored = lock.is_tried and step.use == "dropped"
+        is_ignored = (lock.is_tried and step.use == "dropped") or _is_lost(step)
         if name not in (*kind.acquire, *kind.tries) or is_deferred or is_ignored:
             return _NOTHING
+        if step.next and getattr(step.next.node, "manager", None) is call:  # `with lock.acquire():`
+            return replace(self._open_until_exit([Hold(site, lock)]), takes=[lock])
         return Effect([Hold(site, lock, is_explicit=True)], takes=[lock])
 
     def _block(self, call: Call) -> Effect:
@@ -223,6 +224,22 @@ class Effects:
         is_own = frame.world.files_where("runs-block", name)
         inner = calls.called_frame(call, frame) if is_own else None
         return Effect(encloses=self._managers.around_yield(inner, site))
+
+
+def _stored_by(acquire: Step) -> Assign | None:
+    """The assignment whose value has an acquire in it."""
+    step = acquire.next
+    while step and step.kind == "run" and step.node.contains(acquire.node):
+        if isinstance(step.node, Assign):
+            return step.node
+        step = step.next
+    return None
+
+
+def _is_lost(acquire: Step) -> bool:
+    """Its result is stored in a form that is not followed, as in `failed = not lock.acquire()`."""
+    store = _stored_by(acquire)
+    return bool(store) and acquire.use != "assigned" and spelling(store and store.value) != "bool"
 
 
 def _start(release: tuple[Node, Lock]) -> int:

@@ -148,7 +148,7 @@ class _Paths:
         after = state.without(of_kind(Shield, state.scopes)) if effect.lowers_shields else state
         after = after.having(push(after.scopes, *effect.opens)) if effect.opens else after
         if step.kind == "leave":
-            after = after.without(self.effects.ended_by(step.node))
+            after = after.without(self.effects.ended_by(step.node, after.scopes))
         for target in successors(step, self.frame):
             if step.kind == "enter" and target is step.next:
                 yield target, after.having(push(after.scopes, *effect.encloses))
