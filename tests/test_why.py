@@ -33,6 +33,8 @@ LOCK = threading.Lock()
 """
 TASK = "@shared_task(autoretry_for=(ConnectionError,))\ndef run(url):\n"
 ROUTE = "@FastAPI().get('/')\nasync def show(url):\n"
+SENDS = f"from django.db import transaction\n{TASK}    print(url)\ndef save(url):\n"
+ATOMIC = "    with transaction.atomic():\n        "
 RUBY_JOB = "class J\n  include Sidekiq::Job\n  M = Mutex.new\n  def perform(url)\n{}\n  end\nend\n"
 
 
@@ -119,6 +121,13 @@ def test_the_scopes_of_a_caller_in_another_file_enclose_a_helper(project):
     assert "views.py:9: LRT203 blocking-on-loop is reported" in text
 
 
+def test_a_parameter_is_what_the_job_passes(project):
+    helper = "def pull(client):\n    client.get('/', timeout=5)  # here\n"
+    text = explained(project, f"{helper}{TASK}    pull(requests.Session())\n")
+    assert "cannot be resolved" not in text
+    assert reason(text, "LRT205") == "the HTTP request has a limit of 5 s"
+
+
 def handled(clause, body):
     return f"    try:\n        requests.post(url)\n    except {clause}:  # here\n        {body}\n"
 
@@ -151,6 +160,15 @@ LACKING = [
     (TASK + "    with LOCK:  # here\n        print()\n", "LRT305", "the end of its block releases"),
     (TASK + "    LOCK.acquire()  # here\n    try:\n        print()\n    finally:\n"
      "        LOCK.release()\n", "LRT305", "no error is seen to skip its release"),
+    ("import redis\n" + TASK + "    with redis.Redis().lock('a', 9):  # here\n        f()\n",
+     "LRT306", "the lock expires"),
+    ("@shared_task(bind=True)\ndef run(self):\n    raise self.retry()  # here\n",
+     "LRT106", "nothing is seen to be wrong"),
+    (SENDS + "    run.delay(1)  # here\n", "LRT401", "no transaction is seen to be open"),
+    (SENDS + "    url.delay(1)  # here\n", "LRT401", "`delay` is not seen to send a job"),
+    (SENDS + ATOMIC + "run.apply_async([1], countdown=60)  # here\n", "LRT401", "with a delay"),
+    (SENDS + ATOMIC + "run.delay(1)  # here\n", "LRT401", "is not seen to read the database"),
+    (SENDS + ATOMIC + "transaction.on_commit(lambda: run.delay(1))  # here\n", "LRT401", "lambda"),
     (RUBY_JOB.format("Net::HTTP.get(url)\nrescue => e # here\nraise"), "LRT101", "raises again"),
     (RUBY_JOB.format("M.synchronize { puts url } # here"), "LRT304", "no process is forked"),
 ]  # fmt: skip

@@ -13,6 +13,7 @@ from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.summaries.search import Reached, Search
+from lint_retry.analysis.transactions.openings import Opening, openings_in
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.model.source import Position
@@ -72,8 +73,15 @@ class Scene:
 
     @cached_property
     def points(self) -> list[Point]:
-        """Its calls, suspensions and blocks."""
-        here = (each for each in self.paths.points if self.has(each.ref))
+        """Its calls, suspensions and blocks, with those in its lambdas."""
+        lambdas = (
+            each
+            for each in self.frame.descendants()
+            if each.function and each.function.kind == "lambda" and each is not self.frame
+            if self._holds(each.function.start)
+        )
+        paths = (self.paths, *map(regions, lambdas))
+        here = (each for found in paths for each in found.points if self.has(each.ref))
         return [each for each in here if not isinstance(each.node, Try | Raise)]
 
     @cached_property
@@ -117,15 +125,27 @@ class Scene:
 
     @cached_property
     def arrivals(self) -> list[Reached[Node]]:
-        """The line's own points, and each way to them from inside a scope of a caller."""
+        """The line's own points, and each way to them from a job or from inside a scope."""
         own = [Reached(each.node, each, None, each.scopes) for each in self._ends]
         above = (e for file in self.files for e in file.points if e not in self._ends)
-        return [*own, *self.below(above)]
+        in_jobs = (each for job in self.jobs for each in regions(job.frame).points)
+        return [*own, *self.below((*above, *in_jobs))]
+
+    def readings(self, point: Point) -> list[Point]:
+        """One of its points as each caller has it, whose arguments may say more of what it does."""
+        ends = (list(each.points())[-1] for each in self.arrivals)
+        return [each for each in ends if each.node is point.node]
 
     def below(self, points: Iterable[Point]) -> Iterator[Reached[Node]]:
         """The ways from some points down to the line."""
         for point in points if self._ends else ():
             yield from self._search.at(point)
+
+    @cached_property
+    def transactions(self) -> list[tuple[Opening, Reached[Node]]]:
+        """Each that is open at the line, with a way from it."""
+        openings = (each for file in self.files for each in openings_in(file.module, file.regions))
+        return [(each, way) for each in openings for way in self.below(each.points)]
 
     @cached_property
     def scopes(self) -> list[Scope] | None:

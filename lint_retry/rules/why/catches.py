@@ -4,6 +4,7 @@ from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries import signals
 from lint_retry.analysis.retries.aftermath import is_raised_later
 from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.requests import is_resend
 from lint_retry.analysis.retries.stakes import can_fail
 from lint_retry.analysis.retries.swallows import can_swallow, lost_retry
 from lint_retry.analysis.scene import Scene
@@ -18,6 +19,9 @@ def missing(scene: Scene) -> Missing:
     if scene.is_header:
         reason = "no retry option is seen to be without effect"
         yield "LRT105", reason if scene.jobs else "this definition is not known to be a job"
+    readings = (each.ref for point in scene.points for each in scene.readings(point))
+    if any(is_resend(ref, job.framework, job) for ref in readings for job in scene.jobs):
+        yield "LRT106", "nothing is seen to be wrong with this retry call"
     for catch, scopes in scene.catches:
         yield "LRT103", _signal(catch, scopes)
         yield from _in_job(catch, catch.job) if catch.job else ()

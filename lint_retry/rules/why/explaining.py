@@ -11,11 +11,11 @@ from lint_retry.model.explanation import Explanation
 from lint_retry.model.finding import Finding
 from lint_retry.rules.precedence import run_rules
 from lint_retry.rules.support.reporting import span_of
-from lint_retry.rules.why import catches, holds, waits
+from lint_retry.rules.why import catches, enqueues, holds, waits
 from lint_retry.rules.why.surroundings import enclosing, facts, ways
 from lint_retry.rules.why.witnesses import Missing
 
-_FAMILIES = (catches.missing, waits.missing, holds.missing)
+_FAMILIES = (catches.missing, waits.missing, holds.missing, enqueues.missing)
 
 
 def explain(project: Project, path: str, row: int, readers: Sequence[str]) -> Explanation:
@@ -33,7 +33,7 @@ def explain(project: Project, path: str, row: int, readers: Sequence[str]) -> Ex
     return Explanation(
         scene.frame.qualified_name,
         tuple(ways(scene)),
-        None if scene.scopes is None else tuple(dict.fromkeys(enclosing(scene.scopes))),
+        None if scene.scopes is None else tuple(dict.fromkeys(enclosing(scene))),
         tuple(dict.fromkeys(facts(scene))),
         tuple(findings),
         {code: tuple(dict.fromkeys(reasons[code])) for code in sorted(reasons)},

@@ -1,15 +1,25 @@
 """In words: what leads to a line, what encloses it, and what is on it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from math import inf
 
 from lint_retry.analysis.graph.callers import Caller, routes
 from lint_retry.analysis.graph.edges import edges_at
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.scene import Scene
-from lint_retry.analysis.scopes.kinds import Hold, Mask, Reactor, Scope, Shield, Timeout
+from lint_retry.analysis.scopes.kinds import (
+    CommitHook,
+    Hold,
+    Mask,
+    Reactor,
+    Scope,
+    Shield,
+    Timeout,
+    Transaction,
+)
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.waits import Wait, waits_at
+from lint_retry.analysis.transactions.sends import send_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External
 from lint_retry.catalog.patterns import last_name
@@ -59,8 +69,10 @@ def _job(job: Job) -> str:
     return f"`{job.name}` is {kind} {job.framework.name}: {'; '.join(clauses)}"
 
 
-def enclosing(scopes: Iterable[Scope]) -> Iterator[Note]:
-    return (note(each.site, words) for each in scopes if (words := _scope(each)))
+def enclosing(scene: Scene) -> Iterator[Note]:
+    yield from (note(each.site, words) for each in scene.scopes or () if (words := _scope(each)))
+    for opening, _ in scene.transactions:
+        yield note(opening.site, "a transaction" + ", which commits here" * opening.is_implicit)
 
 
 def _scope(scope: Scope) -> str | None:
@@ -73,6 +85,10 @@ def _scope(scope: Scope) -> str | None:
             return f"{scope.name}, {_length(scope.seconds)}"
         case Reactor():
             return scope.name
+        case Transaction():
+            return "a transaction"
+        case CommitHook():
+            return "a hook that runs after the commit"
         case Hold():
             return f"the {scope.lock.kind.name} `{scope.lock.ref.text}`, which is held"
     return None
@@ -88,12 +104,15 @@ def facts(scene: Scene) -> Iterator[str]:
             guess = ", judged by its name alone" * lock.is_guess
             yield f"it takes the {lock.kind.name} `{lock.ref.text}`{guess}"
         elif isinstance(node, Call):
-            yield _call(node, point)
+            known = [*filter(None, (_call(node, each) for each in scene.readings(point)))]
+            yield from known or [f"`{spelling(node) or called_name(node)}` cannot be resolved"]
         elif isinstance(node, With) and point.step not in locking and spelling(node.manager):
             yield f"`{spelling(node.manager)}` is not known to be a lock"
 
 
-def _call(call: Call, point: Point) -> str:
+def _call(call: Call, point: Point) -> str | None:
+    if send := send_of(call, point.frame):
+        return f"it sends `{send.name}` to {send.job.framework.name}"
     if wait := next(waits_at(point), None):
         return f"`{wait.path}` waits: this {wait.entry.name} {lasts(wait)}"
     if edges := edges_at(point.step, point.frame):
@@ -101,8 +120,8 @@ def _call(call: Call, point: Point) -> str:
         return f"it calls the project's {' or '.join(dict.fromkeys(callees))}"
     function, catalog = calls.callee(call, point.frame), point.frame.catalog
     if not isinstance(function, External):
-        fate = "is followed no further" if function else "cannot be resolved"
-        return f"`{spelling(call) or called_name(call)}` {fate}"
+        name = spelling(call) or called_name(call)
+        return f"`{name}` is followed no further" if function else None
     path = function.path
     if entry := catalog.blocking(path):
         return f"`{path}` can block, but this {entry.name} is not seen to"

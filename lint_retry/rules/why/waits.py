@@ -1,5 +1,6 @@
 """What the rules about blocking calls lack, at a call."""
 
+from dataclasses import replace
 from math import inf
 
 from lint_retry.analysis.scene import Scene
@@ -12,7 +13,6 @@ from lint_retry.analysis.scopes.kinds import (
     of_kind,
 )
 from lint_retry.analysis.stalls.stalls import Stall
-from lint_retry.analysis.summaries.search import Reached
 from lint_retry.analysis.summaries.waits import wait_search
 from lint_retry.model.tree import Call
 from lint_retry.rules.why.surroundings import lasts
@@ -51,7 +51,7 @@ def _stalls(scene: Scene) -> list[Stall]:
         *_, point = arrival.points()
         for below in wait_search(point.frame.world, awaits=True).at(point):
             scopes = arrival.scopes + below.scopes[len(point.scopes) :]
-            found.append(Stall(Reached(below.what, arrival.point, below.rest, scopes)))
+            found.append(Stall(replace(below, point=arrival.point, scopes=scopes)))
     return found
 
 
@@ -66,6 +66,8 @@ def _cooperative(stall: Stall) -> str | None:
     wait, has_scheduler = stall.wait, of_kind(Reactor, stall.reached.scopes)[-1].has_scheduler
     if not stall.blocks_thread or (has_scheduler and wait.yields):
         return f"the {wait.entry.name} lets other tasks run"
+    if stall.reached.is_in_coroutine:
+        return f"the {wait.entry.name} is in a coroutine further down, and is judged there"
     return f"the {wait.entry.name} usually returns at once" if wait.entry.is_brief else None
 
 
