@@ -86,8 +86,8 @@ other callers.
 
 - enqueues that fail only 3 or 6;
 - those for which a version, a setting, a base class or the queue adapter is not known;
-- `post_save` receivers whose model is not seen to be saved in a transaction, or to be read by the
-  job.
+- `post_save` receivers whose model is not seen to be saved in a transaction, or whose job
+  reads neither that model nor one that the receiver writes.
 
 Which fields a job needs is not followed, so it may be reported for an update that it does not use.
 

@@ -116,8 +116,9 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
         if not (saved_at := saved_in_transaction(hooked, database)):
             doubts.append("its sender is not seen to be saved in a transaction")
         model = hooked.model.value if hooked.model else None
-        if job and isinstance(model, Type) and not may_read(model, job, database):
-            doubts.append("the job is not seen to read its sender's model")
+        changed = [model, *writes.models()] if isinstance(model, Type) else []
+        if job and changed and not any(may_read(each, job, database) for each in changed):
+            doubts.append("the job is not seen to read a model that has changed")
     if reached.is_one_of_several:
         doubts.append("a call on the way may run another method")
     return Race(opening, route, send, written, read, saved_at, doubts)

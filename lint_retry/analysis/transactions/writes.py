@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from lint_retry.analysis.graph.edges import Edge
 from lint_retry.analysis.graph.places import Place, reach
-from lint_retry.analysis.transactions.databases import builds, write_of
+from lint_retry.analysis.transactions.databases import builds, models_in, write_of
 from lint_retry.analysis.transactions.records import Identity, Records
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref
+from lint_retry.analysis.values.kinds import Ref, Type
 from lint_retry.catalog.schema import Database, Parameter
 from lint_retry.model.tree import Assign, Attribute, Call
 
@@ -41,6 +41,11 @@ class Writes:
         """The write of one of these. That of a new row says most."""
         found = [written for identity, written in self._found.items() if identity in wanted]
         return max(found, key=lambda each: each.is_new, default=None)
+
+    def models(self) -> list[Type]:
+        """Those that a write names."""
+        sites = dict.fromkeys(each.site for each in self._found.values())
+        return [owner for e in sites for _, owner in models_in(e.node, e.frame, self._database)]
 
     def look_at(self, places: list[Place], wanted: set[Identity]) -> None:
         """Notes the writes at these places, and below the calls that have to do with `wanted`."""
