@@ -100,9 +100,7 @@ def _taken_again(hold: Hold, point: Point) -> Iterator[Finding]:
     kind = hold.lock.kind
     if kind.is_reentrant or (rival := rival_below(hold, point)) is None:
         return
-    harm = (
-        "raises ThreadError" if point.frame.is_ruby and kind.name == "Mutex" else "waits for itself"
-    )
+    harm = "raises ThreadError" if point.frame.is_ruby and kind.is_owned else "waits for itself"
     yield report(
         "LRT303",
         point.ref,

@@ -54,12 +54,14 @@ def run_rules(file: Subject) -> list[Finding]:
     waits = _innermost(run(*_WAITS))
     # A hold is reported at its first sure boundary. Its first note says which hold it is.
     boundaries = sorted(run(*_HOLDS), key=lambda each: (bool(each.doubts), each.span))
+    held = {each.notes[0].span for each in boundaries if not each.doubts}
     return [
         *_retries(run(broken_retry.check), run(*_CATCHES), run(inert_retry.check)),
         *waits,
         *_one_for_each_call(unbounded_wait.check(file), waits),
         *_first_for_each(boundaries, lambda each: each.notes[0].span),
-        *run(unreleased_lock.check, lock_across_yield.check_endings),
+        *(each for each in run(lock_across_yield.check_endings) if each.span not in held),
+        *run(unreleased_lock.check),
         *run(lock_without_expiry.check),
         *enqueue_before_commit.check(file),
     ]
