@@ -75,6 +75,10 @@ CASES = {
         registered(ENQUEUED) | {"tasks.py": "import rq\ndef charge():\n    return rq.Retry(max=2)"},
         {"manual_retry": True},
     ),
+    "a generic application": (
+        decorated("from celery import Celery, Task\napp = Celery[Task]('shop')", "app.task"),
+        {"attempts": 1, "time_limit": "none"},
+    ),
     "celery app.conf": (
         celery(app="app.conf.update(task_acks_late=True, task_time_limit=5 * 60)"),
         {"time_limit": 300, "redelivered": True},

@@ -147,12 +147,10 @@ class Triggers:
         patterns = self.framework.retry_calls
         for ref in self._nodes(*(each.rstrip("=") for each in last_names(patterns))):
             node = ref.node
-            if (
-                isinstance(node, Assign) and matches(f"{spelling(node.targets[0])}=", patterns)
-            ) or (
-                isinstance(node, Name) and ref.frame.is_ruby and matches(f"?.{node.id}", patterns)
-            ):
+            if isinstance(node, Assign) and matches(f"{spelling(node.targets[0])}=", patterns):
                 yield ref
+            elif isinstance(node, Name) and ref.frame.is_ruby:
+                yield from [ref] if matches(f"?.{node.id}", patterns) else ()
             elif isinstance(node, Attribute) and matches(f"?.{node.name}", patterns):
                 # Where the task can be followed, an unknown object far from it is another.
                 owner = ref.frame.value(node.owner)
