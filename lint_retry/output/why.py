@@ -70,8 +70,7 @@ def _missing(account: Account) -> Iterator[_Item]:
 
 
 def _few(items: Sequence[_Item]) -> list[_Item]:
-    spare = len(items) - _MOST_SHOWN
-    return [*items[:_MOST_SHOWN], [f"and {spare} more"]] if spare > 1 else list(items)
+    return [*items[:_MOST_SHOWN], *[["and more"]] * (len(items) > _MOST_SHOWN)]
 
 
 def _place(span: Span, account: Account) -> str:

@@ -1,10 +1,12 @@
 """In words: what leads to a line, what encloses it, and what is on it."""
 
 from collections.abc import Iterator
+from itertools import islice
 from math import inf
 
 from lint_retry.analysis.graph.callers import Caller, routes
 from lint_retry.analysis.graph.edges import edges_at
+from lint_retry.analysis.graph.references import Kind
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.scene import Scene
 from lint_retry.analysis.scopes.kinds import (
@@ -28,14 +30,15 @@ from lint_retry.model.finding import Note
 from lint_retry.model.tree import Call, With, called_name, spelling
 from lint_retry.rules.support.reporting import call_steps, note
 
-_HOW_REACHED = {
+# The search for every entry point above a common helper would read the whole project.
+_MOST_ROUTES = 10
+_HOW_REACHED: dict[Kind, str] = {
     "call": "calls {}",
     "await": "awaits {}",
     "task": "starts {} as a task",
     "callback": "hands {} on",
     "thread": "runs {} in a thread",
     "run": "runs {} on a loop of its own",
-    "enqueue": "sends {} to a queue",
 }
 _HOW_RUN = {
     "task": ", whose coroutine is not awaited here",
@@ -48,7 +51,7 @@ def ways(scene: Scene) -> Iterator[Way]:
     for job, steps in scene.jobs.items():
         yield Way(note(job.home, _job(job)), tuple(call_steps(steps)))
     known = {job.frame.node for job in scene.jobs}
-    for route in routes(scene.frame):
+    for route in islice(routes(scene.frame, _HOW_REACHED), _MOST_ROUTES):
         if route.start.node not in known:
             known.add(route.start.node)
             words = f"`{route.start.qualified_name}` is {route.entry.point.name}"
