@@ -58,3 +58,17 @@ def test_fail_on_decides_about_warnings_only(project, setting, arguments, status
 def test_a_wrong_fail_on_is_refused(project):
     project.write({".lint-retry.toml": 'fail-on = "errors"'})
     assert project.refusal().endswith("`fail-on` cannot be `errors`; did you mean `error`?")
+
+
+@pytest.mark.parametrize(
+    ("base", "own", "severity"),
+    [
+        ("", "retry_on Net::ReadTimeout", "error"),
+        ("retry_on StandardError", "", "error"),
+        ("retry_on ActiveRecord::Deadlocked", "", "warning"),
+    ],
+)
+def test_a_swallow_is_an_error_where_its_job_asks_for_retries(project, base, own, severity):
+    job = f"class ShipJob < Base\n{own}\ndef perform(id)\nShip.now!(id)\nrescue\nend\nend\n"
+    project.write({"a.rb": f"class Base < ActiveJob::Base\n{base}\nend\n{job}"})
+    assert [(each["code"], each["severity"]) for each in project.json()] == [("LRT101", severity)]

@@ -110,7 +110,8 @@ def _is_library(path: str, call: Call) -> bool:
 
 def _computes(call: Call, path: str, frame: Frame, is_result_used: bool) -> bool:
     name, receiver = called_name(call), receiver_of(call)
-    if call.block or name in _MUTATORS or re.split(r"\W", path)[0] in _PURE_MODULES:
+    is_pure = re.split(r"\W", path)[0] in _PURE_MODULES and "[]" not in path
+    if call.block or name in _MUTATORS or is_pure:
         return True
     if isinstance(frame.value(receiver), Items | Table | Known) or path.startswith("os.path."):
         return True

@@ -365,6 +365,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """An option, and the path of the object that it passes to the job as its first argument."""
     ambient_task: Names = ()
     """Words by which any function can reach the running job's task object."""
+    is_middleware: bool = False
+    """Its code runs around every job, so what it swallows no job can have retried."""
     is_in_process: bool = False
     """It retries a call in place; there is no queue and no record of failure."""
     shares_loop: bool = False

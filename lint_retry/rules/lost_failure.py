@@ -48,8 +48,8 @@ def send_receipt(self, order_id):
 
 By default the handler must be broad and leave no trace, with none of the doubts of LRT101. A
 traceback in the log, a tracker's event and a result that tells of the failure are traces. Only
-`--strict` reports those, a job whose retries are switched off on purpose, a handler for a lost
-connection or a timeout alone, and a catch-all that takes what a job's list of classes leaves out.
+`--strict` reports those, and a job whose retries are switched off on purpose, a narrow handler, a
+helper that is not the whole job, and a catch-all that takes what a list of classes leaves out.
 
 ## Fix
 
@@ -64,6 +64,7 @@ from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.swallows import can_swallow, doubts_about, is_transient, lost_retry
 from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.values.errors import ordinary_error
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.catches import raise_again, retry_statement
 from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject
@@ -74,8 +75,16 @@ def check(file: Subject) -> Iterator[Finding]:
         job = catch.job
         if job is None or job.policy.mode is Mode.OPAQUE or catch.form == "discard_on":
             continue
-        is_wide = catch.is_broad or any(is_transient(each, catch) for each in catch.classes)
-        if not is_wide or lost_retry(catch) or job.is_skipped_generator or not can_swallow(catch):
+        is_wide = catch.is_broad or any(
+            is_transient(e, catch) for e in filter(catch.receives, catch.classes)
+        )
+        is_own = not job.policy.is_retried and catch.place.caller is None and _takes_errors(catch)
+        if (
+            not (is_wide or is_own)
+            or lost_retry(catch)
+            or job.is_skipped_generator
+            or not can_swallow(catch)
+        ):
             continue
         if job.framework.is_in_process and job.policy.is_retried:
             continue  # No queue would record it.
@@ -89,6 +98,12 @@ def check(file: Subject) -> Iterator[Finding]:
             fix=partial(raise_again, catch, None),
             doubts=doubts_about(catch, None),
         )
+
+
+def _takes_errors(catch: Catch) -> bool:
+    """A handler for a signal, such as a time limit, is LRT103's to judge."""
+    signals, ordinary = catch.frame.catalog.signals, ordinary_error(catch.frame)
+    return any(ordinary.catches(e) and not any(map(signals.get, e.lineage)) for e in catch.classes)
 
 
 def _remedy(catch: Catch, job: Job) -> str:

@@ -55,17 +55,19 @@ guard or skip at least half of its work. A handler that stores the error for a l
 correct.
 
 It is an **error** when retries are asked for on the job, its base class, its DAG or where it is
-sent, and no retried class can leave it. It is a **warning** when the framework retries by default
-and the handler is broad, or when only some of the listed classes are lost. These are doubts, which
-only `--strict` reports:
+sent, and no retried class can leave it. So is a swallow in middleware. It is a **warning** when the
+framework retries by default and the handler is broad, when only some listed classes are lost, or
+when the handler is in a helper and the job has other work. An inherited `retry_on` that names a
+few classes counts as a default. These are doubts, which only `--strict` reports:
 
 - the handler raises or retries on other paths, or an earlier clause lets chosen errors out;
 - it saves the failure, answers someone, or does the work another way;
 - it takes a narrow class that the job does not list, or a listed one that nothing is seen to raise;
-- it isolates an item of a loop, or guards clean-up;
-- other work follows it, or most of the work came before. Stores to a record are neither;
+- it isolates an item of a loop, or guards clean-up, or with no retry asked for only look-ups;
+- other work follows it, or most of the work lies outside it. Marking a record as done is no work;
 - its result is used, or it is in one of several possible callees;
-- a schedule runs the job again and no retry is asked for, or the job is only ever called in place.
+- no retry is asked for, and the job is scheduled, or takes no arguments and loops over its work;
+- the job is only ever called in place, or it discards what its base class retries.
 
 ## Fix
 

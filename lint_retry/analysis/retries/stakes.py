@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 from lint_retry.analysis.flow.solver import preceding, steps_of
 from lint_retry.analysis.graph.places import Place, places_in
@@ -14,6 +14,8 @@ from lint_retry.analysis.summaries.work import Deed, deeds
 from lint_retry.analysis.values.errors import ordinary_error
 from lint_retry.model.tree import Assign, Raise, Try
 
+_WEIGHTS = {Role.WORKS: 1, Role.SAVES: 0.25}
+_BRANCHES = 4
 _PLENTY = 40
 
 
@@ -32,15 +34,49 @@ def can_fail(catch: Catch) -> bool:
 
 
 def is_main(catch: Catch) -> bool:
-    """Whether what is guarded, or skipped by the handler, is at least half of the job's work.
+    """Whether what is guarded, or skipped by the handler, is the bulk of the job's work.
 
-    A call whose result is used has only prepared the work, and a store has only announced it.
+    It must match what is done before it, and not be dwarfed by the job's other branches.
     """
-    before = (place for each in catch.place.outwards() for place in _before(each))
-    done = _count(each for each in deeds(before) if each.role is Role.WORKS and each.is_effect)
-    skipped = (each for each in deeds(_skipped(catch)) if each.role is Role.WORKS)
-    guarded = (each for each in guarded_work(catch) if each.role is not Role.CLEANS)
-    return _count(chain(guarded, skipped), done) >= done
+    lost = max(_weight(chain(guarded_work(catch), deeds(_skipped(catch)))), 1)
+    if _weight(deeds(_on_the_way(catch)), lost) > lost:
+        return False
+    return _weight(deeds(_other_branches(catch)), _BRANCHES * lost) <= _BRANCHES * lost
+
+
+def is_whole_job(catch: Catch) -> bool:
+    """Whether it is in the job's own code, or in a helper beside which the job does nothing."""
+    callers = (each for each in catch.place.outwards() if each.edge)
+    others = chain(_on_the_way(catch), _other_branches(catch))
+    return not any(callers) or _weight(deeds(others), 1) < 1
+
+
+def only_looks_up(catch: Catch) -> bool:
+    """Whether nothing that is lost would have changed anything."""
+    lost = chain(guarded_work(catch), deeds(_skipped(catch)))
+    return not any(each.is_effect or each.is_wait for each in lost)
+
+
+def is_a_sweep(catch: Catch) -> bool:
+    """A job that is given nothing, and goes through what it finds, will find the same next time."""
+    assert catch.job
+    function = catch.job.frame.function
+    given = function.parameters[catch.job.frame.takes_receiver :] if function else []
+    places = (place for deed in guarded_work(catch) for place in deed.place.outwards())
+    return not given and any(each.step.context.loop for each in places)
+
+
+def _on_the_way(catch: Catch) -> Iterator[Place]:
+    return (place for each in catch.place.outwards() for place in _before(each))
+
+
+def _other_branches(catch: Catch) -> Iterator[Place]:
+    """What runs only on the paths that do not come here."""
+    for place in (each for each in catch.place.outwards() if not each.is_in_wrapper):
+        on_path = {each.step for each in (*_before(place), *after(place))}
+        for each in steps_of(place.body, place.frame):
+            if each not in on_path and not place.node.contains(each.node):
+                yield replace(place, step=each)
 
 
 def _before(place: Place) -> Iterator[Place]:
@@ -57,5 +93,11 @@ def _skipped(catch: Catch) -> list[Place]:
     return [*places_in(place.node.orelse, place.frame), *later]
 
 
-def _count(found: Iterable[Deed], most: int = _PLENTY) -> int:
-    return sum(1 for _ in islice(found, most))
+def _weight(found: Iterable[Deed], enough: float = _PLENTY) -> float:
+    """A call whose result is used only prepares the work, and most stores only announce it."""
+    total = 0.0
+    for deed in found:
+        total += _WEIGHTS.get(deed.role, 0) * deed.is_effect
+        if total > enough:
+            break
+    return total

@@ -32,6 +32,13 @@ class Deed:
     is_effect: bool
     """Its result is not used, so it is there for what it does."""
 
+    @property
+    def is_wait(self) -> bool:
+        node, frame = self.place.node, self.place.frame
+        return isinstance(node, Call) and bool(
+            frame.catalog.blocking(calls.callee_path(node, frame))
+        )
+
 
 def deeds(places: Iterable[Place], *, with_cleanup: bool = False) -> Iterator[Deed]:
     """Those at these places and below them, nearest first. What is only logged is left out."""

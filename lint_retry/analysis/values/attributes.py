@@ -161,7 +161,10 @@ def _member(
             return method
     elif any(name in _assignments(body) or name in body.bindings.names for body in bodies):
         return _stored(owner, bodies, name)
-    base = next((each for each in chain if isinstance(each, External)), None)
+    # Any library ancestor may have it. A mixin that we know nothing of must not hide one we know.
+    libraries = [each for each in chain if isinstance(each, External)]
+    base = next((each for each in libraries if frame.catalog.knows(each.path)), None)
+    base = base or next(iter(libraries), None)
     if base is None or name.startswith("@"):
         return None
     made = ".new()" if frame.is_ruby else "()"

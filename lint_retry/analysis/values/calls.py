@@ -2,7 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.values import annotations, attributes, expressions, ruby_stores
+from lint_retry.analysis.values import (
+    annotations,
+    attributes,
+    expressions,
+    ruby_constants,
+    ruby_stores,
+)
 from lint_retry.analysis.values.kinds import (
     Arguments,
     Callable,
@@ -256,6 +262,8 @@ def _method_result(call: Call, frame: "Frame") -> Value | None:
         return frame.value(call.arguments[1])
     if not frame.is_ruby:
         return None
+    if name in ("constantize", "safe_constantize"):
+        return expressions.either(ruby_constants.named_at_run_time(receiver, frame))
     if (amount := number(owner)) is not None and name.removesuffix("s") in _SECONDS:
         return Known(amount * _SECONDS[name.removesuffix("s")])
     if call.block and call.block.body and name in ("map", "new") and not isinstance(owner, Type):

@@ -8,7 +8,7 @@ from lint_retry.analysis.values import attributes, names
 from lint_retry.analysis.values.kinds import External, Type, Value
 from lint_retry.catalog.patterns import matches
 from lint_retry.model.outline import term
-from lint_retry.model.tree import Attribute, Class, Name, Node
+from lint_retry.model.tree import Attribute, Class, Constant, Name, Node, Operation
 
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
@@ -47,6 +47,27 @@ def constant(path: str, frame: "Frame") -> Value | None:
         if isinstance(owner, Type) and (value := _inherited(owner, name, frame)):
             return value
     return External(frame.catalog.canonical(path))
+
+
+def named_at_run_time(text: Node | None, frame: "Frame") -> list[Value | None]:
+    """The classes that `"Importers::#{kind}".constantize` may give."""
+    match text:
+        case Constant(value=str(path)):
+            return [constant(path, frame)]
+        case Operation(operator="format", operands=[Constant(value=str(prefix)), *_]) if (
+            "::" in prefix
+        ):
+            namespace = prefix.rpartition("::")[0].rpartition("::")[2]
+            paths = (
+                e for e in frame.world.files_where("constant", namespace) if not is_test_file(e)
+            )
+            modules = filter(None, map(frame.world.module, paths))
+            names = {each for module in modules for each in _constants_of(module)}
+            inside = (
+                e for e in sorted(names) if e.startswith(prefix) and "::" not in e[len(prefix) :]
+            )
+            return [each for name in inside if isinstance(each := _defined(name, frame), Type)]
+    return []
 
 
 def _inherited(owner: Type, path: str, frame: "Frame") -> Value | None:
