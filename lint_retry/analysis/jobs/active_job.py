@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from math import inf
 
 from lint_retry.analysis.index.environments import in_production
-from lint_retry.analysis.jobs.job import Declaration, Handling
+from lint_retry.analysis.jobs.declaration import Declaration
+from lint_retry.analysis.jobs.job import Handling
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls, project_bodies
 from lint_retry.analysis.values.errors import ErrorClass, error_classes

@@ -4,7 +4,8 @@ from math import inf
 
 from lint_retry.analysis.jobs.active_job import handlers_of
 from lint_retry.analysis.jobs.adapters import adapters_of
-from lint_retry.analysis.jobs.job import Declaration, Handling, Mode, Policy
+from lint_retry.analysis.jobs.declaration import Declaration
+from lint_retry.analysis.jobs.job import Handling, Mode, Policy
 from lint_retry.analysis.jobs.policies import declared_policy
 from lint_retry.analysis.values.attributes import attribute
 from lint_retry.analysis.values.errors import ordinary_error

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lint_retry.analysis.jobs.job import Declaration
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.policies import application_defaults
 from lint_retry.analysis.jobs.settings import settings
 from lint_retry.analysis.values.attributes import ancestors

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.decorators import library_declaration, options_of
-from lint_retry.analysis.jobs.job import Declaration
 from lint_retry.analysis.jobs.registrations import Registered
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lint_retry.analysis.jobs.job import Declaration
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.kinds import External, Known, Ref, Type, Value

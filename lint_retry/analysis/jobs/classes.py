@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lint_retry.analysis.jobs.job import Declaration, Job
+from lint_retry.analysis.jobs.declaration import Declaration
+from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.jobs.resolution import resolved
 from lint_retry.analysis.jobs.uses import uses_of

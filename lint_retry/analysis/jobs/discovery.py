@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.classes import class_framework, class_jobs
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.decorators import declared_by, options_of
-from lint_retry.analysis.jobs.job import Declaration, Job
+from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.jobs.registrars import registered
 from lint_retry.analysis.jobs.resolution import resolved

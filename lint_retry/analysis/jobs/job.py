@@ -1,17 +1,17 @@
 """A job and its retry policy."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import Literal
 
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.limits import Limit, limit_of
 from lint_retry.analysis.jobs.schedules import schedule_of
 from lint_retry.analysis.jobs.uses import Use, uses_of
 from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import External, Ref, Type, named_parts, path_of, truth
+from lint_retry.analysis.values.kinds import External, Ref, path_of, truth
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import Call, Node, called_name, walk
@@ -91,51 +91,6 @@ class Policy:
             Mode.ALL: "retries every error",
         }[self.mode]
         return f"{text} but {excluded}" if excluded and self.is_retried else text
-
-
-@dataclass
-class Declaration:
-    """Where code is handed to a framework, and with which options."""
-
-    framework: Framework
-    site: Ref
-    options: dict[str, Ref]
-    is_certain: bool = True
-    """False when the framework is a guess, or more options may be given where we cannot see."""
-    owner: Type | None = None
-    """The job's class, or the class that its options name as a base."""
-    app: Ref | None = None
-    """The decorator, for the application object that it leads back to."""
-    only_configures: bool = False
-    """It gives options to a job, as sending one by its bare name does, but makes no job."""
-    defaults: dict[str, Ref] = field(default_factory=dict)
-    """The options that the application gives to every job."""
-    path: str = ""
-    """The library's decorator or call."""
-    home: Ref | None = None
-    """The job's definition."""
-    queue: "Declaration | None" = None
-    """The adapter that runs an Active Job, if it is known."""
-
-    def given(self, names: tuple[str, ...]) -> Iterator[Ref]:
-        """These options, wherever they are written: the job's own, then the application's."""
-        for options in (self.options, self.defaults):
-            for outer, _, inner in (name.partition(".") for name in names):
-                ref = options.get(outer)
-                if ref := named_parts(ref.value).get(inner) if ref and inner else ref:
-                    yield ref
-
-    def option(self, name: str) -> Ref | None:
-        return self.first_option((name,))
-
-    def first_option(self, names: tuple[str, ...]) -> Ref | None:
-        return next(self.given(names), None)
-
-    def is_own(self, option: Ref | None) -> bool:
-        return option is not None and not any(
-            option == each or option in named_parts(each.value).values()
-            for each in self.defaults.values()
-        )
 
 
 @dataclass(eq=False)
@@ -225,7 +180,12 @@ class Job:
     @cached_property
     def schedule(self) -> Ref | None:
         """The entry of a schedule that runs it again, whatever became of this run."""
-        return schedule_of(self)
+        return schedule_of(self.declaration, self.home, lambda: self.uses)
+
+    @property
+    def timetable(self) -> Ref | None:
+        """The entry of a schedule whose every run has work of its own."""
+        return schedule_of(self.declaration, self.home, lambda: self.uses, repeats_work=False)
 
     @cached_property
     def is_only_called_directly(self) -> bool:

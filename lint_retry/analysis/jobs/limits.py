@@ -1,21 +1,16 @@
 """A job's time limit."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import timedelta
 from math import inf
-from typing import TYPE_CHECKING
 
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.documents import flag_values, worker_flags
 from lint_retry.analysis.jobs.settings import setting, settings
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.errors import ErrorClass, library_error
 from lint_retry.analysis.values.kinds import External, Ref, number, truth
 from lint_retry.catalog.schema import Bound, Delivery, TimeLimit
-
-if TYPE_CHECKING:
-    from lint_retry.analysis.jobs.job import Declaration
 
 _UNITS = ("days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks")
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from lint_retry.analysis.jobs.active_job_policy import active_job_policy, conventional_policy
-from lint_retry.analysis.jobs.job import Declaration, Mode, Policy
+from lint_retry.analysis.jobs.declaration import Declaration
+from lint_retry.analysis.jobs.job import Mode, Policy
 from lint_retry.analysis.jobs.mentions import files_mentioning
 from lint_retry.analysis.jobs.policies import counted, declared_policy, listing
 from lint_retry.analysis.jobs.uses import names_of

@@ -6,7 +6,7 @@ from functools import partial
 
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.applications import applications_in
-from lint_retry.analysis.jobs.job import Declaration
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.registrations import Registered, registrations_in
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, self_of

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lint_retry.analysis.jobs.job import Declaration
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.options import assigned_in, imports
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame

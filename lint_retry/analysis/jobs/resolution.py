@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from lint_retry.analysis.jobs.bases import with_base
 from lint_retry.analysis.jobs.contexts import in_context
-from lint_retry.analysis.jobs.job import Declaration, Policy
+from lint_retry.analysis.jobs.declaration import Declaration
+from lint_retry.analysis.jobs.job import Policy
 from lint_retry.analysis.jobs.policies import application_defaults
 from lint_retry.analysis.jobs.readers import read_policy
 from lint_retry.analysis.jobs.uses import uses_of

@@ -1,11 +1,9 @@
 """Whether a schedule runs a job again and again."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from posixpath import basename
-from typing import TYPE_CHECKING
 
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.documents import files_near, nearest, yaml_module
 from lint_retry.analysis.jobs.mentions import around, mentions_in
 from lint_retry.analysis.jobs.uses import Use, body_of, is_named_in, names_of
@@ -17,14 +15,14 @@ from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Schedule
 from lint_retry.model.tree import Call, Constant, Keyword, Operation, called_name, spelling, walk
 
-if TYPE_CHECKING:
-    from lint_retry.analysis.jobs.job import Job
-
 _OWN_NAMES = ("name", "self", "self.name", "self.class.name")
 
 
-def schedule_of(job: Job, *, repeats_work: bool = True) -> Ref | None:
-    body = body_of(job.home)
+def schedule_of(
+    job: Declaration, home: Ref, uses: Callable[[], list[Use]], *, repeats_work: bool = True
+) -> Ref | None:
+    """Its uses take a search of the project, so they are asked for last."""
+    body = body_of(home)
     if body is None or job.framework.is_in_process:
         return None
     # A library's schedules are for its own jobs, unless it has none and is only a scheduler.
@@ -35,42 +33,46 @@ def schedule_of(job: Job, *, repeats_work: bool = True) -> Ref | None:
     )
     entries = (each for library in libraries for each in library.schedules)
     found = (
-        _scheduled_by(each, job, body) for each in entries if each.repeats_work == repeats_work
+        _scheduled_by(each, job, home, body, uses)
+        for each in entries
+        if each.repeats_work == repeats_work
     )
     return next(filter(None, found), None)
 
 
-def _scheduled_by(entry: Schedule, job: Job, body: Frame) -> Ref | None:
-    if matches(job.declaration.path, entry.declared_by):
-        return job.declaration.site
-    for decorator in map(job.home.frame.ref, getattr(body.node, "decorators", ())):
+def _scheduled_by(
+    entry: Schedule, job: Declaration, home: Ref, body: Frame, uses: Callable[[], list[Use]]
+) -> Ref | None:
+    if matches(job.path, entry.declared_by):
+        return job.site
+    for decorator in map(home.frame.ref, getattr(body.node, "decorators", ())):
         if matches(path_of(decorator.value).removesuffix("()"), entry.declared_by):
             return decorator
     for call in class_calls(body) if body.is_ruby else ():
         if called_name(call) in entry.calls:
             return body.ref(call)
-    option = job.declaration.first_option(entry.options)
+    option = job.first_option(entry.options)
     if option and truth(option.value) is not False:
         return option
     if not (entry.calls or entry.keys):
         return None
-    uses = (*job.uses, *_uses_in_files(job, entry, body), *_uses_of_itself(job))
-    return next(filter(None, (_entry_around(use, entry) for use in uses if use.is_sure)), None)
+    found = (*uses(), *_uses_in_files(home, entry, body), *_uses_of_itself(job))
+    return next(filter(None, (_entry_around(use, entry) for use in found if use.is_sure)), None)
 
 
-def _uses_of_itself(job: Job) -> Iterator[Use]:
+def _uses_of_itself(job: Declaration) -> Iterator[Use]:
     """A Ruby base class may schedule each of its subclasses, by `class: name`."""
-    owner = job.declaration.owner
-    for body in project_bodies(owner) if owner and job.frame.is_ruby else ():
+    owner = job.owner
+    for body in project_bodies(owner) if owner and job.site.frame.is_ruby else ():
         for node in walk(body.node.body, into_definitions=True):
             match node:
                 case Keyword(name="class" | "klass") if spelling(node.value) in _OWN_NAMES:
                     yield Use(around(node.start, body.module))
 
 
-def _uses_in_files(job: Job, entry: Schedule, body: Frame) -> Iterator[Use]:
+def _uses_in_files(home: Ref, entry: Schedule, body: Frame) -> Iterator[Use]:
     """The index has neither YAML, nor the code that a schedule keeps in a string."""
-    names = names_of(job.home, None)
+    names = names_of(home, None)
     stems = (
         basename(each).removesuffix(".yml") for each in files_near("config", entry.files, body)
     )

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lint_retry.analysis.jobs.active_job import handlers_of
-from lint_retry.analysis.jobs.job import Declaration, Handling
+from lint_retry.analysis.jobs.declaration import Declaration
+from lint_retry.analysis.jobs.job import Handling
 from lint_retry.analysis.jobs.mentions import around
 from lint_retry.analysis.jobs.policies import application_defaults
 from lint_retry.analysis.jobs.versions import is_at_least

@@ -7,8 +7,9 @@ from typing import Literal
 
 from lint_retry.analysis.graph.edges import edges_at
 from lint_retry.analysis.graph.places import Place, places_in, reach
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.decorators import declared_by
-from lint_retry.analysis.jobs.job import Declaration, Job, Mode
+from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.jobs.readers import read_policy
 from lint_retry.analysis.retries.requests import is_request

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.policies import is_given
-from lint_retry.analysis.jobs.schedules import schedule_of
 from lint_retry.analysis.retries.triggers import UNREAD_OPTIONS, Triggers
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.kinds import Known, Ref
@@ -55,7 +54,7 @@ def _time_limit(job: Job) -> Fact:
 
 def _scheduled(job: Job) -> Fact:
     """A job's name that is kept in a string, and not just sent or routed, may go to a scheduler."""
-    if schedule := job.schedule or schedule_of(job, repeats_work=False):
+    if schedule := job.schedule or job.timetable:
         return Fact(True, schedule)
     if job.framework.context_keywords and not job.declaration.is_certain:
         return Fact(None)

@@ -8,8 +8,8 @@ from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.jobs.active_job import as_constant
 from lint_retry.analysis.jobs.bases import with_base
 from lint_retry.analysis.jobs.classes import class_framework
+from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.decorators import declared_by
-from lint_retry.analysis.jobs.job import Declaration
 from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.jobs.policies import application_defaults
 from lint_retry.analysis.jobs.registrations import registrations_in

@@ -1,0 +1,52 @@
+"""How code is handed to a framework."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from lint_retry.analysis.values.kinds import Ref, Type, named_parts
+from lint_retry.catalog.schema import Framework
+
+
+@dataclass
+class Declaration:
+    """Where code is handed to a framework, and with which options."""
+
+    framework: Framework
+    site: Ref
+    options: dict[str, Ref]
+    is_certain: bool = True
+    """False when the framework is a guess, or more options may be given where we cannot see."""
+    owner: Type | None = None
+    """The job's class, or the class that its options name as a base."""
+    app: Ref | None = None
+    """The decorator, for the application object that it leads back to."""
+    only_configures: bool = False
+    """It gives options to a job, as sending one by its bare name does, but makes no job."""
+    defaults: dict[str, Ref] = field(default_factory=dict)
+    """The options that the application gives to every job."""
+    path: str = ""
+    """The library's decorator or call."""
+    home: Ref | None = None
+    """The job's definition."""
+    queue: "Declaration | None" = None
+    """The adapter that runs an Active Job, if it is known."""
+
+    def given(self, names: tuple[str, ...]) -> Iterator[Ref]:
+        """These options, wherever they are written: the job's own, then the application's."""
+        for options in (self.options, self.defaults):
+            for outer, _, inner in (name.partition(".") for name in names):
+                ref = options.get(outer)
+                if ref := named_parts(ref.value).get(inner) if ref and inner else ref:
+                    yield ref
+
+    def option(self, name: str) -> Ref | None:
+        return self.first_option((name,))
+
+    def first_option(self, names: tuple[str, ...]) -> Ref | None:
+        return next(self.given(names), None)
+
+    def is_own(self, option: Ref | None) -> bool:
+        return option is not None and not any(
+            option == each or option in named_parts(each.value).values()
+            for each in self.defaults.values()
+        )
