@@ -14,4 +14,4 @@ def charge(order_id):
     try:
         return gateway.charge(order_id)
     except Exception:  # expect: LRT102
-        log.exception("could not charge order %s", order_id)
+        log.warning("could not charge order %s", order_id)
