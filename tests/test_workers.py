@@ -37,7 +37,7 @@ def test_a_dead_worker_costs_only_its_file(project, monkeypatch):
     monkeypatch.setattr(pool._Worker, "perform", perform)
     project.write(dict.fromkeys(["a.py", "b.py", "c.py", "d.py"], PYTHON))
     status, out, err = project.lint("--jobs=2")
-    assert (status, out.count("error[LRT101]")) == (2, 3)
+    assert (status, out.count("warning[LRT101]")) == (2, 3)
     assert err.startswith("lint-retry: internal error: a.py: ")
     assert err.endswith("its worker process ended with status -9\n")
 
