@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import ClassVar
 
@@ -37,6 +38,8 @@ class Plugin:
     def parse_options(cls, options: Namespace) -> None:
         """A run begins. An editor may start many in one process, with files changed between."""
         cls._run = _Run(options)
+        with suppress(Exception):  # Whatever is wrong is reported for each file.
+            cls._run.read_project()
 
     def run(self) -> Iterator[tuple[int, int, str, type["Plugin"]]]:
         try:
@@ -61,6 +64,12 @@ class _Run:
         self._session = Session(jobs=1)
         self._reviewer = Reviewer(uses_baseline=True)
         self._caused: dict[Workspace, dict[str, list[Finding]]] = {}
+
+    def read_project(self) -> None:
+        """Before flake8 starts its workers, each of which would otherwise parse every file."""
+        if len(self._given) > 1:
+            self._session.prepare(self._discovery.target(min(self._given)).workspace)
+            self._session.save()
 
     def check(self, filename: str, text: str) -> list[Finding]:
         file = locate(filename)

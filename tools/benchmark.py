@@ -16,7 +16,7 @@ from pathlib import Path
 
 import benchmark_rows as rows
 from benchmark_commands import RUBOCOP
-from benchmark_projects import deep_calls, many_files, many_jobs
+from benchmark_projects import deep_calls, many_branches, many_files, many_helpers, many_jobs
 from benchmark_rows import Row
 from pinned import VERSIONS, ToolError
 
@@ -25,15 +25,19 @@ import lint_retry
 # Each takes the Rails applications that were given.
 MEASURES: dict[str, Callable[[Sequence[Path]], list[Row]]] = {
     "corpus": lambda _: [rows.cold_python("all pinned applications", list(VERSIONS), 0.25)],
-    "pretix": lambda _: [rows.cold_python("pretix", ["pretix"], 0.25)],
-    "open-webui": lambda _: [rows.cold_python("open-webui", ["open-webui"], 1)],
+    "pretix": lambda _: [rows.cold_python("pretix", ["pretix"], 0.2)],
+    "open-webui": lambda _: [rows.cold_python("open-webui", ["open-webui"], 0.4)],
     "rails": lambda folders: [rows.cold_rails(folder) for folder in folders],
     "unchanged": lambda _: [rows.unchanged("pretix")],
+    "unrelated": lambda _: [rows.unrelated_edit("pretix", "pretix/helpers/urls.py")],
     "edited": lambda _: [rows.edited("pretix")],
     "editor": lambda _: [rows.editor("pretix")],
     "plugin": lambda _: [rows.plugin("pretix")],
     "files": lambda _: [rows.scaling("files", many_files, 200)],
     "jobs": lambda _: [rows.scaling("jobs in a file", many_jobs, 200)],
+    "helpers": lambda _: [rows.scaling("jobs with helpers in a file", many_helpers, 100)],
+    "branches": lambda _: [rows.scaling("branches under a lock", many_branches, 200)],
+    "generated": lambda _: rows.generated_code("telethon==1.45.0"),
     "depth": lambda _: [rows.scaling("calls deep", deep_calls, 20)],
     "memory": lambda folders: [rows.memory(folders)],
 }

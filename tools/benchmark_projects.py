@@ -8,6 +8,7 @@ _CHAINS = 20
 _APP = 'from celery import Celery\n\napp = Celery("shop")\n'
 _IMPORTS = "import logging\nimport time\n\nimport requests\n\nfrom shop.app import app\n"
 _TASK = "@app.task(autoretry_for=(Exception,))\n"
+_ROUTE = 'from fastapi import FastAPI\n\nweb = FastAPI()\n\n\n@web.get("/")\n'
 _SWALLOW = """\
     try:
         requests.post(url, timeout=5)
@@ -50,6 +51,27 @@ def many_jobs(count: int) -> Project:
     return _project(files, LRT101=2 * count)
 
 
+def many_helpers(count: int) -> Project:
+    """One file with `count` jobs, each of which calls a helper that swallows."""
+    pairs = (
+        f"def send_{number}(url):\n{_SWALLOW}\n\n"
+        f"{_TASK}def post_{number}(url):\n    send_{number}(url)\n"
+        for number in range(count)
+    )
+    return _project({"shop/tasks.py": _module(list(pairs))}, LRT101=count)
+
+
+def many_branches(count: int) -> Project:
+    """One function that can fail in each of `count` branches, between acquire and release."""
+    branches = (
+        f"    if order.kind == {number}:\n        requests.post(url, timeout=5)\n"
+        for number in range(count)
+    )
+    body = f"    LOCK.acquire()\n{''.join(branches)}    LOCK.release()\n"
+    definitions = ["import threading\nLOCK = threading.Lock()\n", f"def post(order, url):\n{body}"]
+    return _project({"shop/orders.py": _module(definitions)}, LRT305=1)
+
+
 def deep_calls(depth: int) -> Project:
     """Jobs that reach a swallow, and coroutines that reach a sleep, through `depth` helpers."""
     files = {}
@@ -58,7 +80,10 @@ def deep_calls(depth: int) -> Project:
             [f"{_TASK}def post(url):\n    step_1(url)\n", *_chain(depth, _SWALLOW)]
         )
         files[f"shop/views_{number}.py"] = _module(
-            ["async def show(url):\n    step_1(url)\n", *_chain(depth, "    time.sleep(30)\n")]
+            [
+                f"{_ROUTE}async def show(url):\n    step_1(url)\n",
+                *_chain(depth, "    time.sleep(30)\n"),
+            ]
         )
     return _project(files, LRT101=_CHAINS, LRT203=_CHAINS)
 

@@ -22,7 +22,7 @@ from benchmark_commands import (
 )
 from benchmark_projects import Project
 from editor import Editor
-from pinned import VERSIONS, ToolError, application, mark_as_root
+from pinned import VERSIONS, ToolError, application, mark_as_root, unpacked
 
 REPEATS = 5
 MAX_MEGABYTES = 500
@@ -66,7 +66,7 @@ def plugin(name: str) -> Row:
     folder = application(name)
     ours, theirs = cold(FLAKE8_WITH_PLUGIN, folder), cold_once(plain_flake8(), folder)
     work = f"flake8 with the plugin, cold, {name}"
-    return Row(work, ours.cpu, "flake8", theirs.cpu, "s CPU", 1.25)
+    return Row(work, ours.cpu, "flake8", theirs.cpu, "s CPU", 1.2)
 
 
 def unchanged(name: str) -> Row:
@@ -77,7 +77,32 @@ def unchanged(name: str) -> Row:
             lambda: measure(LINT_RETRY, folder, Path(cache_home)).wall,
             lambda: cold(RUFF, folder).wall,
         )
-    return Row(f"Nothing changed, {name}", ours, "ruff", theirs, "s wall", 2)
+    return Row(f"Nothing changed, {name}", ours, "ruff", theirs, "s wall", 1)
+
+
+def unrelated_edit(name: str, path: str) -> Row:
+    """The whole project again, after a function is added to a file of helpers."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, cache_home = Path(scratch, name), Path(scratch, "cache")
+        shutil.copytree(application(name), folder)
+        theirs = measure(LINT_RETRY, folder, cache_home).cpu
+
+        def edit_and_check() -> float:
+            with (folder / path).open("a") as file:
+                file.write(f"\n\ndef added_at_{file.tell()}(x):\n    return str(x)\n")
+            return measure(LINT_RETRY, folder, cache_home).cpu
+
+        ours = median(edit_and_check() for _ in range(REPEATS))
+    return Row(f"After a function is added to `{path}`", ours, "a cold run", theirs, "s CPU", 0.15)
+
+
+def generated_code(pin: str) -> list[Row]:
+    folder, name = unpacked(pin), pin.replace("==", " ")
+    ours, theirs = cold(LINT_RETRY, folder), cold(plain_flake8(), folder)
+    return [
+        Row(f"Cold, {name}, mostly generated", ours.cpu, "flake8", theirs.cpu, "s CPU", 1),
+        Row(f"Peak memory, {name}", ours.megabytes, "limit", MAX_MEGABYTES, "MB", 1),
+    ]
 
 
 def edited(name: str) -> Row:

@@ -7,6 +7,7 @@ from typing import TypeVar
 from lint_retry.analysis.index.outlining import outline_of
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.files import absolute
+from lint_retry.engine.packing import pack, unpack
 from lint_retry.engine.tasks import Content, View
 from lint_retry.languages.reading import parse
 from lint_retry.model.outline import Outline
@@ -36,7 +37,7 @@ class ViewLoader:
         return _remembered(self._sources, path, self._read)
 
     def tree(self, path: str) -> Tree:
-        return _remembered(self._trees, path, lambda each: self._parsed(each)[0])
+        return _remembered(self._trees, path, lambda each: unpack(self._parsed(each)[0], Tree))
 
     def release(self, path: str) -> None:
         self._trees.pop(path, None)
@@ -64,14 +65,14 @@ class ViewLoader:
         self._digests[path] = content.digest
         return content.source(path)
 
-    def _parsed(self, path: str) -> tuple[Tree, Outline]:
+    def _parsed(self, path: str) -> tuple[bytes, Outline]:
+        """The tree stays packed, since most of the time only the outline is wanted."""
         source = self.source(path)
         key = (source.language, self._digests[path])
-        parsed = self._cache.load(key, tuple[Tree, Outline])
+        parsed = self._cache.load(key, tuple[bytes, Outline])
         if parsed is None:
-            tree = parse(source)
-            parsed = tree, outline_of(tree)
-            self._cache.save(key, parsed)
+            outline = outline_of(tree := parse(source))
+            self._cache.save(key, parsed := (pack(tree), outline))
         return parsed
 
 
