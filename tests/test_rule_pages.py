@@ -57,6 +57,7 @@ def test_a_stale_page_fails_the_check_until_it_is_generated(project, damage):
         {
             "README.md": "Before\n<!-- rules --><!-- /rules -->\nAfter\n",
             "docs/frameworks.md": "<!-- options --><!-- /options -->\n",
+            "docs/catalog.md": "<!-- keys --><!-- /keys -->\n",
         }
     )
     generate([], project.path)

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from catalog_keys import key_sections
+
 from lint_retry.catalog.bundled import bundled_libraries
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.source import Language
@@ -53,7 +55,17 @@ def option_table() -> str:
                         rows[framework.name, language.title()][column].append(f"`{name}`")
     return table(
         ("Framework", "Language", *columns),
-        [(*key, *(", ".join(cells[column]) for column in columns)) for key, cells in rows.items()],
+        [
+            (*key, *(", ".join(dict.fromkeys(cells[column])) for column in columns))
+            for key, cells in rows.items()
+        ],
+    )
+
+
+def key_tables() -> str:
+    return "\n\n".join(
+        f"### {title}\n\n{about}\n\n{table(('Key', 'Value', 'Default', 'Meaning'), rows)}"
+        for title, about, rows in key_sections()
     )
 
 
@@ -69,11 +81,13 @@ def with_section(file: Path, marker: str, content: str) -> str:
 def generated(root: Path) -> dict[Path, str | None]:
     """What each file should hold. None is for the page of a rule that does not exist."""
     readme, frameworks = root / "README.md", root / "docs/frameworks.md"
+    catalog = root / "docs/catalog.md"
     return {
         **dict.fromkeys((root / RULE_PAGES).glob("*.md")),
         **{root / RULE_PAGES / f"{code}.md": render_page(code, colour=False) for code in CODES},
         readme: with_section(readme, "rules", rule_table()),
         frameworks: with_section(frameworks, "options", option_table()),
+        catalog: with_section(catalog, "keys", key_tables()),
     }
 
 

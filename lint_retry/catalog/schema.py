@@ -29,6 +29,7 @@ class Parameter(Entry, frozen=True, kw_only=True):
     keyword: str | None = None
     """`a.b` is the key or keyword `b` inside the argument `a`."""
     position: int | None = None
+    """The argument's place, when it is passed without its keyword."""
 
 
 class Bound(Parameter, frozen=True, kw_only=True):
@@ -52,6 +53,7 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """A call that waits."""
 
     calls: Patterns
+    """Paths of the call."""
     name: str = "call"
     """A noun for messages: "this Kafka poll"."""
     waits_on: Literal["peer", "process", "state", "clock", "cpu"] = "peer"
@@ -109,13 +111,17 @@ class Blocking(Entry, frozen=True, kw_only=True):
 
 
 class Lock(Entry, frozen=True, kw_only=True):
+    """A lock, and the methods that take and release it."""
+
     objects: Patterns
     """Paths of the lock itself: `threading.Lock()`. `?` is whatever else is taken and released by
     these methods within one function."""
     name: str = "lock"
+    """A noun for messages."""
     blocks: Literal["thread", "task", "greenlet", "fiber"] = "thread"
     """What stops while waiting for it."""
     is_reentrant: bool = False
+    """Its holder may take it again."""
     is_counting: bool = False
     """A semaphore: its first argument says how many may hold it."""
     is_owned: bool = False
@@ -125,15 +131,18 @@ class Lock(Entry, frozen=True, kw_only=True):
     is_shared_with_children: bool = False
     """A forked child sees the parent's release."""
     is_patched_by_gevent: bool = False
+    """After gevent's patch, waiting for it stops only a greenlet."""
     expiry: tuple[Parameter, ...] = ()
     """The arguments of its maker that let it expire. With none of them, it outlives its holder."""
     keyed_with: Names = ()
     """`objects` is a client, with a lock for each key that it is passed first. A call takes one
     only if the method, or a keyword that is true, is among these words."""
     acquire: Names = ("acquire",)
+    """Methods that wait for it and take it."""
     tries: Names = ()
     """Methods that take it only if it is free, and return whether they did."""
     release: Names = ("release",)
+    """Methods that give it back."""
     ownership_checks: Names = ()
     """Methods that say whether the caller itself holds it."""
     hold: Names = ()
@@ -144,26 +153,34 @@ class OldError(Entry, frozen=True, kw_only=True):
     """An exception that a library raises in its versions before some change."""
 
     raises: str
+    """The exception's class."""
     library: str
+    """The library's name in a lock file."""
     before: tuple[int, ...]
+    """The first version that does not raise it."""
 
 
 class Scope(Entry, frozen=True, kw_only=True):
     """A call that changes how the code inside it, or after it, is interrupted or committed."""
 
     calls: Patterns
+    """Paths of the call: a context manager, a decorator, or a method that takes a block."""
     kind: Literal["mask", "timeout", "shield", "reactor", "patch", "transaction", "commit-hook"]
+    """A `reactor` runs tasks on one thread. A `patch` makes blocking calls yield, as gevent's."""
     name: str = ""
     """A noun for messages. For a transaction, the name of its entry in `databases`."""
     reader: Literal["sigmask", "handler", "handle-interrupt"] | None = None
     """For masks whose arguments say what they defer. Without one, SIGTERM and SIGINT."""
     limit: Bound | None = None
+    """The argument that gives a timeout's length."""
     delivery: Delivery = "cancellation"
+    """How a timeout arrives: at an await, in a signal handler, from a hub, or from a thread."""
     raises: str | None = None
     """The exception that a timeout raises inside the scope."""
     under_scheduler: OldError | None = None
     """Ruby: what takes its place under a fiber scheduler."""
     raises_argument: Parameter | None = None
+    """The argument that names another class for it to raise."""
     shield_keyword: str | None = None
     """The scope is a shield when this keyword is true."""
     guards: Parameter | None = None
@@ -176,7 +193,9 @@ class Spawn(Entry, frozen=True, kw_only=True):
     """A call that runs code somewhere else."""
 
     calls: Patterns
+    """Paths of the call."""
     kind: Literal["thread", "task", "fiber", "generator", "greenlet", "fork", "job"]
+    """What runs the code."""
     target: Parameter | None = None
     """The function or coroutine to run. In Ruby, the block."""
     start: Names = ()
@@ -226,21 +245,30 @@ class Signal(Entry, frozen=True, kw_only=True):
     """An exception that steers a worker, and is no failure of the code that it passes through."""
 
     classes: Patterns
+    """Paths of the exception's classes."""
     kind: Literal["request", "time-limit", "shutdown", "cancel"]
+    """A `request` comes from the job itself, as for a retry or a skip. The others from outside."""
     consequence: str
     """What follows when it is dropped, to complete "..., so"."""
     raised_by: Patterns = ()
+    """Library calls that raise it."""
     unless_false: str | None = None
     """A keyword of those calls that stops them from raising."""
 
 
 class TimeLimit(Entry, frozen=True, kw_only=True):
+    """How a worker limits the time that a job may take."""
+
     options: Names
+    """Options that give the limit."""
     unit: float = 1
+    """Seconds per unit."""
     default: float = inf
     """Seconds, when no option or setting gives a limit."""
     delivery: Delivery
+    """How it arrives: at an await, in a signal handler, from a hub, or from a thread."""
     raises: str | None = None
+    """The exception that it raises inside the job."""
     hard_options: Names = ()
     """Options that have the worker killed, whatever it is doing."""
     hard_settings: Names = ()
@@ -252,12 +280,14 @@ class TimeLimit(Entry, frozen=True, kw_only=True):
     not_raised_by: Names = ()
     """The pools that keep only the hard limit."""
     default_pool: str = ""
+    """The pool in use when none is named."""
 
 
 class Registration(Entry, frozen=True, kw_only=True):
     """A call that makes a job of a function defined elsewhere."""
 
     calls: Patterns
+    """Paths of the call."""
     function: Parameter | None = None
     """The function, its dotted name, or a class or instance that has one of the `methods`. Without
     it, the call builds an instance of a job's class, and its keywords are options."""
@@ -273,7 +303,9 @@ class Window(Entry, frozen=True, kw_only=True):
     """An option that retries for a length of time, whatever the limit on attempts."""
 
     option: str
+    """The option's name."""
     library: str
+    """The library's name in a lock file."""
     since: tuple[int, ...]
     """The version of the library from which it overrides that limit."""
 
@@ -282,6 +314,7 @@ class Resend(Entry, frozen=True, kw_only=True):
     """A method by which a task sends itself again. By position it takes the job's arguments."""
 
     calls: Patterns
+    """Paths of the method."""
     error: str
     """The keyword for the exception, which is raised again when no attempt is left."""
     delays: Names = ()
@@ -292,6 +325,7 @@ class Exhaustion(Entry, frozen=True, kw_only=True):
     """What is raised when no attempt is left."""
 
     raises: str
+    """The exception's class."""
     reraise_option: str | None = None
     """An option with which the last error is raised in its place."""
     replaced_by: Names = ()
@@ -302,10 +336,15 @@ class Removed(Entry, frozen=True, kw_only=True):
     """A value of a retry option that a library no longer accepts."""
 
     option: str
+    """The option's name."""
     value: str
+    """The value that is gone."""
     renamed_to: str
+    """The value that does the same now."""
     library: str
+    """The library's name in a lock file."""
     since: tuple[int, ...]
+    """The first version without it."""
 
 
 class Schedule(Entry, frozen=True, kw_only=True):
@@ -331,9 +370,11 @@ class Framework(Entry, frozen=True, kw_only=True):
     """A job queue or retry library. `a.b` in an option's name is `b` inside the option `a`."""
 
     name: str
+    """For messages, and for `senders` and `deferrals` to refer to."""
 
     # How jobs are declared.
     decorators: Patterns = ()
+    """Decorators that make a job of a function."""
     positional: Names = ()
     """The options that a decorator takes by position."""
     classes: Patterns = ()
@@ -383,11 +424,13 @@ class Framework(Entry, frozen=True, kw_only=True):
     old_settings: Patterns = ()
     """Those that are ignored in an application that has one of the settings `new-settings-with`."""
     new_settings_with: Names = ()
+    """The settings that switch `old-settings` off."""
     command: Patterns = ()
     """The words of the command that starts a worker."""
     contexts: Patterns = ()
     """Calls, such as a DAG, whose `context-option` is a table of options for the jobs in them."""
     context_option: str | None = None
+    """The argument of `contexts` that holds the options."""
     context_keywords: Names = ()
     """The keywords of those calls that are options too."""
     sent_with: dict[str, Names] = {}
@@ -443,23 +486,29 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Options that are accepted and ignored, each with the one that was meant."""
     removed: tuple[Removed, ...] = ()
     skips_generators: bool = False
+    """It never retries a generator."""
     generator_drivers: Patterns = ()
     """Decorators that run a generator to its end, so that it is retried after all."""
     skips_coroutines: bool = False
+    """It never retries a coroutine."""
 
     # How a job asks for another run, or says that it failed.
     retry_calls: Patterns = ()
-    """`**.name=` is an assignment to an attribute."""
+    """Calls that ask for another run. `**.name=` is an assignment to an attribute."""
     retry_raised: Patterns = ()
+    """Classes that ask for another run when they are raised."""
     retry_returned: Patterns = ()
+    """Classes that ask for another run when they are returned."""
     false_requests: Patterns = ()
     """Classes that ask for nothing when raised by hand, and not by one of `retry-calls`."""
     resend: Resend | None = None
     exhaustion: Exhaustion | None = None
     failure_values: Patterns = ()
+    """Results that make the job count as failed."""
     pollers: Patterns = ()
     """The decorators, registrations and methods of jobs that run until their result is true."""
     enqueue_methods: Names = ()
+    """Methods that hand a job to its queue."""
     passes_records: bool = False
     """A record that is given to one of those reaches the job as that record."""
     runs_in_place: Names = ()
@@ -472,6 +521,7 @@ class Framework(Entry, frozen=True, kw_only=True):
     thread_interrupts: Names = ()
     """Signal classes that reach a synchronous job, if it calls the function named `heartbeat`."""
     heartbeat: str | None = None
+    """The function by which a job listens for `thread-interrupts`."""
 
     # Remedies.
     retry_statement: str | None = None
@@ -487,6 +537,7 @@ class Sender(Entry, frozen=True, kw_only=True):
     """The calls that put a framework's job on its queue at once."""
 
     frameworks: Names
+    """The names of the frameworks."""
     methods: Names
     """Methods of the job, or its framework's `registrations`. The empty name calls the job."""
     only_with: Names = ()
@@ -500,6 +551,7 @@ class Sender(Entry, frozen=True, kw_only=True):
     loads_records: bool = False
     """A record among the arguments is sent as its key, and loaded again by the worker."""
     is_mail: bool = False
+    """It sends mail, for which a record that is only updated is a doubt."""
 
 
 class Deferral(Entry, frozen=True, kw_only=True):
@@ -510,10 +562,13 @@ class Deferral(Entry, frozen=True, kw_only=True):
     calls: Patterns = ()
     """The job's decorator, or a call that made the queue or sent the job."""
     unless_methods: Names = ()
+    """Methods that send at once all the same."""
     library: str | None = None
+    """The library's name in a lock file."""
     since: tuple[int, ...] = ()
+    """The first version of `library` for which it holds."""
     before: tuple[int, ...] | None = None
-    """`since` and `before` are versions of `library`."""
+    """The first version of `library` for which it no longer holds."""
     option: str | None = None
     """An option of the job's class, which comes before the `settings`."""
     settings: Names = ()
@@ -530,6 +585,7 @@ class Hook(Entry, frozen=True, kw_only=True):
     name: str
     """A noun for messages: "a model callback"."""
     classes: Patterns = ()
+    """Base classes."""
     methods: Patterns = ()
     """The methods of those classes that are hooks."""
     declared_by: Names = ()
@@ -539,6 +595,7 @@ class Hook(Entry, frozen=True, kw_only=True):
     within: Names = ()
     """A call whose block must enclose the declaration."""
     decorators: Patterns = ()
+    """Decorators that make a hook of a function."""
     signals: Patterns = ()
     """The hook is connected to one of these, by `decorators` or by the signal's `connect`."""
     listed_in: Names = ()
@@ -546,6 +603,7 @@ class Hook(Entry, frozen=True, kw_only=True):
     setting: str | None = None
     """It has a transaction only if this is true."""
     unless_decorated: Patterns = ()
+    """Decorators that take its transaction away."""
     saved_by: Patterns = ()
     """It has only the transaction of whoever saves its `sender`. These calls, of that model or
     given it, save it in one."""
@@ -561,9 +619,13 @@ class Write(Entry, frozen=True, kw_only=True):
     """A call that writes a record, which is also its result."""
 
     calls: Patterns
+    """Paths of the call."""
     unless: Patterns = ()
+    """Paths that match `calls` and write nothing."""
     change: Literal["creates", "updates"] = "updates"
+    """What it does to the record."""
     record: Parameter | Literal["receiver"] | None = None
+    """The argument or receiver that is written, if it is not only the result."""
     unless_false: str | None = None
     """A keyword that stops it from writing."""
 
@@ -572,6 +634,7 @@ class Database(Entry, frozen=True, kw_only=True):
     """An object-relational mapper. A call also matches by its spelling: `?.Order.objects.get`."""
 
     name: str
+    """For a transaction's entry in `scopes` to refer to."""
     only_with: Names = ()
     """The entry holds only in a project that imports one of these."""
     models: Patterns = ()
@@ -580,6 +643,7 @@ class Database(Entry, frozen=True, kw_only=True):
     """Calls, besides a model's constructor, that make a record which is not saved yet."""
     writes: tuple[Write, ...] = ()
     reads: Patterns = ()
+    """Calls that read rows."""
     keys: Names = ()
     """The attributes by which a record is found again."""
     same: Names = ()
