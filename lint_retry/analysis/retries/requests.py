@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from lint_retry.analysis.flow.solver import preceding, steps_of
 from lint_retry.analysis.graph.places import Place, places_in, reach
@@ -15,12 +16,14 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass, error_class, ordinary_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Caught, External, Instance, Known, Ref, Value
+from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.catalog.vocabulary import last_names
 from lint_retry.model.tree import (
     Assign,
     Call,
+    Class,
     Jump,
     Name,
     Node,
@@ -115,10 +118,24 @@ def is_false_request(raised: Raised, job: Job | None) -> bool:
 
 def false_requests(job: Job) -> Iterator[Reached[Raised]]:
     """Those that can leave a job."""
-    named = (each.split(".") for each in job.framework.false_requests)
-    if any(files_mentioning(job.frame, path[-1], path[0]) for path in named):
+    world, classes = job.frame.world, job.framework.false_requests
+    named = (each.split(".") for each in classes)
+    paths = (each for path in named for each in files_mentioning(job.frame, path[-1], path[0]))
+    if any(world.shared(("builds", classes), each, partial(_builds, classes)) for each in paths):
         raised = raised_in(job.body, job.frame)
         yield from (each for each in raised if is_false_request(each.what, job))
+
+
+def _builds(classes: tuple[str, ...], world: World) -> bool:
+    """Whether a file makes such a request, or a subclass. Most that name one only catch it."""
+    module, names = world.module(world.path), last_names(classes)
+    for ref in module.nodes_near(names) if module else ():
+        match ref.node:
+            case Raise(error=named) | Call(callee=named) | Class(bases=[named, *_]):
+                error = error_class(ref.frame.value(named), ref.frame)
+                if error and _descends(error, classes):
+                    return True
+    return False
 
 
 def follows_sending(point: Point, job: Job) -> bool:

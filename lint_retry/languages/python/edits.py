@@ -7,7 +7,6 @@ from collections.abc import Collection, Sequence
 from typing import Any, TypeVar
 
 import libcst as cst
-from libcst import matchers as m
 
 from lint_retry.languages import layout
 from lint_retry.languages.python.rewriting import rewrite_call, rewrite_lines
@@ -19,7 +18,6 @@ _Clause = cst.ExceptHandler | cst.ExceptStarHandler
 _CLAUSES: tuple[type[_Clause], ...] = (cst.ExceptHandler, cst.ExceptStarHandler)
 _Holder = cst.With | cst.Try | cst.TryStar
 _Statements = Sequence[cst.BaseStatement]
-_NOTHING = m.Pass() | m.Expr(m.Ellipsis()) | m.Return() | m.Break() | m.Continue()
 _SPACE = cst.SimpleWhitespace(" ")
 _Item = TypeVar("_Item", cst.Arg, cst.BaseElement)
 
@@ -78,7 +76,7 @@ def _ended(suite: cst.BaseSuite, statement: str, keeps_value: bool) -> cst.BaseS
         effects = _effects(last, keeps_value)
         kept = [each.with_changes(semicolon=cst.MaybeSentinel.DEFAULT) for each in effects]
         return suite.with_changes(body=[*earlier, *kept, *_closing_as(last, line)])
-    if not (isinstance(last, cst.SimpleStatementLine) and m.matches(last.body[-1], _NOTHING)):
+    if not (isinstance(last, cst.SimpleStatementLine) and _does_nothing(last.body[-1])):
         return suite.with_changes(body=[*earlier, last, line])
     if effects := _effects(last.body[-1], keeps_value):
         lines = [last.with_changes(body=[*last.body[:-1], *effects]), line]
@@ -102,7 +100,7 @@ def _effects(last: cst.BaseSmallStatement, keeps_value: bool) -> list[cst.BaseSm
     if isinstance(last, cst.Return) and last.value and keeps_value:
         is_literal = isinstance(last.value, cst.Name | cst.BaseNumber | cst.SimpleString)
         return [] if is_literal else [cst.Expr(last.value)]
-    return [] if m.matches(last, _NOTHING) else [last]
+    return [] if _does_nothing(last) else [last]
 
 
 def _last_of(suite: cst.BaseSuite) -> cst.CSTNode:
@@ -128,7 +126,7 @@ def _arms_ended(arm: Any, statement: str, keeps_value: bool) -> Any:
 
 
 def _comment_lines(*nodes: cst.CSTNode) -> list[cst.EmptyLine]:
-    found = (each for node in nodes for each in m.findall(node, m.Comment()))
+    found = (each for node in nodes for each in _comments_in(node))
     return [cst.EmptyLine(comment=cst.ensure_type(each, cst.Comment)) for each in found]
 
 
@@ -348,3 +346,14 @@ class _Removal(cst.CSTTransformer):
                 kept += _led_by(comments, [line])
                 comments = []
         return updated_node.with_changes(body=kept)
+
+
+# `libcst.matchers` could do these two, but takes longer to import than libcst itself.
+def _does_nothing(node: cst.CSTNode) -> bool:
+    is_ellipsis = isinstance(node, cst.Expr) and isinstance(node.value, cst.Ellipsis)
+    return is_ellipsis or isinstance(node, cst.Pass | cst.Return | cst.Break | cst.Continue)
+
+
+def _comments_in(node: cst.CSTNode) -> list[cst.Comment]:
+    own = [node] if isinstance(node, cst.Comment) else []
+    return [*own, *(each for child in node.children for each in _comments_in(child))]
