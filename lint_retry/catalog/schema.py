@@ -405,7 +405,7 @@ class Framework(Entry, frozen=True, kw_only=True):
     bound_task: tuple[str, str] | None = None
     """An option, and the path of the object that it passes to the job as its first argument."""
     ambient_task: Names = ()
-    """Words by which any function can reach the running job's task object."""
+    """Ignored. List such names under `aliases`, for the path in `bound-task`."""
     is_middleware: bool = False
     """Its code runs around every job, so what it swallows no job can have retried."""
     is_in_process: bool = False

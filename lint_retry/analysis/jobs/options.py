@@ -1,13 +1,11 @@
 """The options that are written in the bodies of a class and of its bases."""
 
-from collections.abc import Iterator
-
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, Type, named_parts
 from lint_retry.model.outline import term
-from lint_retry.model.tree import Assign, Class, called_name, walk
+from lint_retry.model.tree import Assign, Class, called_name
 
 
 def class_options(
@@ -39,11 +37,6 @@ def class_options(
 def assigned_in(body: Frame) -> dict[str, Ref]:
     last = {name: bindings[-1].node for name, bindings in body.bindings.names.items()}
     return {name: body.ref(node) for name, node in last.items() if isinstance(node, Assign)}
-
-
-def nodes_in(module: Frame) -> Iterator[Ref]:
-    """Every node of a file but its decorators, each with its frame."""
-    return (frame.ref(node) for frame in module.descendants() for node in walk(frame.node.body))
 
 
 def imports(frame: Frame, *modules: str) -> bool:

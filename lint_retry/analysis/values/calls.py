@@ -177,16 +177,6 @@ def function_frame(call: Call, frame: "Frame") -> "Frame | None":
     return None if isinstance(callee(call, frame), Type) else called_frame(call, frame)
 
 
-def may_be_local(call: Call, frame: "Frame") -> bool:
-    """Whether a call may be to a function of this file, without loading another to find out."""
-    receiver = spelling(receiver_of(call))
-    if receiver in ("self", "cls") or (frame.is_ruby and not receiver):
-        return True
-    owner = receiver.partition(".")[0] or called_name(call)
-    bindings = (each for scope in frame.enclosing() for each in scope.bindings.names.get(owner, ()))
-    return any(isinstance(each.node, Function | Class) for each in bindings)
-
-
 def _merged(first: Arguments, second: Arguments) -> Arguments:
     return Arguments(
         first.positional + second.positional,

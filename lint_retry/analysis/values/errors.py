@@ -7,7 +7,7 @@ from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Instance, Ref, Step, Type, Value, members
 from lint_retry.catalog.patterns import last_name
-from lint_retry.model.tree import Attribute, Handler, Try, spelling
+from lint_retry.model.tree import Attribute, Handler, spelling
 
 
 @dataclass(frozen=True)
@@ -105,11 +105,6 @@ def classes_caught(handler: Handler, frame: Frame) -> list[ErrorClass]:
         written = map(frame.ref, handler.classes)
         return frame.world.remember((handler, frame), lambda: error_classes(written))
     return [ordinary_error(frame) if frame.is_ruby else any_error(frame)]
-
-
-def catches_every_error(node: Try, frame: Frame) -> bool:
-    caught = (each for handler in node.handlers for each in classes_caught(handler, frame))
-    return any(each.catches(ordinary_error(frame)) for each in caught)
 
 
 def _is_class_attribute(ref: Ref) -> bool:

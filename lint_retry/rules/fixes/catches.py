@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from lint_retry.analysis.jobs.job import Mode
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.scopes.openings import async_library
@@ -83,11 +82,9 @@ def let_signal_through(catch: Catch, signal: ErrorClass) -> Fix | None:
 def retry_statement(catch: Catch) -> tuple[str, list[Edit]] | None:
     """The statement that asks for a retry where `raise` brings none, with its import."""
     job, frame, handler = catch.job, catch.frame, catch.handler
-    template = job.framework.retry_statement if job and job.policy.mode is Mode.EXPLICIT else None
+    template = job.retry_statement if job else None
     if job is None or template is None or frame.is_ruby or handler.form != "clause":
         return None
-    if job.policy.allowed == 1:
-        return None  # The request would only hide the error.
     statement, imports = catch.place.node, list[Edit]()
     if not isinstance(statement, Try) or statement.final:
         return None  # That may send the job again itself.
