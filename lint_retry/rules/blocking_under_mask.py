@@ -71,6 +71,7 @@ The limit in the suggested edit is a placeholder. Choose one, and handle its exp
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.doubts import ENDS_WITHIN_GRACE
 from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
@@ -123,5 +124,5 @@ def _doubts(stall: Stall, signal: str, grace: float) -> Iterator[str]:
     if signal == "SIGINT":
         yield "SIGTERM still stops the process"
     if (longest := stall.longest()) is not None and longest <= grace:
-        yield "it ends within the shutdown grace"
+        yield ENDS_WITHIN_GRACE
     yield from stall.doubts()

@@ -46,6 +46,7 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
+from lint_retry.analysis.doubts import ENDS_WITHIN_GRACE
 from lint_retry.analysis.scopes.kinds import Shield, Timeout, of_kind
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.stalls.stalls import Stall
@@ -102,7 +103,7 @@ def _doubts(stall: Stall, grace: float) -> Iterator[str]:
     if longest is None and not stall.wait.entry.is_sleep:
         yield "it has a limit, of unknown length"
     elif longest is not None and longest <= grace:
-        yield "it ends within the shutdown grace"
+        yield ENDS_WITHIN_GRACE
 
 
 def _is_unknown_wait(point: Point, shield: Shield) -> bool:

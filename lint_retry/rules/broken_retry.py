@@ -82,6 +82,7 @@ reports:
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.declared import removed_values
@@ -190,7 +191,7 @@ def _raised_by_hand(job: Job) -> Iterator[Finding]:
         label, handler = raised.what.error.label, point.step.context.handler
         at, cause = _seen_from(job.frame.module, chain, f"{label} raised by hand")
         doubts = ["a job is sent before it"] * any(follows_sending(e, job) for e in raised.points())
-        doubts += ["the callee is one of several"] * raised.is_one_of_several
+        doubts += [ONE_OF_SEVERAL] * raised.is_one_of_several
         doubts += ["a base class or a decorator may catch it"] * bool(
             job.wrappers or job.declaration.owner or not job.declaration.is_certain
         )

@@ -73,6 +73,7 @@ from lint_retry.analysis.contention.holds import (
     holds_at,
 )
 from lint_retry.analysis.contention.rivals import rival_in
+from lint_retry.analysis.doubts import UNREAD_CHILD
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.rules.fixes.holds import move_out_of_lock
@@ -99,7 +100,7 @@ def check(file: Subject) -> Iterator[Finding]:
                     f"this forks while the {kind.name} is held, and the child {need}",
                     doubts=[
                         *hold_doubts(hold, point),
-                        *(taken.doubts if taken else ["its code cannot be read"]),
+                        *(taken.doubts if taken else [UNREAD_CHILD]),
                     ],
                     cause=cause_below(taken.reached, point, f"the {kind.name} that the child takes")
                     if taken

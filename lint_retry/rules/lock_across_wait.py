@@ -77,6 +77,7 @@ from functools import partial
 from lint_retry.analysis.contention.children import Child, is_bounded
 from lint_retry.analysis.contention.holds import awaited_children, holds_at
 from lint_retry.analysis.contention.rivals import has_limit, rival_below, rival_in
+from lint_retry.analysis.doubts import UNREAD_CHILD, WAIT_IS_LIMITED
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.subject import Subject
@@ -123,9 +124,9 @@ def _needed_by_child(hold: Hold, point: Point, wait: Reached[Child]) -> Iterator
     rival = rival_in(hold, child.points())
     if rival is None and (child.frame or wait.rest):
         return  # What a helper starts and cannot be read has no link to this lock.
-    doubts = [*hold_doubts(hold, point), *(rival.doubts if rival else ["its code cannot be read"])]
+    doubts = [*hold_doubts(hold, point), *(rival.doubts if rival else [UNREAD_CHILD])]
     *_, last = wait.points()
-    doubts += ["the wait has a time limit"] * (is_bounded(last) or has_limit(wait.scopes))
+    doubts += [WAIT_IS_LIMITED] * (is_bounded(last) or has_limit(wait.scopes))
     doubts += [f"the {child.kind} may be stopped first"] * last.frame.mentions(child.stop)
     need = "may need it" if doubts else "needs it, so both wait for ever"
     yield report(

@@ -50,6 +50,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_retry.analysis.contention.leases import endless_lock, endless_locks
+from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.summaries.search import Reached
@@ -95,6 +96,6 @@ def _in_job(job: Job, reached: Reached[Ref]) -> Finding:
         help=_HELP,
         notes=notes,
         cause=None if at == made else Cause(span_of(made), "the lock with no expiry"),
-        doubts=["the call may run another function"] * reached.is_one_of_several,
+        doubts=[ONE_OF_SEVERAL] * reached.is_one_of_several,
         fix=partial(add_expiry, made, job.limit.seconds if job.limit else None),
     )

@@ -79,6 +79,7 @@ does nothing but raise.
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.doubts import LIMIT_IS_SHARED, ONE_OF_SEVERAL
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries import signals
 from lint_retry.analysis.retries.aftermath import is_raised_later
@@ -126,7 +127,7 @@ def _requested(catch: Catch) -> _Verdict:
     signal = next((each for each in raised if not signals.is_passed_on(each, catch)), None)
     if signal is None:
         return None
-    return signal, Severity.ERROR, [] if signal.is_sure else ["the callee is one of several"]
+    return signal, Severity.ERROR, [] if signal.is_sure else [ONE_OF_SEVERAL]
 
 
 def _named(catch: Catch) -> _Verdict:
@@ -159,9 +160,9 @@ def _doubts(signal: Signal, catch: Catch) -> Iterator[str]:
     if catch.job and catch.job.limit and _is_job_limit(signal, catch):
         yield from catch.job.limit.doubts
         if not catch.job.limit.is_own:
-            yield "the limit is not written for this job"
-    if any(each.edge and each.edge.is_one_of_several for each in catch.place.outwards()):
-        yield "the callee is one of several"
+            yield LIMIT_IS_SHARED
+    if catch.place.is_one_of_several:
+        yield ONE_OF_SEVERAL
     if signal.entry.kind == "time-limit" and not signals.is_where_time_goes(catch):
         yield "the limit is unlikely to land here"
     elif keeps_the_error(catch):

@@ -67,6 +67,7 @@ The edit is only suggested, since the new class may also stand for permanent err
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.doubts import ONE_OF_SEVERAL, SAVES_FAILURE
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.aftermath import work_after
 from lint_retry.analysis.retries.amends import saves_failure
@@ -121,10 +122,10 @@ def check(file: Subject) -> Iterator[Finding]:
 
 def _doubts(catch: Catch, job: Job) -> Iterator[str]:
     yield from job.policy.doubts
-    if any(each.edge and each.edge.is_one_of_several for each in catch.place.outwards()):
-        yield "the callee is one of several"
+    if catch.place.is_one_of_several:
+        yield ONE_OF_SEVERAL
     if saves_failure(catch):
-        yield "it seems to save the failure"
+        yield SAVES_FAILURE
     callers = list(catch.place.outwards())[1:] if catch.is_broad else []
     if callers and (not is_main(catch) or any(any(work_after(each)) for each in callers)):
         yield "the job's real work seems to lie outside it"

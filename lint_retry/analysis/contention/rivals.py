@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import inf
 
 from lint_retry.analysis.contention.holds import is_released, patience
+from lint_retry.analysis.doubts import WAIT_IS_LIMITED
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.solver import graph_of, on_failure, reachable, successors, unavoidable
 from lint_retry.analysis.scopes.kinds import Hold, Scopes, Timeout, of_kind
@@ -75,7 +76,7 @@ def _doubts(hold: Hold, reached: Reached[Hashable], *, is_sure: bool) -> Iterato
     if not is_sure or reached.is_one_of_several:
         yield "only some paths take the lock again"
     if has_limit(reached.scopes):
-        yield "the wait has a time limit"
+        yield WAIT_IS_LIMITED
     *way, last = reached.points()
     is_same_object = (
         spelling(hold.site.node).startswith("self.") or hold.site.frame.is_ruby

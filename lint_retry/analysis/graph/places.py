@@ -34,6 +34,11 @@ class Place:
     def ref(self) -> Ref:
         return self.frame.ref(self.step.node)
 
+    @property
+    def is_one_of_several(self) -> bool:
+        """Some call on the way may run another function."""
+        return any(each.edge and each.edge.is_one_of_several for each in self.outwards())
+
     def outwards(self) -> Iterator[Place]:
         """This place, then each call on the way here."""
         place: Place | None = self

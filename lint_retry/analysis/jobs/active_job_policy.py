@@ -2,6 +2,7 @@
 
 from math import inf
 
+from lint_retry.analysis.doubts import UNKNOWN_ADAPTER
 from lint_retry.analysis.jobs.active_job import handlers_of
 from lint_retry.analysis.jobs.adapters import adapters_of
 from lint_retry.analysis.jobs.declaration import Declaration
@@ -19,7 +20,7 @@ def active_job_policy(declaration: Declaration) -> Policy:
     if len(queues) == 1:
         declaration.queue = queues[0]
     elif not queues or len({each.is_retried for each in policies}) > 1:
-        behind.doubts += ("the queue adapter is not known",)
+        behind.doubts += (UNKNOWN_ADAPTER,)
     return _with_handlers(declaration, behind)
 
 

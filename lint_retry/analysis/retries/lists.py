@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.triggers import is_written_on
 from lint_retry.analysis.summaries.raises import Raised, raised_in
@@ -51,7 +52,7 @@ def _builtins(job: Job, option: Ref, raised: list[Reached[Raised]]) -> Iterator[
         for each in raised:
             if each.what.is_by_library and each.what.error.catches(own):
                 doubts = {
-                    "the callee is one of several": each.is_one_of_several,
+                    ONE_OF_SEVERAL: each.is_one_of_several,
                     "the list may be meant for other calls": served - {_library(name)},
                     "a listed class is not known": not all(e.is_certain for e in policy.listed),
                     "a decorator may change the error": job.wrappers,

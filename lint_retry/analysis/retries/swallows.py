@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.doubts import ONE_OF_SEVERAL, SAVES_FAILURE
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries import amends
 from lint_retry.analysis.retries.aftermath import is_raised_later, later_work
@@ -89,13 +90,12 @@ def _about_job(catch: Catch, job: Job) -> Iterator[str]:
 
 
 def _about_place(catch: Catch) -> Iterator[str]:
-    places = list(catch.place.outwards())
-    if any(each.step.context.is_cleanup for each in places):
+    if any(each.step.context.is_cleanup for each in catch.place.outwards()):
         yield "it guards clean-up"
     if isolates_item(catch):
         yield "it isolates one item of a loop"
-    if any(each.edge and each.edge.is_one_of_several for each in places):
-        yield "the callee is one of several"
+    if catch.place.is_one_of_several:
+        yield ONE_OF_SEVERAL
     if _is_result_used(catch):
         yield "the result is used, and may tell of the failure"
 
@@ -127,7 +127,7 @@ def _about_work(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
     if any(later_work(catch)):
         yield "other work follows"
     if amends.saves_failure(catch):
-        yield "it seems to save the failure"
+        yield SAVES_FAILURE
     if amends.does_other_work(catch) or amends.saves_a_stand_in(catch):
         yield "it seems to answer someone, or to do the work another way"
     if not names_listed_class(catch) and not is_main(catch):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
 
+from lint_retry.analysis.doubts import LIMIT_IS_SHARED
 from lint_retry.analysis.graph.entries import call_entry, declared_entry, is_loop_callback
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
@@ -137,7 +138,7 @@ def time_limit(job: Job) -> Timeout | None:
         limit.raises if limit.site else None,  # A default is among the job's `interrupts`.
         limit.is_enforced and not limit.doubts,
         may_be_ignored=bool(limit.doubts),
-        doubts=(*limit.doubts, *["the limit is not written for this job"] * (not limit.is_own)),
+        doubts=(*limit.doubts, *[LIMIT_IS_SHARED] * (not limit.is_own)),
     )
 
 

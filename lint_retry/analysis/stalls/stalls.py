@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import inf
 
+from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.graph.spawns import spawn_of, target_call
 from lint_retry.analysis.scopes.kinds import (
@@ -65,7 +66,7 @@ class Stall:
         if wait.may_have_bound:
             yield "its client is made elsewhere, and may have a limit"
         if self.reached.is_one_of_several:
-            yield "the callee is one of several"
+            yield ONE_OF_SEVERAL
 
     def is_interrupted_by(self, timeout: Timeout) -> bool:
         wait, scopes = self.wait, self.reached.scopes

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.doubts import UNKNOWN_ADAPTER
 from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.active_job import declarations
 from lint_retry.analysis.jobs.adapters import adapters_of
@@ -24,7 +25,7 @@ def doubts_of_deferral(send: Send, frame: Frame) -> list[str] | None:
         return None
     queues = adapters_of(job) if job.framework.has_adapter else []
     if job.framework.has_adapter and not queues:
-        doubts.append("the queue adapter is not known")
+        doubts.append(UNKNOWN_ADAPTER)
     if job.option(job.framework.base_option or "") and not (job.is_certain or job.owner):
         doubts.append("the job's base class cannot be read")
     names = {each.framework.name for each in (job, *queues)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
+from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.flow.solver import preceding, steps_of
 from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.graph.wrapping import block_calls
@@ -120,7 +121,7 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
         if job and changed and not any(may_read(each, job, database) for each in changed):
             doubts.append("the job is not seen to read a model that has changed")
     if reached.is_one_of_several:
-        doubts.append("a call on the way may run another method")
+        doubts.append(ONE_OF_SEVERAL)
     return Race(opening, route, send, written, read, saved_at, doubts)
 
 
