@@ -6,7 +6,7 @@ from functools import cached_property
 from lint_retry.analysis.flow.solver import steps_of
 from lint_retry.analysis.graph.places import places_in, reach
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.jobs.mentions import around
+from lint_retry.analysis.mentions import around
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.scopes.kinds import Scope, Scopes
 from lint_retry.analysis.scopes.paths import regions

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from lint_retry.analysis.jobs.mentions import Mention, files_mentioning, mentions
+from lint_retry.analysis.mentions import Mention, files_mentioning, mentions
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, self_of

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from math import inf
 
 from lint_retry.analysis.contention.children import Child, started, waited_for
-from lint_retry.analysis.jobs.mentions import mentions_in
+from lint_retry.analysis.mentions import mentions_in
 from lint_retry.analysis.scopes.kinds import Hold, Release, Scopes, of_kind
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.scopes.points import Point

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lint_retry.analysis.graph.entries import Entry, declared_entry
 from lint_retry.analysis.graph.references import Address, Kind, Reference, references, use_of
 from lint_retry.analysis.jobs.discovery import find_jobs
-from lint_retry.analysis.jobs.mentions import around, files_mentioning
+from lint_retry.analysis.mentions import around, files_mentioning
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.analysis.values.world import World

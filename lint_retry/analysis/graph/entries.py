@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lint_retry.analysis.jobs.decorators import wrapping_frame
+from lint_retry.analysis.mentions import full_names
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors, class_calls, type_of
 from lint_retry.analysis.values.frames import Frame
@@ -153,7 +154,7 @@ def _describes(point: EntryPoint, function: Function, scope: Frame) -> bool:
     if point.classes:
         lineage = _lineage(type_of(scope)) if isinstance(scope.node, Class) else ()
         is_heir = any(matches(each, point.classes) for each in lineage)
-        return is_heir and (not scope.is_ruby or _is_exposed(point, function, scope))
+        return is_heir and _is_exposed(point, function, scope)
     own = function.parameters[scope.child(function).takes_receiver :] if point.parameters else ()
     return bool(own) and tuple(each.name.lstrip("_") for each in own) == point.parameters
 
@@ -179,8 +180,5 @@ def _lineage(owner: Type) -> Iterator[str]:
     for each in ancestors(owner):
         if isinstance(each, External):
             yield each.path.removesuffix("[]")
-        elif (body := each.bodies[0]).is_ruby:
-            yield each.name
         else:
-            modules = body.world.project.modules.dotted_names(body.source.path)
-            yield from (f"{module}.{each.name}" for module in modules)
+            yield from full_names(each.name, each.bodies[0])

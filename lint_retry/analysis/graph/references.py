@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from lint_retry.analysis.graph.entries import call_entry
 from lint_retry.analysis.graph.overrides import overrides
-from lint_retry.analysis.jobs.mentions import Mention, around, mentions_in
+from lint_retry.analysis.mentions import Mention, around, mentions_in, mentions_of_alias, parent_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.frames import Frame
@@ -36,7 +36,6 @@ from lint_retry.model.tree import (
     is_definition,
     is_empty,
     runs_coroutine,
-    spelling,
     walk,
 )
 
@@ -101,16 +100,15 @@ def references(name: str, path: str, world: World) -> list[Reference]:
 
 def _uses(name: str, module: Frame) -> Iterator[Mention]:
     for mention in mentions_in(name, module):
-        node, outer = mention[0].node, mention[1].node if mention[1:] else None
+        node, outer = mention[0].node, parent_of(mention)
         if isinstance(node, Import) and isinstance(outer, Assign):
-            if (alias := spelling(outer.targets[0])) != name:
-                yield from (e for e in mentions_in(alias, module) if not outer.contains(e[0].node))
+            yield from mentions_of_alias(outer, name, module)
         elif isinstance(node, Name | Attribute) and node not in getattr(outer, "targets", ()):
             yield mention
 
 
 def _resolved(mention: Mention) -> Iterator[Reference]:
-    ref, outer = mention[0], mention[1].node if mention[1:] else None
+    ref, outer = mention[0], parent_of(mention)
     call = outer if isinstance(outer, Call) and outer.callee is ref.node else None
     value = calls.callee(call, ref.frame) if call else ref.value
     targets = list(_definitions(value))

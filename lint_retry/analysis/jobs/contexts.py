@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.mentions import around
+from lint_retry.analysis.mentions import around
 from lint_retry.analysis.values.kinds import External, Ref, Table, Value, named_parts
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.model.tree import Call, Class, Function, With, called_name, walk

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from lint_retry.analysis.jobs.active_job_policy import active_job_policy, conventional_policy
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.job import Mode, Policy
-from lint_retry.analysis.jobs.mentions import files_mentioning
 from lint_retry.analysis.jobs.policies import counted, declared_policy, listing
 from lint_retry.analysis.jobs.uses import names_of
+from lint_retry.analysis.mentions import files_mentioning
 from lint_retry.analysis.values.errors import error_classes
 from lint_retry.analysis.values.kinds import External, Ref, Table, Value, members, named_parts
 from lint_retry.model.tree import Constant, Function

@@ -5,8 +5,8 @@ from posixpath import basename
 
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.documents import files_near, nearest, yaml_module
-from lint_retry.analysis.jobs.mentions import around, mentions_in
 from lint_retry.analysis.jobs.uses import Use, body_of, is_named_in, names_of
+from lint_retry.analysis.mentions import around, mentions_in
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame

@@ -17,7 +17,7 @@ from lint_retry.analysis.jobs.documents import (
     words_of,
     yaml_module,
 )
-from lint_retry.analysis.jobs.mentions import Mention, files_mentioning, mentions, mentions_in
+from lint_retry.analysis.mentions import Mention, files_mentioning, mentions, mentions_in, parent_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, named_parts
 from lint_retry.model.tree import (
@@ -125,7 +125,7 @@ def _is_skipped(around: Mention) -> bool:
 
 def _entry(around: Mention) -> tuple[Ref | None, list[str]]:
     """What a mention sets, if it is a keyword, a key, the end of a target, or a call."""
-    ref, outer = around[0], around[1].node if around[1:] else None
+    ref, outer = around[0], parent_of(around)
     if isinstance(ref.node, Keyword):
         return ref, [*_holder(around[1:]), ref.node.name]
     if isinstance(outer, Operation) and outer.operator == "dict":
@@ -148,7 +148,7 @@ def _holder(around: Mention) -> list[str]:
     node, frame = around[0].node, around[0].frame
     if isinstance(node, Call) and called_name(node) != "dict":
         return _names(node, frame)[: -1 if called_name(node) in _MERGERS else None]
-    match outer := around[1].node if around[1:] else None:
+    match outer := parent_of(around):
         case Assign():
             return _names(outer.targets[0], frame)
         case Keyword():

@@ -6,9 +6,17 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from lint_retry.analysis.jobs.mentions import Mention, files_mentioning, mentions, mentions_in
+from lint_retry.analysis.mentions import (
+    Mention,
+    files_mentioning,
+    full_names,
+    mentions,
+    mentions_of_alias,
+    parent_of,
+    refers_to,
+)
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, Known, Ref, Type
+from lint_retry.analysis.values.kinds import Known, Ref
 from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import (
     Assign,
@@ -18,7 +26,6 @@ from lint_retry.model.tree import (
     Constant,
     Function,
     Import,
-    spelling,
 )
 
 _FEW_FILES = 20
@@ -62,9 +69,7 @@ def names_of(home: Ref, given: Ref | None) -> set[str]:
         return set()
     if given and isinstance(given.value, Known):
         return {str(given.value.value)}
-    name = body.qualified_name
-    modules = () if body.is_ruby else body.world.project.modules.dotted_names(body.source.path)
-    return {name, *(f"{module}.{name}" for module in modules)}
+    return {body.qualified_name, *full_names(body.qualified_name, body)}
 
 
 def uses_of(home: Ref, given: Ref | None = None, *words: str) -> Iterator[Use]:
@@ -89,18 +94,17 @@ def _near(paths: list[str], body: Frame) -> list[str]:
 
 
 def _uses(around: Mention, body: Frame, names: set[str]) -> Iterator[Use]:
-    ref, outer = around[0], around[1].node if around[1:] else None
+    ref, outer = around[0], parent_of(around)
     if isinstance(ref.node, Constant):
-        if is_named_in(str(ref.node.value), names, body) and not _is_statement(around):
+        if is_named_in(str(ref.node.value), names, body) and not _is_docstring(around):
             yield Use(around)
     elif isinstance(outer, Assign) and isinstance(outer.value, Import):
-        alias = spelling(outer.targets[0])
-        if alias != outer.value.member and _is_the_job(around[1], body):
-            others = (each for each in mentions_in(alias, ref.frame.module) if each[1:])
-            yield from (Use(each) for each in others if each[1].node is not outer)
+        for each in mentions_of_alias(outer, outer.value.member or "", ref.frame.module):
+            if refers_to(around[1], body.node):
+                yield Use(each)
     elif not (isinstance(outer, Class) and ref.node in outer.bases):
-        is_the_job = _is_the_job(ref, body)
-        if is_the_job is not False:
+        is_the_job = refers_to(ref, body.node)
+        if is_the_job or (is_the_job is None and isinstance(ref.node, Attribute)):
             yield Use(around, is_sure=bool(is_the_job))
 
 
@@ -112,15 +116,5 @@ def is_named_in(text: str, names: set[str], frame: Frame) -> bool:
     return text in names or f"{module}.{member.partition('.')[0]}" in names
 
 
-def _is_statement(around: Mention) -> bool:
-    """A docstring."""
+def _is_docstring(around: Mention) -> bool:
     return not around[1:] or around[0].node in getattr(around[1].node, "body", ())
-
-
-def _is_the_job(ref: Ref, body: Frame) -> bool | None:
-    match value := ref.value:
-        case Callable():
-            return value.node is body.node
-        case Type():
-            return any(each.node is body.node for each in value.bodies)
-    return None if value is None and isinstance(ref.node, Attribute) else False

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from lint_retry.analysis.jobs.active_job import handlers_of
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.job import Handling
-from lint_retry.analysis.jobs.mentions import around
 from lint_retry.analysis.jobs.policies import application_defaults
 from lint_retry.analysis.jobs.versions import is_at_least
+from lint_retry.analysis.mentions import around
 from lint_retry.analysis.retries.tasks import frames_mentioning
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import type_of

@@ -7,7 +7,7 @@ from functools import partial
 from lint_retry.analysis.flow.solver import preceding, steps_of
 from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.jobs.mentions import files_mentioning
+from lint_retry.analysis.mentions import files_mentioning
 from lint_retry.analysis.retries.tasks import frames_mentioning, has_task, is_task
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.raises import Raised, raised_in

@@ -78,7 +78,8 @@ def library_wait(function: External, step: Step, *, is_in_thread: bool = False) 
         return
     length = length_of(entry, function, step)
     cooperates = bool(world.mentioning(*entry.cooperates_after))
-    is_patched = frame.is_ruby or bool(world.mentioning(*vocabulary(frame.catalog).patches))
+    patches = vocabulary(frame.catalog).patches  # A language that has none needs none.
+    is_patched = not patches or bool(world.mentioning(*patches))
     is_native = bool(entry.native_urls) and _is_given_url(function.steps, entry.native_urls)
     yields = cooperates or (entry.yields and not is_native and (is_patched or entry.is_awaited))
     runs_handlers = cooperates or (entry.runs_handlers and not is_native)

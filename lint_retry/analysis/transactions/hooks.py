@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lint_retry.analysis.graph.overrides import subclasses
-from lint_retry.analysis.jobs.mentions import files_mentioning
 from lint_retry.analysis.jobs.settings import setting
 from lint_retry.analysis.jobs.uses import Use, uses_of
+from lint_retry.analysis.mentions import files_mentioning
 from lint_retry.analysis.scopes.kinds import Transaction, of_kind
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
 from lint_retry.analysis.scopes.points import Point

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.jobs.mentions import Mention, mentions_in
 from lint_retry.analysis.jobs.uses import Use
+from lint_retry.analysis.mentions import Mention, mentions_in, refers_to
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Known, Ref, Type
 from lint_retry.catalog.patterns import last_name
@@ -87,10 +87,7 @@ def _may_run(mention: Mention, definition: Function | Class, job: Job) -> bool:
 
 
 def _may_be(ref: Ref, definition: Function | Class) -> bool:
-    match value := ref.value:
-        case Callable():
-            return value.node is definition
-        case Type():
-            return any(each.node is definition for each in value.bodies)
     # In Ruby, to name a method is to call it, and the value is its result.
-    return value is None or (ref.frame.is_ruby and isinstance(definition, Function))
+    is_called = ref.frame.is_ruby and isinstance(definition, Function)
+    is_result = is_called and not isinstance(ref.value, Callable | Type)
+    return is_result or refers_to(ref, definition) is not False

@@ -2,6 +2,7 @@
 
 from math import ceil, inf
 
+from lint_retry.analysis.mentions import parent_of
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.locks import lock_of
 from lint_retry.analysis.scopes.points import Point
@@ -82,7 +83,7 @@ def _use_async_lock(hold: Hold) -> Fix | None:
         return None
     edits = []
     for mention in mentions_of(name.rpartition(".")[2], frame):
-        ref, user = mention[0], mention[1].node if mention[1:] else None
+        ref, user = mention[0], parent_of(mention)
         if isinstance(ref.node, Constant) or (isinstance(user, Assign) and user.value is made.node):
             continue
         if not (isinstance(user, With) and ref.frame.is_async and ref.frame.source is source):

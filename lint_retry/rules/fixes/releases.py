@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from itertools import pairwise
 
-from lint_retry.analysis.jobs.mentions import Mention
+from lint_retry.analysis.mentions import Mention, parent_of
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
@@ -156,7 +156,7 @@ def _check(hold: Hold, inside: Sequence[Node], early: Sequence[Node], is_last: b
 
 def _is_balanced(mention: Mention, hold: Hold) -> bool:
     """Whether this use of a lock's name can release only what its own function has acquired."""
-    ref, user = mention[0], mention[1].node if mention[1:] else None
+    ref, user = mention[0], parent_of(mention)
     if isinstance(user, With | Assign):
         return ref.node is not getattr(user, "value", None)
     call = mention[2].node if mention[2:] else None

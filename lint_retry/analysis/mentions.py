@@ -6,8 +6,9 @@ from typing import TypeAlias
 
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref
+from lint_retry.analysis.values.kinds import Callable, Ref, Type
 from lint_retry.model.tree import (
+    Assign,
     Attribute,
     Class,
     Constant,
@@ -16,8 +17,10 @@ from lint_retry.model.tree import (
     Keyword,
     Name,
     Node,
+    Tree,
     header_of,
     is_definition,
+    spelling,
 )
 
 Mention: TypeAlias = Sequence[Ref]
@@ -50,6 +53,34 @@ def mentions_in(word: str, module: Frame) -> Iterator[Mention]:
         if found and found[0].node not in seen and word in _written(found[0].node):
             seen.add(found[0].node)
             yield found
+
+
+def mentions_of_alias(statement: Assign, name: str, module: Frame) -> Iterator[Mention]:
+    """The uses of what an import binds, if that is another name than this."""
+    alias = spelling(statement.targets[0])
+    found = mentions_in(alias, module) if alias != name else ()
+    return (each for each in found if not statement.contains(each[0].node))
+
+
+def parent_of(mention: Mention) -> Node | None:
+    return mention[1].node if mention[1:] else None
+
+
+def refers_to(ref: Ref, definition: Node | Tree) -> bool | None:
+    """Whether an expression is this function or class. None if its value is not known."""
+    match value := ref.value:
+        case Callable():
+            return value.node is definition
+        case Type():
+            return any(each.node is definition for each in value.bodies)
+    return None if value is None else False
+
+
+def full_names(name: str, body: Frame) -> list[str]:
+    """The paths by which other code can spell what a frame's file defines."""
+    if body.is_ruby:
+        return [name]
+    return [f"{each}.{name}" for each in body.world.project.modules.dotted_names(body.source.path)]
 
 
 def around(offset: int, frame: Frame) -> list[Ref]:
