@@ -132,7 +132,7 @@ def is_only_a_message(call: Call, frame: Frame) -> bool:
     """`Chat.post("no payout")`: some prose or the error, for a service and not for a record."""
     head = spelling(call).partition(".")[0]
     is_variable = head in frame.bindings.names or head in frame.passed or head == "self"
-    is_variable |= any(each.name == head for each in getattr(frame.node, "parameters", ()))
+    is_variable |= head in frame.parameter_names
     parts = [frame.ref(each).expression for each in call.arguments]
     is_about_failure = _STORING.intersection(words_of(called_name(call))) or not parts
     return not (is_variable or is_about_failure) and all(

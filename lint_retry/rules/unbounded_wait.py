@@ -92,10 +92,11 @@ def _finding(job: Job, reached: Reached[UnboundedWait], chain: list[Ref], at: Re
     wait, stall = reached.what, Stall(reached)
     name = wait.entry.name
     is_below = at is not chain[-1]
+    subject = f"the {name} below this call" if is_below else f"this {name}"
     return report(
         "LRT205",
         at,
-        f"{f'the {name} below this call' if is_below else f'this {name}'} has no timeout, "
+        f"{subject} has no timeout, "
         f"and `{job.name}` has no time limit, so a silent peer holds the worker for good",
         help=bound_help(stall),
         notes=[

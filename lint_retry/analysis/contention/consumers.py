@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.jobs.decorators import decorator_paths
 from lint_retry.analysis.mentions import Mention, files_mentioning, mentions
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, self_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, Known, Ref, path_of
+from lint_retry.analysis.values.kinds import Callable, Known, Ref
 from lint_retry.catalog.patterns import matches
 from lint_retry.model.tree import (
     Assign,
@@ -36,7 +37,7 @@ def is_meant_to_hold(generator: Frame) -> bool:
     function, scope, patterns = generator.function, generator.parent, generator.catalog.transparent
     if function is None or scope is None:
         return True
-    return any(matches(each, patterns) for each in _decorators(generator)) or any(
+    return any(matches(each, patterns) for each in decorator_paths(generator)) or any(
         isinstance(each.node, Call)
         and function.name in map(spelling, each.node.arguments)
         and calls.is_described(each.node, each.frame, patterns)
@@ -50,7 +51,7 @@ def generator_doubts(generator: Frame) -> list[str]:
     name = generator.function.name
 
     def find() -> list[str]:
-        if not all(matches(each, _PLAIN_DECORATORS) for each in _decorators(generator)):
+        if not all(matches(each, _PLAIN_DECORATORS) for each in decorator_paths(generator)):
             return ["its decorator may run it to its end"]
         written = mentions(name, files_mentioning(generator, name), generator)
         uses = (each for each in written if isinstance(each[0].node, Name | Attribute))
@@ -59,12 +60,6 @@ def generator_doubts(generator: Frame) -> list[str]:
         return ["no use of it in the project stops early"] if is_finished else []
 
     return generator.world.remember(("consumers", generator), find)
-
-
-def _decorators(frame: Frame) -> list[str]:
-    assert frame.function and frame.parent
-    values = map(frame.parent.value, frame.function.decorators)
-    return [path_of(each).removesuffix("()") for each in values]
 
 
 def _finishes(use: Mention) -> bool:

@@ -9,11 +9,11 @@ from lint_retry.analysis.scopes.kinds import Hold, Release, Scopes, of_kind
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Reached, Search
-from lint_retry.analysis.summaries.waits import library_wait
+from lint_retry.analysis.summaries.waits import is_suspension, library_wait
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, External, Step
-from lint_retry.model.tree import Await, Call, Loop, Node, With, runs_coroutine, walk
+from lint_retry.model.tree import Await, Call, runs_coroutine, walk
 
 
 def holds_at(point: Point) -> list[Hold]:
@@ -41,10 +41,6 @@ def patience(lock: Lock) -> float | None:
     return None if any(passed) else inf
 
 
-def _is_suspension(node: Node) -> bool:
-    return isinstance(node, Await) or (isinstance(node, With | Loop) and node.is_async)
-
-
 def suspends(point: Point) -> bool:
     """Whether a coroutine gives way here. Awaiting one that never awaits does not."""
     node = point.node
@@ -55,8 +51,8 @@ def suspends(point: Point) -> bool:
             is_placeholder = (
                 not any(isinstance(each, Call) for each in body) and inner.takes_receiver
             )
-            return is_placeholder or any(map(_is_suspension, body))
-    return _is_suspension(node)
+            return is_placeholder or any(map(is_suspension, body))
+    return is_suspension(node)
 
 
 def is_released(lock: Lock, scopes: Scopes) -> bool:

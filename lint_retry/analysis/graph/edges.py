@@ -8,7 +8,7 @@ from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.graph.overrides import overrides
 from lint_retry.analysis.graph.wrapping import hands_elsewhere
-from lint_retry.analysis.jobs.decorators import declared_by
+from lint_retry.analysis.jobs.decorators import declarations_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, OneOf, Value
@@ -70,10 +70,9 @@ def _kind(callee: Frame, call: Call, step: Step) -> Kind:
 
 def _is_sent_away(function: Function, scope: Frame) -> bool:
     def find() -> bool:
-        decorators = [scope.ref(each) for each in function.decorators]
-        jobs = (job for each in decorators for job in declared_by(each, function))
+        jobs = declarations_of(function, scope)
         return any(not each.framework.is_in_process for each in jobs) or any(
-            hands_elsewhere(each, function) for each in decorators
+            hands_elsewhere(scope.ref(each), function) for each in function.decorators
         )
 
     return scope.world.remember(("sent away", function), find)

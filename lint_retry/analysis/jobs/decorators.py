@@ -16,6 +16,7 @@ from lint_retry.analysis.values.kinds import (
     Partial,
     Ref,
     Value,
+    path_of,
 )
 from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Framework
@@ -40,6 +41,17 @@ def declared_by(decorator: Ref, function: Function) -> Iterator[Declaration]:
     for declaration in found or _guessed(decorator):
         declaration.site = decorator
         yield declaration
+
+
+def declarations_of(function: Function, scope: Frame) -> Iterator[Declaration]:
+    """The jobs that all of a function's decorators make of it."""
+    return (job for each in function.decorators for job in declared_by(scope.ref(each), function))
+
+
+def decorator_paths(frame: Frame) -> list[str]:
+    """The library path of each decorator of a definition, called or not."""
+    values = map((frame.parent or frame).value, getattr(frame.node, "decorators", ()))
+    return [path_of(each).removesuffix("()") for each in values]
 
 
 def wrapping_frame(decorator: Value | None, passed: Arguments, frame: Frame) -> Frame | None:

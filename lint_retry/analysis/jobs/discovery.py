@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.classes import class_framework, class_jobs
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.decorators import declared_by, options_of
+from lint_retry.analysis.jobs.decorators import declarations_of, declared_by, options_of
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.jobs.registrars import registered
@@ -47,7 +47,7 @@ def find_jobs(module: Frame) -> list[Job]:
 def is_job(function: Callable) -> bool:
     """Whether a function is a job in its own right, by its decorators or its class."""
     node, scope = function.node, function.scope
-    if any(any(declared_by(scope.ref(each), node)) for each in node.decorators):
+    if any(declarations_of(node, scope)):
         return True
     is_entry = isinstance(scope.node, Class) and node.name in vocabulary(scope.catalog).methods
     framework = class_framework(attributes.type_of(scope), scope) if is_entry else None

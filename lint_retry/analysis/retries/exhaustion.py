@@ -8,7 +8,7 @@ from typing import Literal
 from lint_retry.analysis.graph.edges import edges_at
 from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.decorators import declared_by
+from lint_retry.analysis.jobs.decorators import declarations_of
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.jobs.readers import read_policy
@@ -185,10 +185,8 @@ def _may_be_none(ref: Ref) -> bool:
 def _retried_at(place: Place, framework: Framework) -> Iterator[Declaration]:
     for edge in edges_at(place.step, place.frame):
         function, scope = edge.callee.function, edge.callee.parent
-        for decorator in function.decorators if function else ():
-            assert function and scope
-            declared = declared_by(scope.ref(decorator), function)
-            yield from (each for each in declared if each.framework is framework)
+        declared = declarations_of(function, scope) if function and scope else ()
+        yield from (each for each in declared if each.framework is framework)
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from lint_retry.analysis.retries.swallows import isolates_item
 from lint_retry.analysis.scopes.kinds import Reactor, Scopes, Shield, Timeout, of_kind
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.raises import raised_in
-from lint_retry.analysis.summaries.waits import wait_search
+from lint_retry.analysis.summaries.waits import is_suspension, wait_search
 from lint_retry.analysis.values.errors import ErrorClass, library_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog import schema
-from lint_retry.model.tree import Await, Call, Node, called_name, is_definition, is_loop, walk
+from lint_retry.model.tree import Await, Call, called_name, is_loop, walk
 
 _OVERRUN = schema.Signal(
     classes=(),
@@ -84,7 +84,7 @@ def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
     ]
     # Outside a coroutine, a cancellation is raised wherever the thread or fiber happens to be.
     can_suspend = not catch.guarded.frame.is_async or any(
-        _suspends(each) for each in walk(catch.guarded.nodes)
+        is_suspension(each) for each in walk(catch.guarded.nodes)
     )
     for error, origin in found:
         entry = _entry(error, frame) or _OVERRUN
@@ -103,10 +103,6 @@ def _is_set_each_time(timeout: Timeout, catch: Catch) -> bool:
     return loop is not None and loop.contains(site.node)
 
 
-def _suspends(node: Node) -> bool:
-    return isinstance(node, Await) or (not is_definition(node) and getattr(node, "is_async", False))
-
-
 def carries_on(catch: Catch) -> bool:
     """Whether there is more work to do after the handler."""
     if catch.place.step.context.is_cleanup:
@@ -123,7 +119,7 @@ def is_where_time_goes(catch: Catch) -> bool:
     nodes, frame = catch.guarded.nodes, catch.guarded.frame
     search = wait_search(frame.world, awaits=True)
     waits = (each for step in steps_of(nodes, frame) for each in search.at(Point(step, frame)))
-    if any(map(_suspends, walk(nodes))) or any(not each.what.entry.is_brief for each in waits):
+    if any(map(is_suspension, walk(nodes))) or any(not each.what.entry.is_brief for each in waits):
         return True
     repeats = isolates_item(catch) or any(map(is_loop, walk(nodes)))
     return repeats and any(each.is_effect for each in guarded_work(catch))

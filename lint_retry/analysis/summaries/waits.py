@@ -25,7 +25,9 @@ from lint_retry.model.tree import (
     Await,
     Call,
     Loop,
+    Node,
     Try,
+    With,
     called_name,
     receiver_of,
     spelling,
@@ -45,6 +47,10 @@ class Wait:
     """It runs in a worker thread that a cancellation must wait for."""
     may_have_bound: bool = False
     """Its client takes a bound, and where that is made is not known."""
+
+
+def is_suspension(node: Node) -> bool:
+    return isinstance(node, Await) or (isinstance(node, With | Loop) and node.is_async)
 
 
 def wait_search(world: World, *, awaits: bool = False) -> Search[Wait]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lint_retry.analysis.graph.overrides import subclasses
+from lint_retry.analysis.jobs.decorators import decorator_paths
 from lint_retry.analysis.jobs.settings import setting
 from lint_retry.analysis.jobs.uses import Use, uses_of
 from lint_retry.analysis.mentions import files_mentioning
@@ -99,7 +100,7 @@ def _entered(frame: Frame, hook: Hook) -> Hooked | None:
             each.mentions(last_names(hook.unless_decorated)) for each in (scope, scope.module)
         )
     else:
-        paths = [path_of(scope.value(each)).removesuffix("()") for each in function.decorators]
+        paths = decorator_paths(frame)
         uses = (use for word in hook.listed_in for use in uses_of(scope.ref(function), None, word))
         is_hook = (
             scope.parent is None

@@ -9,7 +9,7 @@ from lint_retry.analysis.jobs.active_job import as_constant
 from lint_retry.analysis.jobs.bases import with_base
 from lint_retry.analysis.jobs.classes import class_framework
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.decorators import declared_by
+from lint_retry.analysis.jobs.decorators import declarations_of
 from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.jobs.policies import application_defaults
 from lint_retry.analysis.jobs.registrations import registrations_in
@@ -132,7 +132,7 @@ def _decorated(
     if not isinstance(function, Callable):
         return
     node, scope = function.node, function.scope
-    for job in (job for each in node.decorators for job in declared_by(scope.ref(each), node)):
+    for job in declarations_of(node, scope):
         if job.framework.base_option:
             job = with_base(replace(job, defaults=application_defaults(job.framework, scope)))
         yield Send(sender, job, node.name, function, chain, [job.path])

@@ -51,8 +51,7 @@ def free_name(frame: Frame, *choices: str) -> str:
 
 
 def _binds(scope: Frame, name: str) -> bool:
-    parameters = scope.function.parameters if scope.function else ()
-    return name in scope.bindings.names or any(each.name == name for each in parameters)
+    return name in scope.bindings.names or name in scope.parameter_names
 
 
 def _imports(module: Frame) -> Iterator[tuple[Assign, Import]]:

@@ -71,10 +71,9 @@ def _means_the_same(named: Ref, option: Ref) -> bool:
     if named.frame.source is not option.frame.source or root in ("Exception", "RuntimeError"):
         return False
     for scope in named.frame.enclosing():
-        parameters = scope.function.parameters if scope.function else ()
         if bindings := scope.bindings.names.get(root):
             return scope.parent is None and all(e.start <= option.node.start for e in bindings)
-        if any(each.name == root for each in parameters):
+        if root in scope.parameter_names:
             return False
     return isinstance(named.node, Name | Attribute)
 

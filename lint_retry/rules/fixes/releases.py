@@ -37,14 +37,14 @@ from lint_retry.model.tree import (
 )
 from lint_retry.rules.fixes.building import fix
 from lint_retry.rules.fixes.callers import mentions_of
-from lint_retry.rules.fixes.shapes import around, block_of, does_nothing, is_inert
+from lint_retry.rules.fixes.shapes import around, block_of, does_nothing, is_inert, with_its_await
 
 
 def always_release(hold: Hold, releases: Sequence[Node]) -> Fix | None:
     frame, call, source = hold.site.frame, hold.site.node, hold.site.frame.source
     if not isinstance(call, Call):
         return None
-    acquire = _statement(call, frame)
+    acquire = with_its_await(call, frame)
     block, others = block_of(acquire, frame), _releases(hold, releases)
     later = block[block.index(acquire) + 1 :] if block else ()
     release = next((each for each in later if each in others), None)
@@ -71,10 +71,6 @@ def always_release(hold: Hold, releases: Sequence[Node]) -> Fix | None:
     return fix(frame, message, edits, check=_check(hold, inside, early, block[-1] is release))
 
 
-def _statement(call: Node, frame: Frame) -> Node:
-    return next((each for each in around(call, frame)[:1] if isinstance(each, Await)), call)
-
-
 def _releases(hold: Hold, known: Sequence[Node]) -> list[Node]:
     """Also those in a callback, and the method itself where it is handed on."""
     frame, names = hold.site.frame, set(map(spelling, known))
@@ -84,7 +80,7 @@ def _releases(hold: Hold, known: Sequence[Node]) -> list[Node]:
     named = [
         e for e in nodes if isinstance(e, Attribute) and spelling(e) in names and e not in callees
     ]
-    return [*(_statement(each, frame) for each in made), *named]
+    return [*(with_its_await(each, frame) for each in made), *named]
 
 
 def _can_go(release: Node, acquire: Node, frame: Frame) -> bool:

@@ -16,7 +16,6 @@ from lint_retry.analysis.values.kinds import External
 from lint_retry.languages import layout
 from lint_retry.model.tree import (
     Assign,
-    Await,
     Branch,
     Call,
     Class,
@@ -35,7 +34,7 @@ from lint_retry.model.tree import (
 )
 from lint_retry.rules.fixes.building import comments_between
 from lint_retry.rules.fixes.callers import has_callers
-from lint_retry.rules.fixes.shapes import around, block_of, does_nothing
+from lint_retry.rules.fixes.shapes import around, block_of, does_nothing, with_its_await
 
 _CALLBACKS = ("around_perform", "after_perform", "rescue_from")
 _DEEPEST_HELPER = 3
@@ -144,16 +143,12 @@ def _changes_state(catch: Catch) -> bool:
             return True
         if isinstance(node, Operation) and node.operator in ("del", "global", "nonlocal"):
             return True
-        if isinstance(node, Call) and block_of(_awaited(node, frame), frame):
+        if isinstance(node, Call) and block_of(with_its_await(node, frame), frame):
             root, _, field = spelling(receiver := receiver_of(node)).partition(".")
             is_own = root in own - {catch.handler.variable} or field.startswith("@")
             if is_own and not _is_logger(frame.value(receiver)):
                 return True
     return False
-
-
-def _awaited(call: Call, frame: Frame) -> Node:
-    return next((each for each in around(call, frame)[:1] if isinstance(each, Await)), call)
 
 
 def _is_logger(value: object) -> bool:

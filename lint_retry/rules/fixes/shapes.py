@@ -6,6 +6,7 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.model.tree import (
     Attribute,
+    Await,
     Call,
     Constant,
     Jump,
@@ -40,6 +41,10 @@ def block_of(node: Node, frame: Frame) -> Sequence[Node]:
     holders = around(node, frame)
     blocks = blocks_of(holders[0]) if holders else [frame.node.body]
     return next((each for each in blocks if node in each), ())
+
+
+def with_its_await(call: Node, frame: Frame) -> Node:
+    return next((each for each in around(call, frame)[:1] if isinstance(each, Await)), call)
 
 
 def is_inert(node: Node | None, frame: Frame, error: str | None = None) -> bool:
