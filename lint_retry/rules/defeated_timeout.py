@@ -127,20 +127,10 @@ def _opened_under_masks(file: Subject) -> Iterator[Finding]:
         for timeout in set(of_kind(Timeout, point.scopes)) - seen:
             seen.add(timeout)
             mask = defers_timeouts(point.scopes[: point.scopes.index(timeout)])
-            has_wait = (
-                any(
-                    timeout in stall.point.scopes and stall.longest() == inf
-                    for stall in file.stalls
-                )
-                if mask
-                else False
-            )
-            if (
-                mask
-                and timeout.delivery == "thread"
-                and defers_timeouts(point.scopes)
-                and not has_wait
-            ):
+            if not (mask and timeout.delivery == "thread" and defers_timeouts(point.scopes)):
+                continue
+            # An endless wait inside it is reported itself.
+            if not any(timeout in e.point.scopes and e.longest() == inf for e in file.stalls):
                 yield report(
                     "LRT204",
                     timeout.site,

@@ -85,7 +85,7 @@ from lint_retry.analysis.retries import signals
 from lint_retry.analysis.retries.aftermath import is_raised_later
 from lint_retry.analysis.retries.amends import keeps_the_error, saves_failure
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.signals import Signal
+from lint_retry.analysis.retries.signals import IncomingSignal
 from lint_retry.analysis.retries.stakes import can_fail
 from lint_retry.analysis.retries.swallows import isolates_item
 from lint_retry.analysis.scopes.kinds import Scopes, Timeout, of_kind
@@ -95,7 +95,7 @@ from lint_retry.rules.fixes.catches import let_signal_through
 from lint_retry.rules.support.catch_evidence import report_catch, subject
 from lint_retry.rules.support.reporting import note
 
-_Verdict = tuple[Signal, Severity, list[str]] | None
+_Verdict = tuple[IncomingSignal, Severity, list[str]] | None
 
 
 def check(file: Subject) -> Iterator[Finding]:
@@ -156,7 +156,7 @@ def _from_outside(catch: Catch, scopes: Scopes) -> _Verdict:
     return signal, Severity.WARNING, [*doubts, *_doubts(signal, catch)]
 
 
-def _doubts(signal: Signal, catch: Catch) -> Iterator[str]:
+def _doubts(signal: IncomingSignal, catch: Catch) -> Iterator[str]:
     if catch.job and catch.job.limit and _is_job_limit(signal, catch):
         yield from catch.job.limit.doubts
         if not catch.job.limit.is_own:
@@ -171,6 +171,6 @@ def _doubts(signal: Signal, catch: Catch) -> Iterator[str]:
         yield "it seems to save the failure, and then to finish up"
 
 
-def _is_job_limit(signal: Signal, catch: Catch) -> bool:
+def _is_job_limit(signal: IncomingSignal, catch: Catch) -> bool:
     limit = catch.job.limit if catch.job else None
     return limit is not None and limit.raises == signal.error and limit.site == signal.origin

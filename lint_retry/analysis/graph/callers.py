@@ -4,8 +4,14 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from lint_retry.analysis.graph.entries import Entry, declared_entry
-from lint_retry.analysis.graph.references import Address, Kind, Reference, references, use_of
+from lint_retry.analysis.graph.entries import Entrance, declared_entry
+from lint_retry.analysis.graph.references import (
+    Address,
+    Reference,
+    ReferenceKind,
+    references,
+    use_of,
+)
 from lint_retry.analysis.jobs.discovery import find_jobs
 from lint_retry.analysis.mentions import around, files_mentioning
 from lint_retry.analysis.values.frames import Frame
@@ -14,21 +20,21 @@ from lint_retry.analysis.values.world import World
 from lint_retry.catalog.schema import EntryPoint
 from lint_retry.model.tree import Class, Function
 
-SAME_THREAD: tuple[Kind, ...] = ("call", "await", "task", "callback")
+SAME_THREAD: tuple[ReferenceKind, ...] = ("call", "await", "task", "callback")
 
 
 @dataclass(frozen=True, slots=True)
 class Caller:
     frame: Frame
     site: Ref
-    kind: Kind
+    kind: ReferenceKind
     is_guess: bool
     """Only the method's name matches, or the function is only handed on."""
 
 
 @dataclass(frozen=True, slots=True)
 class Route:
-    entry: Entry
+    entry: Entrance
     start: Frame
     """The function that is the entry point."""
     calls: tuple[Caller, ...]
@@ -59,19 +65,19 @@ def callers(frame: Frame) -> Iterator[Caller]:
             yield Caller(each.user.frame(world), each.site.ref(world), each.kind, is_guess)
 
 
-def entries_at(frame: Frame) -> Iterator[Entry]:
+def entries_at(frame: Frame) -> Iterator[Entrance]:
     """The ways in which a library runs this very function."""
     if entry := declared_entry(frame):
         yield entry
     world, path = frame.world, frame.source.path
     if job := world.shared("jobs as entries", path, _jobs).get(Address.of(frame.node, frame)):
-        yield Entry(job[0], job[1].ref(world))
+        yield Entrance(job[0], job[1].ref(world))
     for each, _ in _references(frame):
         if each.entry and (each.targets or each.entry.kind == "shared"):
-            yield Entry(each.entry, each.site.ref(world))
+            yield Entrance(each.entry, each.site.ref(world))
 
 
-def routes(frame: Frame, kinds: Collection[Kind] | None = None) -> Iterator[Route]:
+def routes(frame: Frame, kinds: Collection[ReferenceKind] | None = None) -> Iterator[Route]:
     """A route from each entry point above a function: nearest first, and guesses last."""
     sure = deque[tuple[Frame, tuple[Caller, ...]]]([(frame, ())])
     guessed, seen = deque[tuple[Frame, tuple[Caller, ...]]](), set[object]()

@@ -14,13 +14,13 @@ from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, OneOf, Value
 from lint_retry.model.tree import Call, Function, runs_coroutine
 
-Kind = Literal["call", "await", "run", "task", "generator", "elsewhere"]
+EdgeKind = Literal["call", "await", "run", "task", "generator", "elsewhere"]
 
 
 @dataclass(frozen=True, slots=True)
 class Edge:
     callee: Frame
-    kind: Kind
+    kind: EdgeKind
     """`run` is a coroutine that synchronous code runs to its end, on a loop of its own. One that is
     not awaited is a `task`. A decorator can send a function `elsewhere`: to a queue or a thread."""
     is_one_of_several: bool = False
@@ -53,7 +53,7 @@ def _callees(call: Call, frame: Frame) -> Iterator[Frame]:
     yield from dict.fromkeys(filter(None, map(shared_frame, inner)))
 
 
-def _kind(callee: Frame, call: Call, step: Step) -> Kind:
+def _kind(callee: Frame, call: Call, step: Step) -> EdgeKind:
     is_awaited = step.is_awaited
     function, scope = callee.function, callee.parent
     if callee.is_generator:

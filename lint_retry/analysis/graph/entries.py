@@ -27,7 +27,7 @@ from lint_retry.model.tree import (
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class Entrance:
     point: EntryPoint
     site: Ref
     """The decorator, registration or definition that makes it one."""
@@ -60,19 +60,19 @@ def entry_tables(frame: Frame) -> EntryTables:
     return frame.world.remember(key, lambda: frame.world.shared(key, "", find))
 
 
-def declared_entry(frame: Frame) -> Entry | None:
+def declared_entry(frame: Frame) -> Entrance | None:
     """What a function's own definition shows: a decorator, its class, or its parameters."""
     function, scope = frame.function, frame.parent
     if function is None or scope is None:
         return None
     for decorator in map(scope.ref, function.decorators):
         if point := decorator_entry(decorator) or _wrapped_entry(decorator, function):
-            return Entry(point, decorator)
+            return Entrance(point, decorator)
     points = (each for each in entry_tables(frame).points if _describes(each, function, scope))
-    return next((Entry(each, scope.ref(function)) for each in points), None)
+    return next((Entrance(each, scope.ref(function)) for each in points), None)
 
 
-def call_entry(call: Call, frame: Frame, keyword: str = "") -> Entry | None:
+def call_entry(call: Call, frame: Frame, keyword: str = "") -> Entrance | None:
     """What a call makes of its block, or of a function among its arguments."""
     tables, point = entry_tables(frame), None
     if keyword in tables.keywords:
@@ -82,7 +82,7 @@ def call_entry(call: Call, frame: Frame, keyword: str = "") -> Entry | None:
         point = _first(tables.calls, _paths(call, frame))
     if not point and isinstance(call.callee, Call):
         point = decorator_entry(frame.ref(call.callee))
-    return Entry(point, frame.ref(call)) if point else None
+    return Entrance(point, frame.ref(call)) if point else None
 
 
 def is_loop_callback(frame: Frame) -> bool:

@@ -39,10 +39,15 @@ from lint_retry.model.tree import (
     walk,
 )
 
-Kind = Literal["call", "await", "task", "callback", "thread", "run", "enqueue"]
+ReferenceKind = Literal["call", "await", "task", "callback", "thread", "run", "enqueue"]
 """A `callback` is kept or passed on, for other code to call. `run` is on a loop of its own."""
 
-_SPAWNED: dict[str, Kind] = {"task": "task", "fiber": "task", "greenlet": "task", "job": "enqueue"}
+_SPAWNED: dict[str, ReferenceKind] = {
+    "task": "task",
+    "fiber": "task",
+    "greenlet": "task",
+    "job": "enqueue",
+}
 
 
 class Address(NamedTuple):
@@ -79,7 +84,7 @@ class Reference:
     site: Address
     user: Address
     """The function, class or file on whose behalf it is made."""
-    kind: Kind
+    kind: ReferenceKind
     entry: EntryPoint | None = None
     """What it registers the function as."""
     targets: frozenset[Address] = frozenset()
@@ -137,11 +142,11 @@ def _is_unknown(value: Value | None, frame: Frame) -> bool:
     return value is None or (isinstance(value, Callable) and is_empty(value.node.body))
 
 
-def use_of(mention: Mention) -> tuple[Address, Address, Kind, EntryPoint | None]:
+def use_of(mention: Mention) -> tuple[Address, Address, ReferenceKind, EntryPoint | None]:
     """Climbs from the mention of a function to whatever decides where it runs."""
     frame = mention[0].frame
     site, user = Address.of(mention[0].node, frame), Address.of(frame.node, frame)
-    kind: Kind = "callback"
+    kind: ReferenceKind = "callback"
     for inner, outer in pairwise(mention):
         node = outer.node
         if is_definition(node):
@@ -177,7 +182,7 @@ def _enqueues(method: str, frame: Frame) -> bool:
     return any(method in each.enqueue_methods for each in frame.catalog.frameworks)
 
 
-def _handed_to(call: Call, frame: Frame) -> Kind | None:
+def _handed_to(call: Call, frame: Frame) -> ReferenceKind | None:
     path, catalog = calls.callee_path(call, frame), frame.catalog
     named = (each for each in catalog.all_spawns if path[2:] in last_names(each.calls))
     is_named = path.startswith("?.") and path[2:] in vocabulary(catalog).spawns

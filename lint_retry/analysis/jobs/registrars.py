@@ -21,7 +21,7 @@ from lint_retry.model.outline import term, terms_of
 from lint_retry.model.source import Language
 from lint_retry.model.tree import Call, Constant, Import, spelling
 
-_FEW = 20
+_FEW_FILES = 20
 
 
 def registrars_of(world: World, language: Language) -> list[str]:
@@ -31,7 +31,7 @@ def registrars_of(world: World, language: Language) -> list[str]:
     prefix = term("defines", "")
     defined = {each.removeprefix(prefix) for each in outline if each.startswith(prefix)}
     paths = {p for name in defined if by_call for p in world.mentioning(name) if p in by_call}
-    if len(paths) > _FEW and language is Language.PYTHON:
+    if len(paths) > _FEW_FILES and language is Language.PYTHON:
         # Every DAG has an `extract`. Another file's is reached through its module or a package.
         paths &= {world.path, *world.mentioning(*world.path.removesuffix(".py").split("/"))}
     for framework in world.project.catalog(language).frameworks:

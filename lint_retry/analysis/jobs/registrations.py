@@ -40,10 +40,8 @@ def registrations_in(module: Frame, framework: Framework) -> Iterator[Registered
 def _called(
     call: Call, frame: Frame, entry: Registration, framework: Framework
 ) -> Iterator[Registered]:
-    name, keywords = (
-        called_name(call),
-        (each for each in call.arguments if isinstance(each, Keyword)),
-    )
+    name = called_name(call)
+    keywords = (each for each in call.arguments if isinstance(each, Keyword))
     is_named = matches(name, tuple(last_names(entry.calls)))
     if not is_named and all(each.name != entry.marker for each in keywords):
         return

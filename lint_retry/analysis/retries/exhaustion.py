@@ -34,8 +34,8 @@ from lint_retry.catalog.schema import Exhaustion, Framework
 from lint_retry.catalog.vocabulary import last_names, vocabulary
 from lint_retry.model.tree import Call, Handler, Name, Node, Raise, Try, called_name, walk
 
-Why = Literal["given the error", "beside the retry", "automatic", "reraise"]
-_Verdict = tuple[Why, Ref, tuple[str, ...]]
+Reason = Literal["given the error", "beside the retry", "automatic", "reraise"]
+_Verdict = tuple[Reason, Ref, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class DeadHandler:
     handler: Ref
     framework: Framework
     error: ErrorClass
-    why: Why
+    why: Reason
     evidence: Ref
     doubts: tuple[str, ...] = ()
 

@@ -27,7 +27,7 @@ _OVERRUN = schema.Signal(
 
 
 @dataclass(frozen=True)
-class Signal:
+class IncomingSignal:
     error: ErrorClass
     entry: schema.Signal
     origin: Ref | None = None
@@ -40,7 +40,7 @@ def _entry(error: ErrorClass | None, frame: Frame) -> schema.Signal | None:
     return next(filter(None, map(frame.catalog.signals.get, names)), None)
 
 
-def raised_inside(catch: Catch) -> Iterator[Signal]:
+def raised_inside(catch: Catch) -> Iterator[IncomingSignal]:
     """Requests that the guarded code visibly raises, and that this handler receives."""
     frame = catch.guarded.frame
     requests = (each for each in frame.catalog.all_signals if each.kind == "request")
@@ -51,10 +51,10 @@ def raised_inside(catch: Catch) -> Iterator[Signal]:
         if is_false_request(raised.what, catch.job):
             continue  # Nothing is queued, and to let it through would lose the job.
         if (entry := _entry(error, frame)) and entry.kind == "request" and catch.receives(error):
-            yield Signal(error, entry, raised.point.ref, not raised.is_one_of_several)
+            yield IncomingSignal(error, entry, raised.point.ref, not raised.is_one_of_several)
 
 
-def is_passed_on(signal: Signal, catch: Catch) -> bool:
+def is_passed_on(signal: IncomingSignal, catch: Catch) -> bool:
     """Whether a handler raises a request again, or makes anew one that has no effect until then."""
     ways_out = catch.exits_for(signal.error)
     if any(each.kind == "reraise" for each in ways_out):
@@ -63,22 +63,22 @@ def is_passed_on(signal: Signal, catch: Catch) -> bool:
     return is_repeated and not signal.entry.raised_by
 
 
-def named_stop(catch: Catch) -> Signal | None:
+def named_stop(catch: Catch) -> IncomingSignal | None:
     """A cancellation or shutdown that the handler names."""
     for error in catch.classes:
         entry = _entry(error, catch.frame)
         if entry and entry.kind in ("cancel", "shutdown") and catch.receives(error):
-            return Signal(error, entry)
+            return IncomingSignal(error, entry)
     return None
 
 
-def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
+def from_outside(catch: Catch, scopes: Scopes) -> Iterator[IncomingSignal]:
     """The limits, shutdowns and cancellations that can be raised in the guarded code."""
     frame = catch.frame
     timeouts = [each for each in of_kind(Timeout, scopes) if not _is_set_each_time(each, catch)]
-    incoming = [(each.raises, each.site) for each in reversed(timeouts)]
-    incoming += [(each.stops_with, each.site) for each in of_kind(Reactor, scopes)]
-    found: list[tuple[ErrorClass | None, Ref | None]] = list(incoming)
+    found: list[tuple[ErrorClass | None, Ref | None]]
+    found = [(each.raises, each.site) for each in reversed(timeouts)]
+    found += [(each.stops_with, each.site) for each in of_kind(Reactor, scopes)]
     found += [
         (library_error(each, frame), None) for each in (catch.job.interrupts if catch.job else ())
     ]
@@ -89,16 +89,13 @@ def from_outside(catch: Catch, scopes: Scopes) -> Iterator[Signal]:
     for error, origin in found:
         entry = _entry(error, frame) or _OVERRUN
         if error and (entry.kind != "cancel" or (can_suspend and not of_kind(Shield, scopes))):
-            yield Signal(error, entry, origin)
+            yield IncomingSignal(error, entry, origin)
 
 
 def _is_set_each_time(timeout: Timeout, catch: Catch) -> bool:
     """A limit on one turn of a loop has done its work when the loop moves on."""
-    site, looping = (
-        timeout.site,
-        (each for each in catch.place.outwards() if each.step.context.loop),
-    )
-    place = next(looping, None)
+    site = timeout.site
+    place = next((each for each in catch.place.outwards() if each.step.context.loop), None)
     loop = place.step.context.loop if place and place.frame.source is site.frame.source else None
     return loop is not None and loop.contains(site.node)
 

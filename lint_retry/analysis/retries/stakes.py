@@ -15,8 +15,8 @@ from lint_retry.analysis.values.errors import ordinary_error
 from lint_retry.model.tree import Assign, Raise, Try
 
 _WEIGHTS = {Role.WORKS: 1, Role.SAVES: 0.25}
-_BRANCHES = 4
-_PLENTY = 40
+_DWARFING_FACTOR = 4
+_ENOUGH_WORK = 40
 
 
 def guarded_work(catch: Catch) -> Iterator[Deed]:
@@ -41,7 +41,9 @@ def is_main(catch: Catch) -> bool:
     lost = max(_weight(chain(guarded_work(catch), deeds(_skipped(catch)))), 1)
     if _weight(deeds(_on_the_way(catch)), lost) > lost:
         return False
-    return _weight(deeds(_other_branches(catch)), _BRANCHES * lost) <= _BRANCHES * lost
+    return (
+        _weight(deeds(_other_branches(catch)), _DWARFING_FACTOR * lost) <= _DWARFING_FACTOR * lost
+    )
 
 
 def is_whole_job(catch: Catch) -> bool:
@@ -93,7 +95,7 @@ def _skipped(catch: Catch) -> list[Place]:
     return [*places_in(place.node.orelse, place.frame), *later]
 
 
-def _weight(found: Iterable[Deed], enough: float = _PLENTY) -> float:
+def _weight(found: Iterable[Deed], enough: float = _ENOUGH_WORK) -> float:
     """A call whose result is used only prepares the work, and most stores only announce it."""
     total = 0.0
     for deed in found:

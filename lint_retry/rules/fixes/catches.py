@@ -27,7 +27,7 @@ from lint_retry.model.tree import (
 from lint_retry.rules.fixes.building import fix
 from lint_retry.rules.fixes.names import free_name, written, written_module
 from lint_retry.rules.fixes.safety import check_for_raise, check_for_signal
-from lint_retry.rules.fixes.shapes import around, block_of, is_inert, statements_in
+from lint_retry.rules.fixes.shapes import block_of, holders_of, is_inert, statements_in
 
 _NOT_MEANT = "the error was not meant to be dropped"
 
@@ -35,7 +35,7 @@ _NOT_MEANT = "the error was not meant to be dropped"
 def raise_again(catch: Catch, lost: ErrorClass | None) -> Fix | None:
     """The fix for a swallow. `lost` is the class that should be retried, if one is."""
     statement = catch.place.node
-    if _is_in_attempt_loop(catch):
+    if _is_looped_until_success(catch):
         return None  # `raise` would end the attempts at the first.
     match catch.form:
         case "handler" if catch.handler.form == "modifier" and isinstance(statement, Try):
@@ -111,12 +111,13 @@ def _error_name(catch: Catch) -> str:
     return catch.handler.variable or free_name(catch.frame, "exc", "error")
 
 
-def _is_in_attempt_loop(catch: Catch) -> bool:
-    """A loop that only success leaves."""
+def _is_looped_until_success(catch: Catch) -> bool:
     statement = catch.place.node
     if not isinstance(statement, Try) or _leaves_loop(catch.handler.body):
         return False
-    is_looped = any(isinstance(each, Loop | Function) for each in around(statement, catch.frame))
+    is_looped = any(
+        isinstance(each, Loop | Function) for each in holders_of(statement, catch.frame)
+    )
     return is_looped and _leaves_loop(statement.orelse or statement.body)
 
 

@@ -14,7 +14,7 @@ from lint_retry.model.tree import Assign, Call, Constant, Loop, With, Yield, spe
 from lint_retry.rules.fixes.building import fix
 from lint_retry.rules.fixes.callers import mentions_of
 from lint_retry.rules.fixes.names import free_name, is_free, written
-from lint_retry.rules.fixes.shapes import around
+from lint_retry.rules.fixes.shapes import holders_of
 
 _GRACE, _PLACEHOLDER = 30, 600
 _HAVE_ASYNC_TWINS = ("threading.Lock", "threading.Semaphore", "threading.BoundedSemaphore")
@@ -47,7 +47,7 @@ def move_out_of_lock(hold: Hold, point: Point) -> Fix | None:
 
 def _ending_with(hold: Hold, point: Point) -> With | None:
     """The statement that takes the lock, if the point is in its last."""
-    statement = next(iter(around(hold.site.node, hold.site.frame)), None)
+    statement = next(iter(holders_of(hold.site.node, hold.site.frame)), None)
     is_ours = isinstance(statement, With) and statement.body[-1].contains(point.node)
     return statement if isinstance(statement, With) and is_ours else None
 

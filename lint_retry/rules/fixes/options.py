@@ -23,7 +23,7 @@ from lint_retry.model.tree import (
     spelling,
 )
 from lint_retry.rules.fixes.building import fix
-from lint_retry.rules.fixes.shapes import around, is_inert
+from lint_retry.rules.fixes.shapes import holders_of, is_inert
 
 _REPEATABLE = "the job is safe to repeat"
 
@@ -36,7 +36,7 @@ def list_the_class(way_out: Exit, catch: Catch, job: Job) -> Fix | None:
     named = site.frame.ref(error.callee if isinstance(error, Call) else error)
     if job.policy.mode is Mode.LISTED and not way_out.is_final and (found := _listed(named, job)):
         return found
-    handlers = (each for each in around(site.node, site.frame) if isinstance(each, Handler))
+    handlers = (each for each in holders_of(site.node, site.frame) if isinstance(each, Handler))
     parts = (*(error.arguments if isinstance(error, Call) else ()), *site.node.rest)
     if next(handlers, None) is not catch.handler:
         return None

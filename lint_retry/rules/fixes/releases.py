@@ -37,7 +37,13 @@ from lint_retry.model.tree import (
 )
 from lint_retry.rules.fixes.building import fix
 from lint_retry.rules.fixes.callers import mentions_of
-from lint_retry.rules.fixes.shapes import around, block_of, does_nothing, is_inert, with_its_await
+from lint_retry.rules.fixes.shapes import (
+    block_of,
+    does_nothing,
+    holders_of,
+    is_inert,
+    with_its_await,
+)
 
 
 def always_release(hold: Hold, releases: Sequence[Node]) -> Fix | None:
@@ -87,7 +93,7 @@ def _can_go(release: Node, acquire: Node, frame: Frame) -> bool:
     """An early release can go only if the function leaves at once, and runs no code as it does."""
     block = block_of(release, frame)
     following = block[block.index(release) + 1 :][:1] if block else ()
-    path = [release, *(each for each in around(release, frame) if each.start > acquire.start)]
+    path = [release, *(each for each in holders_of(release, frame) if each.start > acquire.start)]
     if not following or not all(_is_left_at_once(*each) for each in pairwise(path)):
         return False
     if isinstance(leaving := following[0], Raise):
@@ -111,8 +117,8 @@ def _may_follow(releases: Sequence[Node], inside: Sequence[Node], frame: Frame) 
     if not releases:
         return False
     jumps = any(isinstance(each, Jump) and each.kind != "return" for each in walk(inside))
-    is_guarded = any(isinstance(e, Try | With | Call) for e in around(inside[0], frame))
-    is_deferred = any(isinstance(e, Function) for each in releases for e in around(each, frame))
+    is_guarded = any(isinstance(e, Try | With | Call) for e in holders_of(inside[0], frame))
+    is_deferred = any(isinstance(e, Function) for each in releases for e in holders_of(each, frame))
     return jumps or is_guarded or is_deferred or not all(block_of(each, frame) for each in releases)
 
 

@@ -34,7 +34,7 @@ from lint_retry.model.tree import (
 )
 from lint_retry.rules.fixes.building import comments_between
 from lint_retry.rules.fixes.callers import has_callers
-from lint_retry.rules.fixes.shapes import around, block_of, does_nothing, with_its_await
+from lint_retry.rules.fixes.shapes import block_of, does_nothing, holders_of, with_its_await
 
 _CALLBACKS = ("around_perform", "after_perform", "rescue_from")
 _DEEPEST_HELPER = 3
@@ -116,7 +116,7 @@ def _is_wrapped(catch: Catch, job: Job) -> bool:
         return True
     if owner and job.frame.is_ruby and next(declarations(owner, *_CALLBACKS), None):
         return True
-    inner = [statement, *around(statement, catch.frame)]
+    inner = [statement, *holders_of(statement, catch.frame)]
     return not all(
         isinstance(outer, Branch | Operation) and block_of(node, catch.frame)
         for node, outer in pairwise(inner)
@@ -126,7 +126,7 @@ def _is_wrapped(catch: Catch, job: Job) -> bool:
 def _skips_statements(catch: Catch) -> bool:
     if any(isinstance(each, Jump) for each in catch.handler.body[-1:]):
         return False  # They were skipped before.
-    for node in (catch.place.node, *around(catch.place.node, catch.frame)):
+    for node in (catch.place.node, *holders_of(catch.place.node, catch.frame)):
         block = block_of(node, catch.frame)
         if not does_nothing(block[block.index(node) + 1 :], catch.frame):
             return True

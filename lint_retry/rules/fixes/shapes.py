@@ -22,7 +22,7 @@ _LITERALS = ("pass", "list", "dict", "format", "do", "-", "not")
 _CONVERSIONS = ("str", "repr", "type")
 
 
-def around(node: Node, frame: Frame) -> list[Node]:
+def holders_of(node: Node, frame: Frame) -> list[Node]:
     """The nodes that hold this one in its function, innermost first."""
 
     def search(nodes: Sequence[Node]) -> list[Node] | None:
@@ -38,13 +38,13 @@ def around(node: Node, frame: Frame) -> list[Node]:
 
 def block_of(node: Node, frame: Frame) -> Sequence[Node]:
     """The statements of which this is one. None of them, if it is part of an expression."""
-    holders = around(node, frame)
+    holders = holders_of(node, frame)
     blocks = blocks_of(holders[0]) if holders else [frame.node.body]
     return next((each for each in blocks if node in each), ())
 
 
 def with_its_await(call: Node, frame: Frame) -> Node:
-    return next((each for each in around(call, frame)[:1] if isinstance(each, Await)), call)
+    return next((each for each in holders_of(call, frame)[:1] if isinstance(each, Await)), call)
 
 
 def is_inert(node: Node | None, frame: Frame, error: str | None = None) -> bool:

@@ -25,7 +25,7 @@ from lint_retry.model.tree import (
 )
 from lint_retry.rules.fixes.building import fix
 from lint_retry.rules.fixes.names import written, written_module
-from lint_retry.rules.fixes.shapes import around
+from lint_retry.rules.fixes.shapes import holders_of
 
 _PLACEHOLDER_SECONDS = 5
 _SUITS = "the limit suits it, and handle its expiry"
@@ -99,7 +99,7 @@ def move_to_thread(stall: Stall) -> Fix | None:
     message, check = "make the call in a thread", "it may be made from another thread"
     if frame.is_ruby:
         return fix(frame, message, ruby.in_thread(frame.source, call), check=check)
-    outer = around(call, frame)
+    outer = holders_of(call, frame)
     if not frame.is_async or any(getattr(each, "form", "") == "lazy" for each in outer):
         return None
     library, passing = async_library(frame), "callee"
@@ -130,6 +130,6 @@ def _waits_later(stall: Stall, call: Call) -> bool:
     frame = stall.point.frame
     if (inner := calls.function_frame(call, frame)) and inner.is_generator:
         return True
-    user = next(iter(around(call, frame)), None)
+    user = next(iter(holders_of(call, frame)), None)
     is_consumed = isinstance(user, With | Loop) and user.children()[0] is call
     return is_consumed or matches(stall.wait.path, frame.catalog.lazy)

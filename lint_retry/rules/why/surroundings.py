@@ -6,7 +6,7 @@ from math import inf
 
 from lint_retry.analysis.graph.callers import Caller, routes
 from lint_retry.analysis.graph.edges import edges_at
-from lint_retry.analysis.graph.references import Kind
+from lint_retry.analysis.graph.references import ReferenceKind
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.scene import Scene
 from lint_retry.analysis.scopes.kinds import (
@@ -32,7 +32,7 @@ from lint_retry.rules.support.reporting import call_steps, note
 
 # The search for every entry point above a common helper would read the whole project.
 _MOST_ROUTES = 10
-_HOW_REACHED: dict[Kind, str] = {
+_HOW_REACHED: dict[ReferenceKind, str] = {
     "call": "calls {}",
     "await": "awaits {}",
     "task": "starts {} as a task",
