@@ -42,6 +42,15 @@ def test_a_page_shows_the_defect_and_the_remedy(code):
     assert set() in marked or code in ABOUT_THE_RUN
 
 
+@pytest.mark.parametrize("code", CODES)
+def test_a_page_gives_its_tiers_and_shows_each_language(code):
+    page = " ".join(rule(code).page.split())
+    assert f"**{rule(code).severity}**" in page
+    assert "which only `--strict` reports" in page or code in ABOUT_THE_RUN
+    assert "```python" in page
+    assert ("```ruby" in page) != ("for Python only" in page)
+
+
 @pytest.mark.parametrize(
     "damage",
     [

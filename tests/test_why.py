@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from lint_retry.rules.registry import CODES
+
 TASKS = """\
 from celery import shared_task
 
@@ -145,6 +147,7 @@ LACKING = [
     (TASK + "    requests.post(url)  # here\n", "LRT201", "no mask defers termination"),
     (TASK + "    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})\n"
      "    requests.post(url, timeout=2)  # here\n", "LRT201", "has a limit of 2 s"),
+    (TASK + "    requests.post(url)  # here\n", "LRT202", "no shield encloses it"),
     (TASK + "    requests.post(url)  # here\n", "LRT203", "it is not seen to run on an event loop"),
     (ROUTE + "    url.fetch()  # here\n", "LRT203", "no call here is known to block"),
     (TASK + "    signal.alarm(5)\n    requests.post(url)  # here\n", "LRT204", "can end the HTTP"),
@@ -157,6 +160,8 @@ LACKING = [
      "LRT301", "no coroutine gives way under it"),
     ("TURN = asyncio.Lock()\n" + ROUTE + "    async with TURN:\n        await url  # here\n",
      "LRT301", "blocks only a task"),
+    (TASK + "    with LOCK:  # here\n        print()\n", "LRT302", "under it"),
+    (TASK + "    with LOCK:  # here\n        print()\n", "LRT303", "no thread, task or job"),
     (TASK + "    with LOCK:  # here\n        print()\n", "LRT305", "the end of its block releases"),
     (TASK + "    LOCK.acquire()  # here\n    try:\n        print()\n    finally:\n"
      "        LOCK.release()\n", "LRT305", "no error is seen to skip its release"),
@@ -184,6 +189,10 @@ def explained(project, code):
 @pytest.mark.parametrize(("code", "rule", "words"), LACKING, ids=[each[2] for each in LACKING])
 def test_a_rule_says_which_witness_it_lacks(project, code, rule, words):
     assert words in reason(explained(project, code), rule)
+
+
+def test_every_rule_about_code_has_a_reason():
+    assert {rule for _, rule, _ in LACKING} == {each for each in CODES if each >= "LRT101"}
 
 
 @pytest.mark.parametrize(

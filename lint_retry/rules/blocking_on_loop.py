@@ -50,11 +50,11 @@ Async do
 end
 ```
 
-## What is reported
+## Limits
 
-A warning needs a loop that other work shares. In Ruby that is an `Async` block or Falcon, and under
-gevent the patch. On asyncio it is an [entry point](../frameworks.md#entry-points), such as a route,
-a handler, an async job or a callback, from which calls lead to the wait.
+It is a **warning** when other work shares the loop. In Ruby that is an `Async` block or Falcon, and
+under gevent the patch. On asyncio it is an [entry point](../frameworks.md#entry-points), such as a
+route, a handler, an async job or a callback, from which calls lead to the wait.
 
 Where those calls include a guess, the wait must be for the network, a subprocess, or a sleep of
 0.1 s or more. A guess is a method that matches only by name, within one top-level folder, a
@@ -70,11 +70,9 @@ These are doubts, which only `--strict` reports:
 - a call that fills a cache or a lazy attribute;
 - a helper that asks whether it is on a loop before it blocks.
 
-## Limits
-
-- Zero timeouts, file operations and taking a lock are not reported.
-- Under gevent, the reach is the file that patches, and what it calls or spawns.
-- A plain function counts as a callback of the loop only if its own file registers it.
+Zero timeouts, file operations and taking a lock are not reported. Under gevent, the reach is the
+file that patches, and what it calls or spawns. A plain function counts as a callback of the loop
+only if its own file registers it.
 
 ## Fix
 

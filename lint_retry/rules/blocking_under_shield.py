@@ -4,7 +4,7 @@
 
 A trio or anyio shield keeps every outer timeout and cancellation away from its body. If the body
 never finishes, neither does the task, nor the nursery that waits for it. A deadline on the shield
-bounds its awaits, but not a blocking call.
+bounds its awaits, but not a blocking call. The rule is for Python only.
 
 ## Example
 

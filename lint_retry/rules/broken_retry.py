@@ -2,7 +2,8 @@
 
 ## Why it matters
 
-This code runs only when something else has failed, so tests seldom reach it. These are errors:
+This code runs only when something else has failed, so tests seldom reach it. Each of these is an
+**error**:
 
 - Celery's `retry(error)`. The error is taken for the task's arguments. The task fails with
   `TypeError`, and is not retried.

@@ -68,7 +68,7 @@ end
 
 ## Limits
 
-It is a warning when all of these hold:
+It is a **warning** when all of these hold:
 
 1. A transaction is open, in this function or in a caller.
 2. Nothing defers the job, and its queue is not in the same database.
@@ -82,7 +82,7 @@ in each version of a library. The finding is on the enqueue if that is in the fi
 transaction. Otherwise it is on the call that leads there, since the callee may be right for its
 other callers.
 
-`--strict` adds:
+These are doubts, which only `--strict` reports:
 
 - enqueues that fail only 3 or 6;
 - those for which a version, a setting, a base class or the queue adapter is not known;

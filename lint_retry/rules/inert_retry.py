@@ -3,7 +3,7 @@
 ## Why it matters
 
 Frameworks accept options that do nothing, and say nothing. The job looks protected until the first
-outage. These are errors:
+outage. Each of these is an **error**:
 
 - `max_retries` and its like, with no trigger. They only shape retries that something else starts.
 - Celery's `retry_backoff`, `retry_backoff_max`, `retry_jitter` or `retry_kwargs`, with only
@@ -62,7 +62,9 @@ end
 ## Limits
 
 A trigger is looked for in the job, its base classes, its decorators, and all that they call.
-Options that a job only inherits are not reported. These are doubts, for `--strict` only:
+Options that a job only inherits are not reported.
+
+These are doubts, which only `--strict` reports:
 
 - The task is handed to code that cannot be read, or has such a base class or decorator.
 - The job is a stub, reads the option itself, or only has a limit of one.

@@ -4,7 +4,7 @@
 
 While the holder is suspended, another task on the same thread can reach the lock. With a `Lock` it
 blocks the only thread that could release it, and the whole loop deadlocks. With an `RLock` it is
-let in, since the thread is the same, and the lock protects nothing.
+let in, since the thread is the same, and the lock protects nothing. The rule is for Python only.
 
 ## Example
 
@@ -36,12 +36,15 @@ class Tokens:
 
 ## Limits
 
-It is an error for a lock of a known kind, held on every path to the await. A lock that never leaves
-its function is not reported, and nor is one whose taker does not wait.
+It is an **error** for a lock of a known kind, held on every path to the await. A lock that never
+leaves its function is not reported, and nor is one whose taker does not wait.
 
-These are doubts: a wait for the lock that has a limit; a file lock, which may only be there to keep
-other processes out; a coroutine that its file runs on a loop of its own; and entering an async
-lock, which suspends only if that is held.
+These are doubts, which only `--strict` reports:
+
+- only some paths hold the lock, or the wait for it has a limit;
+- a file lock, which may only be there to keep other processes out;
+- a coroutine that its file runs on a loop of its own;
+- entering an async lock, which suspends only if that is held.
 
 ## Fix
 

@@ -56,8 +56,9 @@ def compact_in_child():
 `multiprocessing.Process` is taken to fork, as it does on Linux before Python 3.14, unless the
 project chooses a start method. Re-entrant locks, and locks shared between processes, are safe.
 
-It is an error if the child takes this very lock on every path. It is a doubt if only some paths do,
-if it may be another lock, or if the child's code cannot be read.
+It is an **error** if the child takes this very lock on every path. It is a doubt, which only
+`--strict` reports, if only some paths do, if it may be another lock, or if the child's code cannot
+be read.
 
 ## Fix
 

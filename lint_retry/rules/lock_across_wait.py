@@ -60,11 +60,15 @@ def rebuild(index):
 
 ## Limits
 
-It is an error only for one and the same lock, taken again on every path, in a wait with no limit.
+It is an **error** for one and the same lock, taken again on every path, in a wait with no limit.
+Locks that one helper hands out by key are not compared.
 
-These are doubts: only some paths take it; it may be another instance's or another key's lock; the
-wait has a limit; the other side is cancelled first, or cannot be read; another thread may release
-it, as a signal. Locks that one helper hands out by key are not compared.
+These are doubts, which only `--strict` reports:
+
+- only some paths take it, or it may be another instance's or another key's lock;
+- the wait has a limit;
+- the other side is cancelled first, or cannot be read;
+- another thread may release it, as a signal.
 
 ## Fix
 

@@ -49,12 +49,16 @@ def workers(registry):
 
 ## Limits
 
-A `yield` in a context manager or a pytest fixture is meant to hold the lock. In Ruby the rule also
-reports a `lock` that nothing unlocks, and a method that yields under a lock and is stepped through
-with `enum_for` and `next`.
+It is a **warning**, because every consumer may run the holder to its end. A `yield` in a context
+manager or a pytest fixture is meant to hold the lock. In Ruby the rule also reports a `lock` that
+nothing unlocks, and a method that yields under a lock and is stepped through with `enum_for` and
+`next`.
 
-These are doubts: a semaphore that admits several holders; a generator with an unknown decorator, or
-whose every use in the project runs it to its end; an `enum_for` with no `next` in sight.
+These are doubts, which only `--strict` reports:
+
+- a semaphore that admits several holders, or a lock that only some paths hold;
+- a generator with an unknown decorator, or whose every use in the project runs it to its end;
+- an `enum_for` with no `next` in sight.
 
 ## Fix
 

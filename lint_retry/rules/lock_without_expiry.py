@@ -36,9 +36,12 @@ def recount(stock):
 
 ## Limits
 
-The rule knows the locks of redis-py, django-redis and python-redis-lock, at any depth below a job.
-It does not read `set(nx=True)`, which mostly stores values. Ruby's Redlock always takes an expiry.
-It is a doubt if no job is seen to take the lock.
+It is a **warning** for a lock of redis-py, django-redis or python-redis-lock, at any depth below a
+job. It is a doubt, which only `--strict` reports, if no job is seen to take the lock, or if a
+callee on the way is one of several.
+
+The rule does not read `set(nx=True)`, which mostly stores values. It is for Python only: Ruby's
+Redlock always takes an expiry.
 
 ## Fix
 

@@ -46,10 +46,13 @@ def send_receipt(self, order_id):
 
 ## Limits
 
-By default the handler must be broad and leave no trace, with none of the doubts of LRT101. A
-traceback in the log, a tracker's event and a result that tells of the failure are traces. Only
-`--strict` reports those, and a job whose retries are switched off on purpose, a narrow handler, a
-helper that is not the whole job, and a catch-all that takes what a list of classes leaves out.
+It is a **warning** when the handler is broad and leaves no trace of the failure. These are doubts,
+which only `--strict` reports, as are those of LRT101:
+
+- it leaves a trace: a traceback in the log, a tracker's event, or a result that tells of it;
+- the job's retries are switched off on purpose;
+- the handler is narrow, or is in a helper that is not the whole job;
+- it is a catch-all that takes only what a list of retried classes leaves out.
 
 ## Fix
 

@@ -11,7 +11,19 @@ every other file is still checked.
 def refund(order_id:  # expect: LRT001
 ```
 
+```ruby
+class RefundJob
+  include Sidekiq::Job
+
+  def perform(id)
+    Order.find(id)).refund # expect: LRT001
+  end
+end
+```
+
 ## Limits
+
+It is always an **error**.
 
 - A file that could hold a finding may be at most 2 MiB, and may nest at most 500 levels deep. A
   larger or deeper file that could hold none, such as generated data, is passed over.

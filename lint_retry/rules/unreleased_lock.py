@@ -46,16 +46,20 @@ async def top_up(quota, billing):
 
 ## Limits
 
-It is an error if the release can be skipped by an await or a yield, a `raise` at any depth, a
-library call that is known to raise, or a `return`, `break` or `throw`. It is a warning if only
+It is an **error** if the release can be skipped by an await or a yield, a `raise` at any depth, a
+library call that is known to raise, or a `return`, `break` or `throw`. It is a **warning** if only
 clean-up or a call that cannot be resolved can skip it, or if the lock may expire. Logging and work
 in memory are taken not to fail.
 
 Redis and advisory locks count, and so do the project's own classes and pairs of functions around a
 lock. A function that never releases its lock is taken to hand it on.
 
-These are doubts: an object of unknown class with `acquire` and `release`; other code may be meant
-to release it; only an unresolved call in clean-up can fail; the function then discards the lock.
+These are doubts, which only `--strict` reports:
+
+- an object of unknown class with `acquire` and `release`;
+- other code may be meant to release it;
+- only an unresolved call in clean-up can fail;
+- the function then discards the lock.
 
 ## Fix
 

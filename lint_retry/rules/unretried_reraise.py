@@ -55,9 +55,14 @@ def sync(customer_id):
 
 ## Limits
 
-Active Job turns to an error's cause when no declaration takes the error itself, so there only a
-class that is discarded counts. A class whose ancestry cannot be read is not reported. Only
-`--strict` reports a handler that saves the failure, or a catch-all in a helper beside the work.
+It is an **error** when every way out of the handler raises a class that is not retried. Active Job
+turns to an error's cause when no declaration takes the error itself, so there only a class that is
+discarded counts. A class whose ancestry cannot be read is not reported. These are doubts, which
+only `--strict` reports:
+
+- the handler saves the failure;
+- it is a catch-all in a helper beside the job's work, or in one of several possible callees;
+- the job's policy depends on something that is not known.
 
 ## Fix
 

@@ -11,7 +11,13 @@ nothing, though its author believes that it does.
 total = sum(prices)  # lint-retry: ignore[LRT101] once a retry  # expect: LRT002
 ```
 
+```ruby
+total = prices.sum # lint-retry: ignore[LRT101] once a retry # expect: LRT002
+```
+
 ## Limits
 
-`# noqa` comments are shared with other tools, and are never reported.
+It is always a **warning**. A comment that is needed only under `--strict`, or by a rule that the
+run leaves out, counts as used. `# noqa` comments are shared with other tools, and are never
+reported.
 """
