@@ -96,3 +96,10 @@ def test_the_findings_of_the_demo(project):
         "storefront/app/controllers/products_controller.rb:3 LRT201",
         "storefront/app/jobs/ship_order_job.rb:6 LRT101",
     ]
+
+
+def test_the_readme_shows_a_finding_as_the_demo_prints_it(project):
+    demo = Fixture(FIXTURES / "demo").files()
+    project.write({f"fixtures/demo/{name}": data for name, data in demo.items()})
+    shown = (FIXTURES.parent / "README.md").read_text(encoding="utf-8").split("```\n")[1]
+    assert shown.startswith("error[") and shown in project.lint("fixtures/demo").out
