@@ -257,7 +257,7 @@ def test_a_comment_is_never_put_in_a_string_or_after_a_backslash(start):
 def test_misuse_is_refused_in_one_line(project, monkeypatch):
     assert project.refusal("--lsp", "jobs.py").startswith("--lsp checks the files that the editor")
     monkeypatch.setitem(sys.modules, "pygls", None)
-    assert project.refusal("--lsp") == "--lsp needs the extra `lsp`: install `lint-retry[lsp]`"
+    assert project.refusal("--lsp").endswith("install `lint-retry[lsp] @ git+<git-url>`")
 
 
 def test_the_server_ends_when_the_editor_has_gone(project):

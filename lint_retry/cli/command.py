@@ -61,7 +61,7 @@ def _why(options: Namespace, session: Session, colour: bool) -> str:
 
 def _serve(options: Namespace) -> int:
     if find_spec("pygls") is None:
-        raise UsageError("--lsp needs the extra `lsp`: install `lint-retry[lsp]`")
+        raise UsageError("--lsp needs the extra `lsp`: install `lint-retry[lsp] @ git+<git-url>`")
     from lint_retry.lsp.server import serve
 
     return serve(request_of(options))
