@@ -20,7 +20,7 @@ from lint_retry.model.source import UnreadableError
 MAX_ROUNDS = 25
 _CHANGED = "it changed on disk during the run"
 
-_Identity = tuple[str, str, str | None]
+_Identity = tuple[str, str, str | None, bool]
 
 
 class Repair(Struct):
@@ -155,7 +155,9 @@ def _contents(repairs: dict[Target, Repair]) -> Drafts:
 
 
 def _identity(finding: Finding) -> _Identity:
-    return finding.code, finding.anchor, finding.cause.label if finding.cause else None
+    """A doubt makes it another finding: a new `raise` leaves an earlier `return` to --strict."""
+    cause = finding.cause.label if finding.cause else None
+    return finding.code, finding.anchor, cause, bool(finding.doubts)
 
 
 def _fault(content: Content, findings: Sequence[Finding]) -> str | None:
