@@ -85,6 +85,8 @@ def retry_statement(catch: Catch) -> tuple[str, list[Edit]] | None:
     template = job.retry_statement if job else None
     if job is None or template is None or frame.is_ruby or handler.form != "clause":
         return None
+    if catch.place.step.context.is_cleanup:
+        return None  # Failed clean-up is no reason to do the work again.
     statement, imports = catch.place.node, list[Edit]()
     if not isinstance(statement, Try) or statement.final:
         return None  # That may send the job again itself.
