@@ -35,12 +35,35 @@ def lines(files):
     return {name: data.splitlines(keepends=True) for name, data in files.items()}
 
 
-def test_findings_are_those_marked(fixture, project):
+def assert_worded_like_a_compilers(finding):
+    phrases = [finding.message, finding.help, *(note.message for note in finding.notes)]
+    phrases += [finding.fix.message] if finding.fix else []
+    phrases += [finding.label] if finding.label else []
+    for phrase in phrases:
+        prose = re.sub(r"`[^`]+`", "code", phrase)
+        assert prose.split(" ") == prose.split(), f"not one tidy line: {phrase!r}"
+        assert not prose.endswith((".", "!", ":", ",")), f"ends in punctuation: {phrase}"
+        assert not re.match(r"(This|The|An?|It) ", prose), f"starts with a capital: {phrase}"
+        assert not re.search(r"[`{}]|\bline \d", prose), f"markup or a line number: {phrase}"
+    assert finding.span.start.row == finding.span.end.row
+    assert finding.span.start < finding.span.end
+
+
+def assert_fix_parses_when_applied_alone(finding):
+    before = Content.read(finding.span.path)
+    after = splice(before, [finding])
+    assert after != before, finding
+    assert_parses(finding.span.path, after.data)
+
+
+def test_findings_are_those_marked_and_well_formed(fixture, project):
+    """One test, so that the later runs find the first in the cache."""
     assert sorted(project.found()) == marks(fixture.files(), "expect")
-
-
-def test_strict_adds_those_marked_strict(fixture, project):
     assert sorted(project.found("--strict")) == marks(fixture.files(), "expect", "strict")
+    for finding in check_paths(strict=True):
+        assert_worded_like_a_compilers(finding)
+        if finding.fix:
+            assert_fix_parses_when_applied_alone(finding)
 
 
 def test_complete_fixes_give_the_twins_and_settle(fixture, project):
@@ -56,35 +79,11 @@ def test_complete_fixes_give_the_twins_and_settle(fixture, project):
         assert_parses(name, data)
 
 
-def test_each_fix_parses_when_applied_alone(fixture):
-    for finding in check_paths(strict=True):
-        if finding.fix:
-            before = Content.read(finding.span.path)
-            after = splice(before, [finding])
-            assert after != before, finding
-            assert_parses(finding.span.path, after.data)
-
-
 def test_flake8_agrees_with_the_command(fixture, project, capsys):
     flake8_main(["--isolated", "--select=LRT", "--jobs=1"])
     plugin = [line.removeprefix("./") for line in capsys.readouterr().out.splitlines()]
     command = project.lint("--quiet", "--output-format=concise").out.splitlines()
     assert sorted(plugin) == sorted(line for line in command if re.match(r"[^:]*\.py:", line))
-
-
-def test_findings_are_worded_like_a_compilers(fixture):
-    for finding in check_paths(strict=True):
-        phrases = [finding.message, finding.help, *(note.message for note in finding.notes)]
-        phrases += [finding.fix.message] if finding.fix else []
-        phrases += [finding.label] if finding.label else []
-        for phrase in phrases:
-            prose = re.sub(r"`[^`]+`", "code", phrase)
-            assert prose.split(" ") == prose.split(), f"not one tidy line: {phrase!r}"
-            assert not prose.endswith((".", "!", ":", ",")), f"ends in punctuation: {phrase}"
-            assert not re.match(r"(This|The|An?|It) ", prose), f"starts with a capital: {phrase}"
-            assert not re.search(r"[`{}]|\bline \d", prose), f"markup or a line number: {phrase}"
-        assert finding.span.start.row == finding.span.end.row
-        assert finding.span.start < finding.span.end
 
 
 def test_the_findings_of_the_demo(project):
