@@ -23,7 +23,8 @@ class Mismatch:
 def mismatch(job: Job) -> Mismatch | None:
     policy, lookalikes = job.policy, job.frame.catalog.lookalikes
     option = policy.evidence
-    if policy.mode is not Mode.LISTED or policy.sees_through_wrapping or option is None:
+    is_listed = policy.mode is Mode.LISTED and policy.listed
+    if not is_listed or policy.sees_through_wrapping or option is None:
         return None
     has_builtin = any(each.name in lookalikes.values() for each in policy.listed)
     is_for_clients = {_library(e.name) for e in policy.listed} <= set(map(_library, lookalikes))
