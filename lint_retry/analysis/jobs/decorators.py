@@ -32,12 +32,13 @@ from lint_retry.model.tree import (
     walk,
 )
 
-_DEEPEST_WRAPPER = 6
+_Followed = set[tuple[Node | None, Node]]
+"""Each use of a wrapper that has been entered, after the use that led to it. Ends a recursion."""
 
 
 def declared_by(decorator: Ref, function: Function) -> Iterator[Declaration]:
     """The jobs that a decorator makes of a function defined in the decorator's frame."""
-    found = list(_applied(decorator, Arguments([decorator.frame.ref(function)]), 0))
+    found = list(_applied(decorator, Arguments([decorator.frame.ref(function)]), None, set()))
     for declaration in found or _guessed(decorator):
         declaration.site = decorator
         yield declaration
@@ -61,7 +62,9 @@ def wrapping_frame(decorator: Value | None, passed: Arguments, frame: Frame) -> 
     return calls.activation(decorator, passed, frame)
 
 
-def _applied(decorator: Ref, passed: Arguments, depth: int) -> Iterator[Declaration]:
+def _applied(
+    decorator: Ref, passed: Arguments, via: Node | None, followed: _Followed
+) -> Iterator[Declaration]:
     value, frame = decorator.value, decorator.frame
     while isinstance(value, Partial) and not isinstance(value.function, Callable):
         keywords = value.arguments.keywords | passed.keywords
@@ -72,8 +75,9 @@ def _applied(decorator: Ref, passed: Arguments, depth: int) -> Iterator[Declarat
             declaration.options = declaration.options | passed.keywords
             declaration.is_certain &= not passed.is_open
             yield declaration
-    elif depth < _DEEPEST_WRAPPER and (inner := wrapping_frame(value, passed, frame)):
-        yield from _inside(inner, passed.positional[0].value, depth + 1)
+    elif (via, decorator.node) not in followed and (inner := wrapping_frame(value, passed, frame)):
+        followed.add((via, decorator.node))
+        yield from _inside(inner, passed.positional[0].value, decorator.node, followed)
 
 
 def _as_library(value: Value | None, site: Ref) -> Value | None:
@@ -85,18 +89,22 @@ def _as_library(value: Value | None, site: Ref) -> Value | None:
     return calls.apply(base, value.made_with or Arguments(), site) if base else value
 
 
-def _inside(wrapper: Frame, target: Value | None, depth: int) -> Iterator[Declaration]:
+def _inside(
+    wrapper: Frame, target: Value | None, via: Node, followed: _Followed
+) -> Iterator[Declaration]:
     """Where a wrapper hands on its function, or a function of its own that calls it."""
     for node in walk(wrapper.node.body):
         if isinstance(node, Function) and _uses(wrapper.child(node), target):
             for decorator in node.decorators:
-                yield from _applied(wrapper.ref(decorator), Arguments([wrapper.ref(node)]), depth)
+                yield from _applied(
+                    wrapper.ref(decorator), Arguments([wrapper.ref(node)]), via, followed
+                )
         elif isinstance(node, Call) and node.arguments:
             passed = calls.arguments(node, wrapper)
             first = passed.positional[0].value if passed.positional else None
             is_closure = isinstance(first, Callable) and first.scope is wrapper
             if first is not None and (first == target or is_closure):
-                yield from _applied(wrapper.ref(node.callee), passed, depth)
+                yield from _applied(wrapper.ref(node.callee), passed, via, followed)
             yield from _added_to_list(node, wrapper)
 
 
