@@ -83,7 +83,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_retry.analysis.jobs.job import Job, Mode
-from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.retries.declared import crossed_limits, crossed_settings, hidden_handlers
 from lint_retry.analysis.retries.lists import mismatch
 from lint_retry.analysis.retries.requests import unsent_requests
@@ -170,7 +169,7 @@ def _idle_options(job: Job, triggers: Triggers) -> Iterator[Finding]:
         return
     automatic = {name: ref for name, ref in options.items() if name in framework.needs_switch}
     if triggers.can_retry:
-        yield from _for_automatic_retries(job, automatic, triggers)
+        yield from _for_automatic_retries(job, automatic, triggers) if automatic else ()
         return
     name, option = next(iter(options.items()))
     at, remedy = _where(job, option), framework.enable_help
@@ -199,10 +198,7 @@ def _idle_options(job: Job, triggers: Triggers) -> Iterator[Finding]:
 def _for_automatic_retries(
     job: Job, options: dict[str, Ref], triggers: Triggers
 ) -> Iterator[Finding]:
-    switch = job.framework.switches[0] if options else ""
-    if not options or is_given(job.declaration.option(switch)):
-        return
-    resends = triggers.resends()
+    switch, resends = job.framework.switches[0], triggers.resends()
     for name, option in options.items():
         if not resends or triggers.reads(name):
             continue
