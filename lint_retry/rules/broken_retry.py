@@ -86,8 +86,9 @@ from functools import partial
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.retries.bypassed import bypassed_handlers
 from lint_retry.analysis.retries.declared import removed_values
-from lint_retry.analysis.retries.exhaustion import bypassed_handlers, dead_handlers
+from lint_retry.analysis.retries.exhaustion import dead_handlers
 from lint_retry.analysis.retries.requests import (
     false_requests,
     follows_sending,

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from math import inf
 
+from lint_retry.analysis.jobs.commands import flag_values, worker_flags
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.documents import flag_values, worker_flags
 from lint_retry.analysis.jobs.settings import setting, settings
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.errors import ErrorClass, library_error

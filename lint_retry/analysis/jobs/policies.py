@@ -2,8 +2,9 @@
 
 from math import inf
 
+from lint_retry.analysis.jobs.commands import flag_values, worker_flags
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.documents import flag_values, unknown, worker_flags
+from lint_retry.analysis.jobs.documents import unknown
 from lint_retry.analysis.jobs.job import Mode, Policy
 from lint_retry.analysis.jobs.settings import setting
 from lint_retry.analysis.jobs.versions import is_at_least

@@ -13,8 +13,8 @@ from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.index.modules import folders_above
 from lint_retry.analysis.jobs.documents import (
     is_for_other_environment,
+    lowercase_words,
     unknown,
-    words_of,
     yaml_module,
 )
 from lint_retry.analysis.mentions import Mention, files_mentioning, mentions, mentions_in, parent_of
@@ -98,7 +98,11 @@ def _at(name: list[str], frame: Frame) -> Iterator[_Found]:
         )
         if ref and is_named and not (is_for_other_environment(environment) or _is_skipped(around)):
             shared = {*folders_above(frame.source.path)} & {*folders_above(ref.frame.source.path)}
-            rank = (len(shared), bool(words_of(environment) & _PRODUCTION), not ref.frame.function)
+            rank = (
+                len(shared),
+                bool(lowercase_words(environment) & _PRODUCTION),
+                not ref.frame.function,
+            )
             yield _Found(ref, tuple(path), rank, any(_is_undecided(each.node) for each in around))
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Literal
 
 from lint_retry.analysis.graph.edges import edges_at
@@ -10,7 +9,6 @@ from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.decorators import declarations_of
 from lint_retry.analysis.jobs.job import Job, Mode
-from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.jobs.readers import read_policy
 from lint_retry.analysis.retries.requests import is_request
 from lint_retry.analysis.retries.tasks import (
@@ -25,7 +23,6 @@ from lint_retry.analysis.values.errors import (
     ErrorClass,
     classes_caught,
     library_error,
-    ordinary_error,
 )
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Caught, External, Known, Ref, truth
@@ -54,7 +51,7 @@ def dead_handlers(module: Frame, jobs: Sequence[Job]) -> Iterator[DeadHandler]:
             continue
         for frame in frames_mentioning(module, jobs, *_spellings(entry.raises, module)):
             error, job = library_error(entry.raises, frame), job_around(frame, jobs)
-            for statement, handler in _handlers(frame):
+            for statement, handler in handlers_in(frame):
                 if all(_names(e, error, framework) for e in classes_caught(handler, frame)):
                     attempt = _Attempt(statement, frame, framework, entry, job)
                     yield from attempt.judge(frame.ref(handler), error)
@@ -67,7 +64,7 @@ def _spellings(path: str, module: Frame) -> set[str]:
     return {name, *(each for each in aliases if calls.imported_name(each, module) == name)}
 
 
-def _handlers(frame: Frame) -> Iterator[tuple[Try, Handler]]:
+def handlers_in(frame: Frame) -> Iterator[tuple[Try, Handler]]:
     statements = (each for each in walk(frame.node.body) if isinstance(each, Try))
     return ((each, handler) for each in statements for handler in each.handlers)
 
@@ -151,7 +148,7 @@ class _Attempt:
         if not isinstance(caught := error.value, Caught):
             return True
         # The error in hand may be the one that an earlier `retry()` gave up with.
-        guarded = (each.body for each, one in _handlers(self.frame) if one is caught.handler)
+        guarded = (each.body for each, one in handlers_in(self.frame) if one is caught.handler)
         earlier = (each for body in guarded for each in self._resends(self._reached(body)))
         return all(
             self.framework.resend.error in calls.arguments(each.node, each.frame).keywords
@@ -164,7 +161,7 @@ class _Attempt:
         paths = (calls.callee_path(e.node, e.frame) for e in places if isinstance(e.node, Call))
         if any(each.startswith((f"{library}.", "def.")) for each in paths):
             return  # It retries in a way that is no decorator's.
-        declarations = [each for place in places for each in _retried_at(place, self.framework)]
+        declarations = [each for place in places for each in retried_at(place, self.framework)]
         options = [each.option(self.entry.reraise_option or "") for each in declarations]
         if options and options[0] and all(each and truth(each.value) for each in options):
             # A result that is refused leaves no error to raise again.
@@ -182,63 +179,8 @@ def _may_be_none(ref: Ref) -> bool:
     return Known(None) in map(frame.value, sources)
 
 
-def _retried_at(place: Place, framework: Framework) -> Iterator[Declaration]:
+def retried_at(place: Place, framework: Framework) -> Iterator[Declaration]:
     for edge in edges_at(place.step, place.frame):
         function, scope = edge.callee.function, edge.callee.parent
         declared = declarations_of(function, scope) if function and scope else ()
         yield from (each for each in declared if each.framework is framework)
-
-
-@dataclass(frozen=True)
-class Bypassed:
-    """A handler for a retried class, which arrives wrapped in another."""
-
-    handler: Ref
-    caught: ErrorClass
-    wrapper: ErrorClass
-    declaration: Declaration
-
-
-def bypassed_handlers(module: Frame) -> Iterator[Bypassed]:
-    for framework in module.catalog.frameworks:
-        entry = framework.exhaustion
-        if not (entry and entry.reraise_option):
-            continue
-        users = set(module.world.files_where("imports", entry.raises.partition(".")[0]))
-        for frame in module.descendants() if _is_near(users, module) else ():
-            for place in _guarded_calls(frame, users):
-                yield from _bypassed_at(place, framework, entry)
-
-
-def _is_near(paths: set[str], module: Frame) -> bool:
-    """Whether a file is one of these, or names one."""
-    names = {p.parent.name if p.stem == "__init__" else p.stem for p in map(PurePosixPath, paths)}
-    return module.source.path in paths or module.mentions(names)
-
-
-def _guarded_calls(frame: Frame, paths: set[str]) -> Iterator[Place]:
-    """The calls in a `try` to what one of these files may define."""
-    for place in places_in(frame.node.body, frame) if any(_handlers(frame)) else ():
-        call, landing = place.node, place.step.on_error
-        if isinstance(call, Call) and landing and isinstance(landing.node, Handler):
-            defining = frame.world.files_where("defines", calls.original_name(call, frame))
-            yield from () if paths.isdisjoint(defining) else [place]
-
-
-def _bypassed_at(place: Place, framework: Framework, entry: Exhaustion) -> Iterator[Bypassed]:
-    frame, landing = place.frame, place.step.on_error
-    assert landing
-    wrapper = library_error(entry.raises, frame)
-    statement = next(each for each, one in _handlers(frame) if one is landing.node)
-    named = [(one, each) for one in statement.handlers for each in classes_caught(one, frame)]
-    if any(each.catches(wrapper) for _, each in named):
-        return
-    for declaration in _retried_at(place, framework):
-        policy = read_policy(declaration)
-        options = declaration.given((entry.reraise_option or "", *entry.replaced_by))
-        is_wrapped = policy.is_retried and policy.attempts_at and declaration.is_certain
-        for handler, caught in named if is_wrapped and not any(map(is_given, options)) else ():
-            retried = policy.listed or [ordinary_error(frame)]
-            is_excluded = any(each.catches(caught) for each in policy.excluded)
-            if any(each.catches(caught) for each in retried) and not is_excluded:
-                yield Bypassed(frame.ref(handler), caught, wrapper, declaration)
