@@ -20,7 +20,7 @@ from lint_retry.model.source import UnreadableError
 MAX_ROUNDS = 25
 _CHANGED = "it changed on disk during the run"
 
-_Identity = tuple[str, str, str | None, bool]
+_Identity = tuple[str, str, str | None]
 
 
 class Repair(Struct):
@@ -124,8 +124,7 @@ class Fixer:
         if not (isinstance(old, Checked) and isinstance(new, Checked) and new.is_whole):
             self._leave(target, "the result could not be analysed")
             return False
-        gone = Counter(map(_identity, old.findings)) - Counter(map(_identity, new.findings))
-        staying = Counter(map(_identity, trial.fixed)) - gone
+        staying = Counter(map(_identity, trial.fixed)) - _gone(old.findings, new.findings)
         for finding in trial.fixed:
             if _identity(finding) in staying:
                 self._refuse(target, finding, "the finding would remain")
@@ -155,9 +154,17 @@ def _contents(repairs: dict[Target, Repair]) -> Drafts:
 
 
 def _identity(finding: Finding) -> _Identity:
-    """A doubt makes it another finding: a new `raise` leaves an earlier `return` to --strict."""
-    cause = finding.cause.label if finding.cause else None
-    return finding.code, finding.anchor, cause, bool(finding.doubts)
+    return finding.code, finding.anchor, finding.cause.label if finding.cause else None
+
+
+def _gone(old: Sequence[Finding], new: Sequence[Finding]) -> Counter[_Identity]:
+    """Those that ended, or fell into doubt: a new `raise` leaves an early `return` to --strict."""
+
+    def count(findings: Sequence[Finding], *, strict: bool) -> Counter[_Identity]:
+        return Counter(_identity(each) for each in findings if strict or not each.doubts)
+
+    ended = count(old, strict=True) - count(new, strict=True)
+    return ended | (count(old, strict=False) - count(new, strict=False))
 
 
 def _fault(content: Content, findings: Sequence[Finding]) -> str | None:
