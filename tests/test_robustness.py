@@ -111,7 +111,7 @@ def test_odd_names_in_any_locale(project, locale, jobs):
     environment = os.environ | locale
     cold = project.spawn("lint-retry", f"--jobs={jobs}", env=environment)
     assert cold[::2] == (1, "")
-    assert cold.out.count("error[LRT101]") == 4
+    assert cold.out.count("warning[LRT101]") == 4
     assert "\x1b" not in cold.out
     assert "\n::" not in cold.out
     assert project.spawn("lint-retry", env=environment) == cold

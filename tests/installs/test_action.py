@@ -93,7 +93,7 @@ def test_no_input_is_pasted_into_a_script():
 def test_a_finding_is_annotated_and_fails_the_step(check, tmp_path, inputs):
     result = check(inputs)
     assert result.returncode == 1, result.stderr
-    annotation = "::error title=LRT101 swallowed-retry,file=app/charge_job.rb,line=6,"
+    annotation = "::warning title=LRT101 swallowed-retry,file=app/charge_job.rb,line=6,"
     assert result.stdout.startswith(annotation)
     assert "app/charge_job.rb:6:3" in (tmp_path / "summary").read_text()
 
