@@ -65,7 +65,8 @@ from functools import partial
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
-from lint_retry.analysis.retries.swallows import can_swallow, doubts_about, is_transient, lost_retry
+from lint_retry.analysis.retries.excuses import doubts_about
+from lint_retry.analysis.retries.swallows import can_swallow, is_transient, lost_retry
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values.errors import ordinary_error
 from lint_retry.model.finding import Finding

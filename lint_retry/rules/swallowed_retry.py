@@ -80,9 +80,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.excuses import doubts_about
 from lint_retry.analysis.retries.swallows import (
     can_swallow,
-    doubts_about,
     is_in_attempt_loop,
     kills_retry,
     lost_retry,

@@ -1,0 +1,122 @@
+"""The doubts about whether a swallow matters."""
+
+from collections.abc import Iterator
+
+from lint_retry.analysis.doubts import ONE_OF_SEVERAL, SAVES_FAILURE
+from lint_retry.analysis.jobs.job import Job, Mode
+from lint_retry.analysis.retries import amends
+from lint_retry.analysis.retries.aftermath import later_work
+from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.stakes import (
+    guarded_work,
+    is_a_sweep,
+    is_main,
+    is_whole_job,
+    only_looks_up,
+)
+from lint_retry.analysis.retries.swallows import (
+    is_asked,
+    is_result_used,
+    is_transient,
+    isolates_item,
+    lets_some_out,
+    names_listed_class,
+)
+from lint_retry.analysis.summaries.raises import raised_in
+from lint_retry.analysis.values.errors import (
+    ErrorClass,
+    library_error,
+)
+
+
+def doubts_about(catch: Catch, lost: ErrorClass | None) -> list[str]:
+    """Why a swallow may be meant, or may do no harm. `lost` is the class that would be retried."""
+
+    def find() -> list[str]:
+        assert catch.job
+        plain = [*_about_job(catch, catch.job), *_about_place(catch), *_about_class(catch, lost)]
+        if plain or catch.job.framework.is_middleware:
+            return plain
+        # These take longer to find, and one is enough.
+        return [*filter(None, [next(_about_work(catch, lost), None)])]
+
+    return catch.frame.world.remember(("doubts", catch, lost), find)
+
+
+def _about_job(catch: Catch, job: Job) -> Iterator[str]:
+    yield from job.policy.doubts
+    if catch.form == "discard_on" and not _is_asked_beside(catch, job):
+        yield "a subclass may discard what its base retries"
+    if job.policy.mode is Mode.OFF:
+        yield "retries are switched off on purpose"
+
+
+def _about_place(catch: Catch) -> Iterator[str]:
+    if any(each.step.context.is_cleanup for each in catch.place.outwards()):
+        yield "it guards clean-up"
+    if isolates_item(catch):
+        yield "it isolates one item of a loop"
+    if catch.place.is_one_of_several:
+        yield ONE_OF_SEVERAL
+    if is_result_used(catch):
+        yield "the result is used, and may tell of the failure"
+
+
+def _about_class(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
+    assert catch.job
+    if any(each.keeps_failure for each in catch.exits_for(lost)):
+        yield "it raises or retries on other paths"
+    if lost is None and catch.job.policy.is_retried:
+        yield "the errors that should be retried get through"
+    elif not catch.is_broad and not names_listed_class(catch):
+        yield "it takes a narrow class that the job does not list"
+    elif not names_listed_class(catch) and lets_some_out(catch):
+        yield "an earlier clause lets chosen errors out"
+
+
+def _about_work(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
+    job = catch.job
+    assert job
+    if not any(guarded_work(catch)):
+        yield "it guards nothing that is seen to fail"
+    if not is_asked(job) and only_looks_up(catch):
+        yield "it guards only look-ups"
+    if any(later_work(catch)):
+        yield "other work follows"
+    if amends.saves_failure(catch):
+        yield SAVES_FAILURE
+    if amends.does_other_work(catch) or amends.saves_a_stand_in(catch):
+        yield "it seems to answer someone, or to do the work another way"
+    if not names_listed_class(catch) and not is_main(catch):
+        yield "most of the job's work lies outside it"
+    if lost and not _may_be_raised(lost, catch):
+        yield f"nothing is seen to raise {lost.label} here"
+    if lost is None and amends.leaves_a_trace(catch):
+        yield "it leaves a trace of the failure"
+    if lost is None and not is_whole_job(catch):
+        yield "the job has other work beside this helper"
+    if job.schedule and not (lost and is_asked(job)):
+        yield "a schedule runs the job again"
+    if is_a_sweep(catch) and not (lost and is_asked(job)):
+        yield "the job takes no arguments, and its next run seems to do the same work"
+    if job.is_only_called_directly:
+        yield "the job is only ever called in place"
+
+
+def _may_be_raised(error: ErrorClass, catch: Catch) -> bool:
+    """A library may raise its own classes, and a network its errors. Any other needs a `raise`."""
+    assert catch.job
+    listed = [each for each in catch.job.policy.listed if catch.receives(each)] or [error]
+    if catch.job.policy.mode is Mode.ALL or names_listed_class(catch):
+        return True
+    transient = [library_error(each, catch.frame) for each in catch.frame.catalog.transient]
+    for each in listed:
+        is_of_library = "@" not in each.name and not each.name.isidentifier()
+        if is_of_library or is_transient(each, catch) or any(map(each.catches, transient)):
+            return True
+    raised = raised_in(catch.guarded.nodes, catch.guarded.frame)
+    return any(each.catches(found.what.error) for found in raised for each in listed)
+
+
+def _is_asked_beside(catch: Catch, job: Job) -> bool:
+    return any(e.kind == "retry" and e.site.frame is catch.ref.frame for e in job.policy.handlers)
