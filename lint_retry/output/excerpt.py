@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from lint_retry.model.source import Source, Span
 from lint_retry.output.gutter import Line, Row
-from lint_retry.output.lines import GAP, Window, line_at
+from lint_retry.output.lines import GAP, Viewport, line_at
 from lint_retry.output.terminal import Paint, Style
 
 _MAX_ROWS = 4
@@ -37,7 +37,7 @@ def excerpt(source: Source, labels: Iterable[Label], paint: Paint) -> Iterator[L
     previous = None
     for row in sorted(underlines):
         if previous == row - 2:
-            yield Row(Window.around(line_at(source, row - 1), 0).text(), row - 1)
+            yield Row(Viewport.around(line_at(source, row - 1), 0).text(), row - 1)
         elif previous not in (None, row - 1):
             yield paint(GAP, Style.FRAME)
         yield from _labelled_line(line_at(source, row), row, underlines[row], paint)
@@ -62,13 +62,13 @@ def _labelled_line(
     line: str, row: int, underlines: list[_Underline], paint: Paint
 ) -> Iterator[Row]:
     """A line that is too long to show all of its labels at once is shown again for the rest."""
-    window = None
+    viewport = None
     for underline in sorted(underlines, key=lambda underline: underline.start):
-        if window is None or not window.holds(underline.start):
-            window = Window.around(line, underline.start)
-            yield Row(window.text(), row)
-        left = window.cell(underline.start)
-        marks = underline.label.mark * max(window.cell(underline.end) - left, 1)
+        if viewport is None or not viewport.holds(underline.start):
+            viewport = Viewport.around(line, underline.start)
+            yield Row(viewport.text(), row)
+        left = viewport.cell(underline.start)
+        marks = underline.label.mark * max(viewport.cell(underline.end) - left, 1)
         for message in underline.messages or [""]:
             yield Row(" " * left + paint(f"{marks} {message}".rstrip(), underline.label.style))
             marks = " " * len(marks)

@@ -24,14 +24,14 @@ def line_at(source: Source, row: int) -> str:
     return source.text[start : source.line_end(start)]
 
 
-class Window(Struct, frozen=True):
+class Viewport(Struct, frozen=True):
     """The part of a line that is shown. Indices count code points from 0."""
 
     line: str
     start: int
 
     @classmethod
-    def around(cls, line: str, index: int) -> "Window":
+    def around(cls, line: str, index: int) -> "Viewport":
         is_early = index < MAX_LINE // 2
         return cls(line, 0 if is_early else max(0, min(index - _LEAD, len(line) - MAX_LINE)))
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from lint_retry.model.finding import Edit, Fix
 from lint_retry.model.source import Position, Source
 from lint_retry.output.gutter import Line, Row
-from lint_retry.output.lines import GAP, Window, line_at
+from lint_retry.output.lines import GAP, Viewport, line_at
 from lint_retry.output.terminal import Paint, Style
 
 _MAX_RUN = 12
@@ -80,7 +80,7 @@ def _first_difference(old: str, new: str) -> int:
 def _run(lines: list[str], top: int | None, sign: str, focus: int, gap: str) -> list[Line]:
     """`focus` is where the first line changes, which must be shown however long the line is."""
     rows: list[Line] = [
-        Row(Window.around(line, 0 if index else focus).text(), top and top + index, sign)
+        Row(Viewport.around(line, 0 if index else focus).text(), top and top + index, sign)
         for index, line in enumerate(lines)
     ]
     if len(rows) > _MAX_RUN:

@@ -8,7 +8,7 @@ from typing import Literal
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.limits import Limit, limit_of
 from lint_retry.analysis.jobs.schedules import schedule_of
-from lint_retry.analysis.jobs.uses import Use, uses_of
+from lint_retry.analysis.jobs.uses import JobUse, uses_of
 from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Ref, path_of, truth
@@ -174,7 +174,7 @@ class Job:
         return framework.interrupts + (framework.thread_interrupts if is_listening else ())
 
     @cached_property
-    def uses(self) -> list[Use]:
+    def uses(self) -> list[JobUse]:
         return list(uses_of(self.home, self.declaration.option("name")))
 
     @cached_property

@@ -5,7 +5,7 @@ from posixpath import basename
 
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.documents import files_near, nearest, yaml_module
-from lint_retry.analysis.jobs.uses import Use, body_of, is_named_in, names_of
+from lint_retry.analysis.jobs.uses import JobUse, body_of, is_named_in, names_of
 from lint_retry.analysis.mentions import around, mentions_in
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls, project_bodies
@@ -19,7 +19,7 @@ _OWN_NAMES = ("name", "self", "self.name", "self.class.name")
 
 
 def schedule_of(
-    job: Declaration, home: Ref, uses: Callable[[], list[Use]], *, repeats_work: bool = True
+    job: Declaration, home: Ref, uses: Callable[[], list[JobUse]], *, repeats_work: bool = True
 ) -> Ref | None:
     """Its uses take a search of the project, so they are asked for last."""
     body = body_of(home)
@@ -41,7 +41,7 @@ def schedule_of(
 
 
 def _scheduled_by(
-    entry: Schedule, job: Declaration, home: Ref, body: Frame, uses: Callable[[], list[Use]]
+    entry: Schedule, job: Declaration, home: Ref, body: Frame, uses: Callable[[], list[JobUse]]
 ) -> Ref | None:
     if matches(job.path, entry.declared_by):
         return job.site
@@ -60,17 +60,17 @@ def _scheduled_by(
     return next(filter(None, (_entry_around(use, entry) for use in found if use.is_sure)), None)
 
 
-def _uses_of_itself(job: Declaration) -> Iterator[Use]:
+def _uses_of_itself(job: Declaration) -> Iterator[JobUse]:
     """A Ruby base class may schedule each of its subclasses, by `class: name`."""
     owner = job.owner
     for body in project_bodies(owner) if owner and job.site.frame.is_ruby else ():
         for node in walk(body.node.body, into_definitions=True):
             match node:
                 case Keyword(name="class" | "klass") if spelling(node.value) in _OWN_NAMES:
-                    yield Use(around(node.start, body.module))
+                    yield JobUse(around(node.start, body.module))
 
 
-def _uses_in_files(home: Ref, entry: Schedule, body: Frame) -> Iterator[Use]:
+def _uses_in_files(home: Ref, entry: Schedule, body: Frame) -> Iterator[JobUse]:
     """The index has neither YAML, nor the code that a schedule keeps in a string."""
     names = names_of(home, None)
     stems = (
@@ -82,10 +82,10 @@ def _uses_in_files(home: Ref, entry: Schedule, body: Frame) -> Iterator[Use]:
         for mention in mentions_in(last_name(body.qualified_name), module):
             node = mention[0].node
             if isinstance(node, Constant) and is_named_in(str(node.value), names, body):
-                yield Use(mention)
+                yield JobUse(mention)
 
 
-def _entry_around(use: Use, entry: Schedule) -> Ref | None:
+def _entry_around(use: JobUse, entry: Schedule) -> Ref | None:
     """A scheduler's call around a job's name, or a time beside it."""
     for ref in use.around:
         if isinstance(ref.node, Call) and called_name(ref.node) in entry.calls:

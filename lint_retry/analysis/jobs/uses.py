@@ -32,7 +32,7 @@ _FEW_FILES = 20
 
 
 @dataclass(frozen=True)
-class Use:
+class JobUse:
     around: Mention
     is_sure: bool = True
     """False for something of the job's name that could not be resolved."""
@@ -72,7 +72,7 @@ def names_of(home: Ref, given: Ref | None) -> set[str]:
     return {body.qualified_name, *full_names(body.qualified_name, body)}
 
 
-def uses_of(home: Ref, given: Ref | None = None, *words: str) -> Iterator[Use]:
+def uses_of(home: Ref, given: Ref | None = None, *words: str) -> Iterator[JobUse]:
     """`words` narrows the search to the files that have them all."""
     body, names = body_of(home), names_of(home, given)
     if body is None:
@@ -93,19 +93,19 @@ def _near(paths: list[str], body: Frame) -> list[str]:
     return [each for each in paths if each in near or each == body.source.path]
 
 
-def _uses(around: Mention, body: Frame, names: set[str]) -> Iterator[Use]:
+def _uses(around: Mention, body: Frame, names: set[str]) -> Iterator[JobUse]:
     ref, outer = around[0], parent_of(around)
     if isinstance(ref.node, Constant):
         if is_named_in(str(ref.node.value), names, body) and not _is_docstring(around):
-            yield Use(around)
+            yield JobUse(around)
     elif isinstance(outer, Assign) and isinstance(outer.value, Import):
         for each in mentions_of_alias(outer, outer.value.member or "", ref.frame.module):
             if refers_to(around[1], body.node):
-                yield Use(each)
+                yield JobUse(each)
     elif not (isinstance(outer, Class) and ref.node in outer.bases):
         is_the_job = refers_to(ref, body.node)
         if is_the_job or (is_the_job is None and isinstance(ref.node, Attribute)):
-            yield Use(around, is_sure=bool(is_the_job))
+            yield JobUse(around, is_sure=bool(is_the_job))
 
 
 def is_named_in(text: str, names: set[str], frame: Frame) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lint_retry.analysis.graph.overrides import subclasses
 from lint_retry.analysis.jobs.decorators import decorator_paths
 from lint_retry.analysis.jobs.settings import setting
-from lint_retry.analysis.jobs.uses import Use, uses_of
+from lint_retry.analysis.jobs.uses import JobUse, uses_of
 from lint_retry.analysis.mentions import files_mentioning
 from lint_retry.analysis.scopes.kinds import Transaction, of_kind
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
@@ -110,7 +110,7 @@ def _entered(frame: Frame, hook: Hook) -> Hooked | None:
     return Hooked(hook, scope.ref(function), function, frame) if is_hook else None
 
 
-def _is_given(use: Use) -> bool:
+def _is_given(use: JobUse) -> bool:
     """In a list at the top of a file, and not called there."""
     return use.is_sure and not use.is_called and not use.around[0].frame.function
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.jobs.uses import Use
+from lint_retry.analysis.jobs.uses import JobUse
 from lint_retry.analysis.mentions import Mention, mentions_in, refers_to
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Known, Ref, Type
@@ -82,7 +82,9 @@ def _may_run(mention: Mention, definition: Function | Class, job: Job) -> bool:
         return False
     if isinstance(ref.node, Constant):  # As `getattr` or `constantize` would take it.
         return ref.value == Known(last_name(definition.name)) and isinstance(user, Call | Attribute)
-    is_sent = isinstance(user, Attribute) and any(each in queueing for each in Use(mention).methods)
+    is_sent = isinstance(user, Attribute) and any(
+        each in queueing for each in JobUse(mention).methods
+    )
     return not is_sent and _may_be(ref, definition)
 
 
