@@ -551,7 +551,7 @@ class Sender(Entry, frozen=True, kw_only=True):
     loads_records: bool = False
     """A record among the arguments is sent as its key, and loaded again by the worker."""
     is_mail: bool = False
-    """It sends mail, for which a record that is only updated is a doubt."""
+    """It sends mail, which needs an update only if it names a field that is set."""
 
 
 class Deferral(Entry, frozen=True, kw_only=True):
@@ -620,14 +620,27 @@ class Write(Entry, frozen=True, kw_only=True):
 
     calls: Patterns
     """Paths of the call."""
-    unless: Patterns = ()
-    """Paths that match `calls` and write nothing."""
     change: Literal["creates", "updates"] = "updates"
     """What it does to the record."""
     record: Parameter | Literal["receiver"] | None = None
     """The argument or receiver that is written, if it is not only the result."""
     unless_false: str | None = None
     """A keyword that stops it from writing."""
+    fields: Parameter | Literal["keywords"] | None = None
+    """The argument that names the fields which it sets, or that its keywords do."""
+
+
+class States(Entry, frozen=True, kw_only=True):
+    """Ruby: a declaration that gives a model methods such as `pack!`, which write its state."""
+
+    declared_by: str
+    """A call in the model's body. Its first argument, or its first keyword, is the column."""
+    events: str | None = None
+    """The call in its block that names such a method. Without one, the column's values do."""
+    column: str | None = None
+    """The keyword that names the column instead."""
+    default_column: str | None = None
+    """The column, if none is named."""
 
 
 class Database(Entry, frozen=True, kw_only=True):
@@ -642,6 +655,9 @@ class Database(Entry, frozen=True, kw_only=True):
     builds: Patterns = ()
     """Calls, besides a model's constructor, that make a record which is not saved yet."""
     writes: tuple[Write, ...] = ()
+    states: tuple[States, ...] = ()
+    missing: Patterns = ()
+    """The errors for a row that is not found."""
     reads: Patterns = ()
     """Calls that read rows."""
     keys: Names = ()

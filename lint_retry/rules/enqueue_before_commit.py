@@ -72,10 +72,15 @@ It is a **warning** when all of these hold:
 
 1. A transaction is open, in this function or in a caller.
 2. Nothing defers the job, and its queue is not in the same database.
-3. The job is given a record that the transaction has written, or that record's key.
+3. The job is given the key of a record that the transaction has written, or Active Job the record.
 4. The job reads the database, or Active Job is handed the record itself.
 5. The job has no delay, or one under 5 seconds. A delay of unknown length counts as long.
-6. It is not mail about a record that is only updated.
+6. The record is new, or the job reads a field that the transaction sets.
+
+The fields that are set are the attributes assigned before a `save`, those named to `update` or in
+`update_fields`, and the column and states of an enum or a state machine's event. They are compared
+by name with the job's attributes and queries. Where any field may have changed, as in a callback
+or a form's `save`, reading any field of a row is enough, except in mail.
 
 [Transactions](../frameworks.md#transactions) lists what opens a transaction, and what defers a job
 in each version of a library. The finding is on the enqueue if that is in the file of the
@@ -85,11 +90,13 @@ other callers.
 These are doubts, which only `--strict` reports:
 
 - enqueues that fail only 3 or 6;
+- a row that may be new, if the job names the error for a missing row and retries on it;
+- a block that always rolls back;
 - those for which a version, a setting, a base class or the queue adapter is not known;
 - `post_save` receivers whose model is not seen to be saved in a transaction, or whose job
   reads neither that model nor one that the receiver writes.
 
-Which fields a job needs is not followed, so it may be reported for an update that it does not use.
+A field that only a template reads, or a method that cannot be resolved, is not seen.
 
 ## Fix
 

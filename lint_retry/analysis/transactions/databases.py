@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from lint_retry.analysis.graph.places import places_in, reach
+from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
@@ -43,13 +43,21 @@ def models_in(node: Node, frame: Frame, database: Database) -> Iterator[tuple[No
             yield node, owner
 
 
-def write_of(call: Call, frame: Frame, database: Database) -> Write | None:
+def write_entry(call: Call, frame: Frame, database: Database) -> Write | None:
     paths = paths_of(call, frame, database)
-    for write in database.writes:
-        if any(matches(each, write.calls) and not matches(each, write.unless) for each in paths):
-            flag = calls.arguments(call, frame).keywords.get(write.unless_false or "")
-            return None if flag and truth(flag.value) is False else write
-    return None
+    return next((e for e in database.writes if any(matches(p, e.calls) for p in paths)), None)
+
+
+def write_of(call: Call, frame: Frame, database: Database) -> Write | None:
+    """Its entry, unless it is told not to write."""
+    write = write_entry(call, frame, database)
+    flag = write and calls.arguments(call, frame).keywords.get(write.unless_false or "")
+    return None if flag and truth(flag.value) is False else write
+
+
+def is_read(node: Node, frame: Frame, database: Database) -> bool:
+    paths = paths_of(node, frame, database) if isinstance(node, Call) else ()
+    return any(matches(each, database.reads) for each in paths)
 
 
 def builds(ref: Ref, database: Database) -> bool:
@@ -61,13 +69,10 @@ def builds(ref: Ref, database: Database) -> bool:
     return any(matches(each, database.builds) for each in paths_of(call, ref.frame, database))
 
 
-def reads_in(frame: Frame, database: Database) -> Iterator[Ref]:
+def reads_in(frame: Frame, database: Database) -> Iterator[Place]:
     """The queries that a function makes, itself or below, nearest first."""
-    for place in reach(places_in(frame.node.body, frame)):
-        if isinstance(call := place.node, Call) and any(
-            matches(each, database.reads) for each in paths_of(call, place.frame, database)
-        ):
-            yield place.ref
+    places = reach(places_in(frame.node.body, frame))
+    return (each for each in places if is_read(each.node, each.frame, database))
 
 
 def may_read(model: Type, frame: Frame, database: Database) -> bool:

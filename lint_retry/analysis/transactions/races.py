@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from math import inf
 
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.flow.solver import preceding, steps_of
@@ -12,10 +13,12 @@ from lint_retry.analysis.graph.wrapping import block_calls
 from lint_retry.analysis.scopes.kinds import CommitHook, Transaction, of_kind
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
 from lint_retry.analysis.scopes.points import Point, Regions
+from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.analysis.transactions.databases import may_read, reads_in
 from lint_retry.analysis.transactions.deferrals import doubts_of_deferral
 from lint_retry.analysis.transactions.hooks import saved_in_transaction
+from lint_retry.analysis.transactions.needs import Needs
 from lint_retry.analysis.transactions.openings import Opening, is_commit, openings_in
 from lint_retry.analysis.transactions.records import Records
 from lint_retry.analysis.transactions.sends import Send, send_of, senders
@@ -24,7 +27,7 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, Type
 from lint_retry.catalog.schema import Database
-from lint_retry.model.tree import Call, Name, called_name, walk
+from lint_retry.model.tree import Assign, Call, Name, With, called_name, walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +38,7 @@ class Race:
     send: Send
     written: Written | None
     read: Ref | None
-    """None if the job is handed the record itself."""
+    """The job's query or, for an update, its use of a field."""
     saved_at: Ref | None
     """What opens the transaction of a signal's receiver."""
     doubts: list[str]
@@ -90,27 +93,48 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     writes = Writes(records, database, stores_write=opening.is_implicit)
     if hooked and (change := hooked.hook.change):
         for record in hooked.records:
-            writes.add(records.of(record), hooked.site, is_new=change == "creates")
+            writes.add(records.of(record), Written(hooked.site, is_new=change == "creates"))
     for places in _run_before(opening, route, frames)[:depth]:
         writes.look_at(places, given)
     keyed = {each[:-1] for each in given if each[1:] and each[-1] in database.keys}
-    written = writes.among(given | keyed)
+    changes = writes.among(given | keyed)
     is_by_sender = hooked is not None and bool(hooked.hook.saved_by)
-    if written is None:
+    if not changes:
         if opening.is_implicit or is_by_sender or depth < len(route):
             return None
         doubts.append("the job is given no record that the transaction is seen to write")
-    elif send.sender.is_mail and not written.is_new:
-        doubts.append("the mail may not need what has changed")
+    elif not (send.sender.loads_records or writes.among(keyed)):
+        doubts.append("the record travels with the job, which need not load it")
 
     is_loaded = send.sender.loads_records and writes.among(given)
     job = send.frame
-    read = next(reads_in(job, database), None) if job and not is_loaded else None
-    if not (is_loaded or read):
+    query = next(reads_in(job, database), None) if job and not is_loaded else None
+    if not (is_loaded or query):
         is_literal = all(isinstance(each.value, Known) for each in send.arguments)
         if is_literal or not send.sender.loads_records:
             return None
         doubts.append("the job is not seen to read the database")
+
+    written, read = next(iter(changes), None), query.ref if query else None
+    needs = Needs(send, job, database) if job else None
+    if written and not written.is_new:
+        # What a hook is handed may have been changed before.
+        changes = changes if hooked else list(map(writes.narrowed, changes))
+        # Mail takes an address from any record, which says nothing of what has changed.
+        reads = (
+            (each, needs.read_of(each.fields))
+            for each in changes
+            if needs and (each.fields or not send.sender.is_mail)
+        )
+        if needed := next((pair for pair in reads if pair[1]), None):
+            written, read = needed
+        else:
+            doubts.append("the job is not seen to read a field that has changed")
+    may_be_new = written and (written.is_new or written.fields is None)
+    if may_be_new and needs and needs.retries_if_missing(query):
+        doubts.append("the job retries when it does not find the row")
+    if _always_rolls_back(opening):
+        doubts.append("the transaction always rolls back")
 
     saved_at = None
     if hooked and is_by_sender:
@@ -123,6 +147,14 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     if reached.is_one_of_several:
         doubts.append(ONE_OF_SEVERAL)
     return Race(opening, route, send, written, read, saved_at, doubts)
+
+
+def _always_rolls_back(opening: Opening) -> bool:
+    site, frame = opening.site.node, opening.site.frame
+    blocks = [e.body for e in walk(frame.node.body) if isinstance(e, With) and e.manager is site]
+    if isinstance(site, Call) and site.block and not opening.hooked:
+        blocks.append(site.block.body)
+    return any({each.kind for each in exits(body, frame)} == {"raise"} for body in blocks)
 
 
 def _has_its_own(point: Point) -> bool:
@@ -139,7 +171,9 @@ def _run_before(opening: Opening, route: list[Point], frames: list[Frame]) -> li
         body = frame.node.body
         own = opening.points if point is route[0] else regions(point.frame).points
         earlier = preceding(point.step, steps_of(body, point.frame), point.frame)
-        steps = [each for each in earlier if each.rank <= own[0].step.rank or opening.is_implicit]
+        # What is assigned before the transaction begins is saved in it all the same.
+        first = inf if opening.is_implicit else own[0].step.rank
+        steps = [each for each in earlier if each.rank <= first or isinstance(each.node, Assign)]
         ends = {each.step for each in own if database.commits and commits.at(each)}
         last = next((at for at, each in enumerate(steps) if each in ends), None)
         found = found if last is None else [[] for _ in found]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
+from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.values import attributes, calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Instance, Items, Ref, Table
@@ -41,6 +42,7 @@ class Records:
         self._callers: dict[Frame, Ref] = {}
         self._followed: Counter[Call] = Counter()
         self._found: dict[Ref, set[Identity]] = {}
+        self._frames: dict[Place, Frame] = {}
 
     def enter(self, call: Ref, callee: Frame) -> Frame:
         """The callee with this call's own arguments, which a summary's frame may not have."""
@@ -52,6 +54,14 @@ class Records:
             inner = calls.activation(function, calls.arguments(node, frame), frame) or callee
         self._callers.setdefault(inner, call)
         return inner
+
+    def frame_at(self, place: Place) -> Frame:
+        """A place's frame, entered by each call on the way there."""
+        if (caller := place.caller) is None:
+            return place.frame
+        if caller not in self._frames or self._frames[caller].node is not place.frame.node:
+            self._frames[caller] = self.enter(self.frame_at(caller).ref(caller.node), place.frame)
+        return self._frames[caller]
 
     def of(self, ref: Ref) -> set[Identity]:
         if ref not in self._found:

@@ -1,0 +1,122 @@
+"""What a job needs of the row that it loads, and whether it is ready not to find it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from lint_retry.analysis.graph.places import Place, places_in, reach
+from lint_retry.analysis.jobs.active_job import handlers_of
+from lint_retry.analysis.jobs.job import Job, Mode, Policy
+from lint_retry.analysis.jobs.policies import declared_policy
+from lint_retry.analysis.summaries.exits import exits
+from lint_retry.analysis.transactions.databases import is_read
+from lint_retry.analysis.transactions.records import Records
+from lint_retry.analysis.transactions.sends import Send
+from lint_retry.analysis.values.errors import ErrorClass, classes_caught
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Ref
+from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.schema import Database
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Constant,
+    Handler,
+    Keyword,
+    Node,
+    walk,
+)
+
+
+class Needs:
+    def __init__(self, send: Send, job: Frame, database: Database) -> None:
+        self._send, self._job, self._database = send, job, database
+
+    def read_of(self, fields: frozenset[str] | None) -> Ref | None:
+        """Where the job reads one of these fields or, for None, any field of a row."""
+        if fields is None:
+            return next(self._uses_of_rows(), None)
+        wanted = set(map(_field, fields))
+        return next((ref for name, ref in self._named if name in wanted), None)
+
+    @cached_property
+    def _named(self) -> list[tuple[str, Ref]]:
+        """The attributes that it reads, and the names that its queries are given."""
+        found = []
+        for place in self._functions():
+            frame = place.frame
+            for node in _loads(place):
+                if isinstance(node, Attribute):
+                    found.append((_field(node.name), frame.ref(node)))
+                elif isinstance(node, Call) and is_read(node, frame, self._database):
+                    found += ((_field(each), frame.ref(node)) for each in _words(node))
+        return found
+
+    def _uses_of_rows(self) -> Iterator[Ref]:
+        database, records = self._database, Records(self._database)
+        for place in self._functions():
+            frame = records.frame_at(place)
+            for node in _loads(place):
+                if isinstance(node, Attribute) and node.name not in database.keys + database.same:
+                    origins = (each[0] for each in records.of(frame.ref(node.owner)))
+                    if any(map(self._is_loaded, origins)):
+                        yield frame.ref(node)
+
+    def _is_loaded(self, origin: object) -> bool:
+        if isinstance(origin, Ref):
+            return is_read(origin.node, origin.frame, self._database)
+        return self._send.sender.loads_records and origin is self._job.node
+
+    def _functions(self) -> Iterator[Place]:
+        """The first place of each that the job reaches."""
+        seen = set()
+        for place in reach(places_in(self._job.node.body, self._job)):
+            if place.frame not in seen:
+                seen.add(place.frame)
+                yield place
+
+    def retries_if_missing(self, read: Place | None) -> bool:
+        """Whether it names the error for a missing row, and has another run for that."""
+        declared, frame = self._send.job, self._job
+        if declared.framework.has_adapter:
+            handlers = (each for each in handlers_of(declared) if self._has_missing(each.classes))
+            if (first := next(handlers, None)) and first.kind == "retry":
+                return True
+        elif self._has_missing(declared_policy(declared).listed):
+            return True
+        job = Job("", declared, Policy(Mode.EXPLICIT), frame, frame.node.body, declared.site)
+        for place in read.outwards() if read else ():
+            landing = place.step.on_error
+            while landing:
+                node = landing.node
+                if type(node) is Handler and self._has_missing(classes_caught(node, place.frame)):
+                    return any(e.kind == "request" for e in exits(node.body, place.frame, job))
+                landing = landing.on_error
+        return False
+
+    def _has_missing(self, classes: list[ErrorClass]) -> bool:
+        return any(matches(each.name, self._database.missing) for each in classes)
+
+
+def _loads(place: Place) -> Iterator[Node]:
+    """The nodes of a function, without those that are only assigned to."""
+    stored: set[Node] = set()
+    for node in walk(place.body):
+        if isinstance(node, Assign) and not node.operator:
+            stored.update(node.targets)
+        elif node not in stored:
+            yield node
+
+
+def _words(query: Call) -> Iterator[str]:
+    """`filter(route__depot=...)` and `pluck(:address)`."""
+    for node in walk(query.arguments):
+        if isinstance(node, Keyword):
+            yield from node.name.split("__")
+        elif isinstance(node, Constant) and isinstance(node.value, str):
+            yield node.value
+
+
+def _field(name: str) -> str:
+    """`paid?` reads `paid`, and `depot` reads `depot_id`."""
+    return name.removesuffix("?").removesuffix("_id")

@@ -1,0 +1,66 @@
+"""The methods that an enum or a state machine gives a model, and the fields that they set."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
+from lint_retry.analysis.transactions.databases import paths_of
+from lint_retry.analysis.values import attributes, calls
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Known, Ref, members, named_parts
+from lint_retry.analysis.values.world import World
+from lint_retry.catalog.schema import Database, States
+from lint_retry.model.tree import Assign, Attribute, Call, Class, Constant, called_name, walk
+
+
+def state_fields(call: Call, frame: Frame, database: Database) -> frozenset[str]:
+    """For `pack!`, the column and the states of each model that declares it."""
+    name, world = called_name(call), frame.world
+    if not (database.states and name.endswith("!") and paths_of(call, frame, database)):
+        return frozenset()
+    words, declare = [e.declared_by for e in database.states], partial(_declared, database)
+    paths = (each for each in world.mentioning(name[:-1]) if world.has_term(each, *words))
+    tables = (world.shared(("states", database.name), each, declare) for each in paths)
+    return frozenset(field for table in tables for field in table.get(name[:-1], ()))
+
+
+def _declared(database: Database, world: World) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = defaultdict(set)
+    entries, module = {e.declared_by: e for e in database.states}, world.module(world.path)
+    for body in module.descendants() if module else ():
+        for call in attributes.class_calls(body) if isinstance(body.node, Class) else ():
+            if entry := entries.get(called_name(call)):
+                for name, fields in (_events if entry.events else _values)(call, body, entry):
+                    found[name] |= fields
+    return found
+
+
+def _values(call: Call, body: Frame, _entry: States) -> Iterator[tuple[str, set[str]]]:
+    """`enum :status, [:packed]`, `enum :status, packed: 1` and `enum status: {packed: 1}`."""
+    passed = calls.arguments(call, body)
+    if passed.positional:
+        first, *rest = passed.positional
+        columns = dict.fromkeys(_names(first), _names(rest[0]) if rest else [*passed.keywords])
+    else:
+        columns = {column: _names(ref) for column, ref in passed.keywords.items()}
+    for column, values in columns.items():
+        yield from ((each, {column, *values}) for each in values)
+
+
+def _events(call: Call, body: Frame, entry: States) -> Iterator[tuple[str, set[str]]]:
+    passed = calls.arguments(call, body)
+    given = passed.keywords.get(entry.column or "") or next(iter(passed.positional), None)
+    columns = (_names(given) if given else []) or filter(None, [entry.default_column])
+    shared = set(columns)
+    for event in walk(call.block.body if call.block else ()):
+        if isinstance(event, Call) and called_name(event) == entry.events and event.arguments:
+            inside = list(walk(event.block.body if event.block else ()))
+            states = {str(each.value) for each in inside if isinstance(each, Constant)}
+            targets = (e for each in inside if isinstance(each, Assign) for e in each.targets)
+            fields = shared | states | {e.name for e in targets if isinstance(e, Attribute)}
+            yield from ((each, fields) for each in _names(body.ref(event.arguments[0])))
+
+
+def _names(ref: Ref) -> list[str]:
+    values = (each.value for each in members(ref))
+    return [*named_parts(ref.value), *(str(e.value) for e in values if isinstance(e, Known))]
