@@ -13,5 +13,5 @@ huey = RedisHuey(url=os.environ["REDIS_URL"], store_none=True, store_intermediat
 def charge(order_id):
     try:
         return gateway.charge(order_id)
-    except ConnectionError:  # expect: LRT101
+    except Exception:  # expect: LRT101
         log.exception("could not charge order %s", order_id)
