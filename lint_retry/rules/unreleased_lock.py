@@ -57,7 +57,7 @@ lock. A function that never releases its lock is taken to hand it on.
 These are doubts, which only `--strict` reports:
 
 - an object of unknown class with `acquire` and `release`;
-- other code may be meant to release it;
+- other code may be meant to release it, as when the function does so only in a handler;
 - only an unresolved call in clean-up can fail;
 - the function then discards the lock.
 

@@ -200,12 +200,19 @@ class _Holding:
         lock = self.hold.lock
         if lock.is_guess:
             yield "what kind of lock it is cannot be read"
-        if self.is_handed_on or (escape.what.kind == "exit" and self._may_be_passed_on):
+        is_left = self.is_handed_on or self._only_rolls_back
+        if is_left or (escape.what.kind == "exit" and self._may_be_passed_on):
             yield "other code may be meant to release it"
         if escape.point.step.context.is_cleanup and not escape.what.is_shown:
             yield "only its clean-up can fail"
         if self._is_discarded:
             yield "the function then discards the lock, so nothing may want it again"
+
+    @cached_property
+    def _only_rolls_back(self) -> bool:
+        """It releases in handlers alone, so success leaves the lock held even if it never ends."""
+        made = [each for each in self.paths.edges if each.node in self.releases]
+        return bool(made) and all(e.context.handler and e not in self.steps for e in made)
 
     @cached_property
     def _may_be_passed_on(self) -> bool:
