@@ -83,3 +83,17 @@ def test_a_cause_in_a_project_that_the_job_depends_on(project):
     [silenced] = with_cause_comment("shop/guards.py", "# lint-retry: ignore[LRT101]").values()
     project.write({"lib/guards.py": silenced})
     assert project.found("lib") == project.found("worker") == []
+
+
+def test_waits_below_one_call_are_told_apart(project):
+    project.write(
+        {
+            "post.py": "import requests\n\n"
+            "def sign_in(url):\n    requests.get(url)\n\n"
+            "def send(url):\n    sign_in(url)\n    requests.post(url)\n",
+            "tasks.py": "from celery import shared_task\nfrom post import send\n\n"
+            "@shared_task\ndef notify(url):\n    send(url)\n",
+        }
+    )
+    homes = [each["message"].split("`")[1] for each in project.json("--select=LRT205")]
+    assert sorted(homes) == ["send", "sign_in"]

@@ -92,7 +92,9 @@ def _finding(job: Job, reached: Reached[UnboundedWait], chain: list[Ref], at: Re
     wait, stall = reached.what, Stall(reached)
     name = wait.entry.name
     is_below = at is not chain[-1]
-    subject = f"the {name} below this call" if is_below else f"this {name}"
+    # One call can lead to several waits, which their homes tell apart.
+    home = chain[-1].frame.qualified_name
+    subject = f"the {name} that this leads to in `{home}`" if is_below else f"this {name}"
     return report(
         "LRT205",
         at,
