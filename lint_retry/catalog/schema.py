@@ -628,6 +628,8 @@ class Write(Entry, frozen=True, kw_only=True):
     """A keyword that stops it from writing."""
     fields: Parameter | Literal["keywords"] | None = None
     """The argument that names the fields which it sets, or that its keywords do."""
+    stores_all: bool = False
+    """Without arguments it stores every field as it was loaded, changed or not."""
 
 
 class States(Entry, frozen=True, kw_only=True):

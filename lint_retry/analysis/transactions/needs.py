@@ -1,14 +1,14 @@
 """What a job needs of the row that it loads, and whether it is ready not to find it."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from itertools import chain
 
 from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.active_job import handlers_of
 from lint_retry.analysis.jobs.job import Job, Mode, Policy
 from lint_retry.analysis.jobs.policies import declared_policy
 from lint_retry.analysis.summaries.exits import exits
-from lint_retry.analysis.transactions.databases import is_read
+from lint_retry.analysis.transactions.databases import is_read, write_of
 from lint_retry.analysis.transactions.records import Records
 from lint_retry.analysis.transactions.sends import Send
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught
@@ -37,10 +37,22 @@ class Needs:
         if fields is None:
             return next(self._uses_of_rows(), None)
         wanted = set(map(_field, fields))
-        return next((ref for name, ref in self._named if name in wanted), None)
+        names = self._job.world.remember(
+            ("names read", self._job, self._database.name), self._names
+        )
+        named = (ref for name, ref in names if name in wanted)
+        is_possible = any(each.stores_all for each in self._database.writes)
+        stored = filter(self._stores_all, self._uses_of_rows()) if is_possible else ()
+        return next(chain(named, stored), None)
 
-    @cached_property
-    def _named(self) -> list[tuple[str, Ref]]:
+    def _stores_all(self, use: Ref) -> bool:
+        """Saving a row whole puts the old value of every field back."""
+        frame = use.frame
+        made = (e for e in walk(frame.node.body) if isinstance(e, Call) and e.callee is use.node)
+        writes = (write_of(each, frame, self._database) for each in made if not each.arguments)
+        return any(each and each.stores_all for each in writes)
+
+    def _names(self) -> list[tuple[str, Ref]]:
         """The attributes that it reads, and the names that its queries are given."""
         found = []
         for place in self._functions():
