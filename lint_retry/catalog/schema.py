@@ -705,6 +705,8 @@ class Library(Entry, frozen=True, kw_only=True):
     """Ruby: calls that lend, or hand to their block, what the block of their receiver makes."""
     lazy: Patterns = ()
     """Blocking calls that wait only as their result is iterated or entered."""
+    pipes: Patterns = ()
+    """Python: objects that stand for the whole of a pipeline which `|` makes of them."""
     infallible: Patterns = ()
     """Calls that raise nothing in a correct program, so that they cannot skip a release."""
     switches: Patterns = ()

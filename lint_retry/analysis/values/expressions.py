@@ -28,6 +28,7 @@ from lint_retry.analysis.values.kinds import (
     number,
     truth,
 )
+from lint_retry.catalog.patterns import matches
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -223,6 +224,9 @@ def _combination(node: Operation, frame: "Frame") -> Value | None:
     if first is not None and second is not None:
         compute = _ARITHMETIC.get(node.operator)
         return Known(compute(float(first), second)) if compute and second else None
+    for each in (left, right) if node.operator == "|" else ():
+        if isinstance(each, External) and matches(each.path, frame.catalog.pipes):
+            return each
     if node.operator == "|" or (node.operator == "+" and Items in (type(left), type(right))):
         return Items([frame.ref(operand) for operand in node.operands])
     return None
