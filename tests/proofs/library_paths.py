@@ -33,6 +33,10 @@ STANDS_FOR = {
     "docker.DockerClient().images": "docker.models.images.ImageCollection",
     "docker.DockerClient().networks": "docker.models.networks.NetworkCollection",
     "docker.DockerClient().volumes": "docker.models.volumes.VolumeCollection",
+    "elasticsearch.Elasticsearch().indices": "elasticsearch.client.IndicesClient",
+    "git.Repo().remotes": "git.util.IterableList",
+    "git.Repo().remotes.origin": "git.Remote",
+    "git.Repo().remotes.upstream": "git.Remote",
     "github.Repository.Repository().get_issue()": "github.Issue.Issue",
     "github.Repository.Repository().get_pull()": "github.PullRequest.PullRequest",
     "google.cloud.bigquery.Client().load_table_from_dataframe()": "google.cloud.bigquery.LoadJob",
@@ -51,6 +55,8 @@ STANDS_FOR = {
     "redis.Redis().lock()": "redis.lock.Lock",
     "trio.open_memory_channel()[]": "trio.MemoryReceiveChannel",
     "trio.open_nursery()": "trio.Nursery",
+    "twilio.rest.Client().calls": "twilio.rest.api.v2010.account.call.CallList",
+    "twilio.rest.Client().messages": "twilio.rest.api.v2010.account.message.MessageList",
 }
 
 _STEP = re.compile(r"\(\)|\[\]|\.[\w*]+")

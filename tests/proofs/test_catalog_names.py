@@ -23,7 +23,7 @@ NOT_INSTALLED = {
 # Left out of the requirements, for their size or that of their dependencies.
 TOO_LARGE = (
     "{chromadb,dashscope,googleapiclient,huggingface_hub,kubernetes,langchain_*,langfuse}.**",
-    "{litellm,llama_index,pinecone,pymilvus,qdrant_client,supabase,trafilatura}{,.**}",
+    "{langgraph,litellm,llama_index,pinecone,pymilvus,qdrant_client,supabase,trafilatura}{,.**}",
 )
 
 # Objects whose methods are made at run time, from a service's description.
