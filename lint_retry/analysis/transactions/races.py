@@ -13,7 +13,6 @@ from lint_retry.analysis.graph.wrapping import block_calls
 from lint_retry.analysis.scopes.kinds import CommitHook, Transaction, of_kind
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
 from lint_retry.analysis.scopes.points import Point, Regions
-from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.analysis.transactions.databases import may_read, reads_in
 from lint_retry.analysis.transactions.deferrals import doubts_of_deferral
@@ -27,7 +26,7 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, Type
 from lint_retry.catalog.schema import Database
-from lint_retry.model.tree import Assign, Call, Name, With, called_name, walk
+from lint_retry.model.tree import Assign, Call, Jump, Name, Raise, With, called_name, walk
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +153,8 @@ def _always_rolls_back(opening: Opening) -> bool:
     blocks = [e.body for e in walk(frame.node.body) if isinstance(e, With) and e.manager is site]
     if isinstance(site, Call) and site.block and not opening.hooked:
         blocks.append(site.block.body)
-    return any({each.kind for each in exits(body, frame)} == {"raise"} for body in blocks)
+    raising = (body for body in blocks if body and isinstance(body[-1], Raise))
+    return any(not any(isinstance(each, Jump) for each in walk(body)) for body in raising)
 
 
 def _has_its_own(point: Point) -> bool:
