@@ -176,13 +176,14 @@ class Lowering(ExpressionLowering):
     def visit_call(self, node: Syntax) -> Node:
         start, end = self.span(node)
         receiver, method = node.child_by_field_name("receiver"), node.child_by_field_name("method")
-        name_start, name_end = self.span(method) if method else (end, end)
+        listed = node.child_by_field_name("arguments")
+        # `a.(b)` has no name. Its callee must not reach over the arguments and the block.
+        name_start, name_end = self.span(method) if method else (self.span(listed or node)[0],) * 2
         name, owner = self._text[name_start:name_end] or "call", receiver and self.visit(receiver)
         if owner is None or (type(owner) is Name and owner.id == "Kernel"):
             callee: Node = Name(start, name_end, name)
         else:
             callee = Attribute(start, name_end, owner, name)
-        listed = node.child_by_field_name("arguments")
         arguments = self._arguments(listed) if listed else []
         if name in _RAISES and isinstance(callee, Name):
             return Raise(start, end, arguments[0] if arguments else None, arguments[1:])
