@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.mentions import full_names
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.attributes import ancestors, class_calls, type_of
+from lint_retry.analysis.values.attributes import (
+    ancestors,
+    calls_naming,
+    is_public,
+    type_of,
+)
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Callable, External, Ref, Type
 from lint_retry.analysis.values.world import World
@@ -17,7 +22,6 @@ from lint_retry.model.tree import (
     Attribute,
     Call,
     Class,
-    Constant,
     Function,
     Node,
     called_name,
@@ -160,19 +164,8 @@ def _describes(point: EntryPoint, function: Function, scope: Frame) -> bool:
 
 
 def _is_exposed(point: EntryPoint, function: Function, body: Frame) -> bool:
-    is_public = not function.is_static
-    for call in class_calls(body) if is_public else ():
-        name = called_name(call)
-        is_named = any(
-            each is function or (isinstance(each, Constant) and each.value == function.name)
-            for each in call.arguments
-        )
-        if is_named and matches(name, point.named_by):
-            return True
-        applies = is_named or (not call.arguments and call.start < function.start)
-        if applies and name in ("private", "protected", "public"):
-            is_public = name == "public"
-    return is_public
+    naming = () if function.is_static else calls_naming(function, body)
+    return is_public(function, body) or any(matches(called_name(e), point.named_by) for e in naming)
 
 
 def _lineage(owner: Type) -> Iterator[str]:

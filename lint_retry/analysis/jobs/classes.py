@@ -7,7 +7,7 @@ from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.jobs.resolution import resolved
-from lint_retry.analysis.jobs.uses import uses_of
+from lint_retry.analysis.jobs.uses import JobUse, uses_of
 from lint_retry.analysis.values import attributes, calls
 from lint_retry.analysis.values.expressions import either
 from lint_retry.analysis.values.frames import Frame
@@ -16,6 +16,7 @@ from lint_retry.analysis.values.kinds import (
     Callable,
     External,
     Instance,
+    Known,
     Ref,
     Type,
     Value,
@@ -24,7 +25,18 @@ from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.outline import DEFINITION
-from lint_retry.model.tree import Call, Class, Constant, called_name, receiver_of, spelling, walk
+from lint_retry.model.tree import (
+    Call,
+    Class,
+    Constant,
+    Function,
+    called_name,
+    receiver_of,
+    spelling,
+    walk,
+)
+
+_DYNAMIC_CALLS = ("send", "public_send", "__send__")
 
 
 def class_framework(owner: Type, frame: Frame) -> Framework | None:
@@ -118,8 +130,8 @@ def _entries(framework: Framework, owner: Type, home: Ref) -> Iterator[Callable]
     """The methods that the worker calls, some of which the job or its senders name."""
     names = list(framework.methods)
     for method in framework.sent_by:
-        chains = (use.methods for use in uses_of(home, None, method) if method in use.methods)
-        names += sorted({name for each in chains for name in each[: each.index(method)]})
+        uses = (use for use in uses_of(home, None, method) if method in use.methods)
+        names += sorted({name for use in uses for name in _called_before(method, use, owner)})
     for name in names:
         is_static = name.startswith("self.")
         receiver = owner if is_static else attributes.any_instance(owner)
@@ -127,6 +139,26 @@ def _entries(framework: Framework, owner: Type, home: Ref) -> Iterator[Callable]
         if isinstance(found, Callable) and found.node.is_static == is_static:
             yield found
             names += [each for each in _steps(found, framework) if each not in names]
+
+
+def _called_before(last: str, use: JobUse, owner: Type) -> Iterator[str]:
+    """The methods in a chain of calls. A name that is computed may be that of any public one."""
+    for ref in use.chain:
+        if not isinstance(call := ref.node, Call):
+            continue
+        if (name := called_name(call)) == last:
+            return
+        if name not in _DYNAMIC_CALLS or not call.arguments:
+            yield name
+        elif isinstance(given := ref.frame.value(call.arguments[0]), Known):
+            yield str(given.value)
+        else:
+            yield from (
+                each.name
+                for body in owner.bodies
+                for each in body.bindings.definitions
+                if isinstance(each, Function) and attributes.is_public(each, body)
+            )
 
 
 def _steps(method: Callable, framework: Framework) -> Iterator[str]:

@@ -120,6 +120,24 @@ def _unsent(call: Call) -> Call:
     return call
 
 
+def calls_naming(method: Function, body: "Frame") -> list[Call]:
+    """The calls in a Ruby class body that are given a method, or its name."""
+    return [
+        call
+        for call in class_calls(body)
+        for each in call.arguments
+        if each is method or (isinstance(each, Constant) and each.value == method.name)
+    ]
+
+
+def is_public(method: Function, body: "Frame") -> bool:
+    """Whether it is a public method of a Ruby class's instances."""
+    before = (e for e in class_calls(body) if not e.arguments and e.start < method.start)
+    names = map(called_name, (*before, *calls_naming(method, body)))
+    visibilities = [each for each in names if each in ("private", "protected", "public")]
+    return not method.is_static and visibilities[-1:] in ([], ["public"])
+
+
 def parents(owner: Type) -> Iterator[Ref]:
     """Where a class names its mixins and bases, in the order in which they are searched."""
     for body in owner.bodies:
