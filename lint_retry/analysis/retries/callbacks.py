@@ -21,7 +21,7 @@ def _declared(job: Job, *names: str) -> list[Ref]:
     return list(declarations(owner, *names)) if owner and job.frame.is_ruby else []
 
 
-def _code(declaration: Ref, named: Ref | None, job: Job) -> tuple[Function, Frame] | None:
+def callback_code(declaration: Ref, named: Ref | None, job: Job) -> tuple[Function, Frame] | None:
     """A callback's block, or the method or lambda that it names, as run on the job."""
     assert isinstance(declaration.node, Call)
     frame, receiver = declaration.frame, job.frame.receiver
@@ -37,7 +37,7 @@ def callback_catches(job: Job) -> Iterator[Catch]:
     root = Place(graph_of(job.body, job.frame).end, job.frame, job.body)
     guarded = Guarded(job.body, job.frame)
     for ref in _declared(job, "around_perform"):
-        if code := _code(ref, next(iter(classes_of(ref)), None), job):
+        if code := callback_code(ref, next(iter(classes_of(ref)), None), job):
             yield from in_wrapper(*code, block_calls(code[0]), None, guarded, job)
     # The last declaration that matches an error is the one that gets it.
     later: list[Ref] = []
@@ -45,7 +45,7 @@ def callback_catches(job: Job) -> Iterator[Catch]:
         ref, call = handling.site, handling.site.node
         assert isinstance(call, Call)
         classes: list[Node] = [each for each in call.arguments if not isinstance(each, Keyword)]
-        code = _code(ref, calls.arguments(call, ref.frame).keywords.get("with"), job)
+        code = callback_code(ref, calls.arguments(call, ref.frame).keywords.get("with"), job)
         header_end = call.block.start if call.block else call.end
         handler = Handler(
             call.start, call.end, header_end, classes, None, code[0].body if code else []

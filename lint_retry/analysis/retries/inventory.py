@@ -1,24 +1,26 @@
 """What `--list-jobs` says of a job."""
 
-from collections.abc import Iterator
 from itertools import chain
 from math import inf
 from typing import NamedTuple
 
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.policies import is_given
+from lint_retry.analysis.mentions import refers_to
+from lint_retry.analysis.retries.tasks import is_task
 from lint_retry.analysis.retries.triggers import UNREAD_OPTIONS, Triggers
-from lint_retry.analysis.values.attributes import project_bodies
-from lint_retry.analysis.values.kinds import Known, Ref
+from lint_retry.analysis.values.attributes import class_calls, project_bodies, self_of
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Known, Ref, Type, path_of
 from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import (
     Call,
+    Class,
     Constant,
-    Handler,
     Operation,
     called_name,
+    receiver_of,
     spelling,
-    walk,
 )
 
 
@@ -94,19 +96,45 @@ def _redelivered(job: Job) -> Fact:
 def _manual_retry(job: Job) -> Fact:
     """Whether the job, or what runs for it, asks for another run or sends one on an error."""
     triggers = Triggers(job)
-    if site := next(chain(triggers.requests(), _sent_again(job)), None):
+    if site := next(triggers.requests(), None):
         return Fact(True, site)
-    return Fact(None if set(triggers.doubts()) - {UNREAD_OPTIONS} else False)
+    sent = [
+        (each.ref, _is_itself(each.node, each.frame, job))
+        for each in triggers.after_errors()
+        if isinstance(each.node, Call) and called_name(each.node) in job.framework.enqueue_methods
+    ]
+    if site := next((ref for ref, is_itself in sent if is_itself), None):
+        return Fact(True, site)
+    is_unread = set(triggers.doubts()) - {UNREAD_OPTIONS} or _has_unread_code(job)
+    return Fact(None if is_unread or any(each is None for _, each in sent) else False)
 
 
-def _sent_again(job: Job) -> Iterator[Ref]:
-    owner, name = job.declaration.owner, last_name(job.name)
-    for frame in (job.frame, *(project_bodies(owner) if owner else ())):
-        handlers = (
-            e for e in walk(frame.node.body, into_definitions=True) if isinstance(e, Handler)
-        )
-        for node in walk(statement for each in handlers for statement in each.body):
-            *receivers, method = spelling(node).split(".")
-            is_itself = name in receivers or receivers[:2] in (["self"], ["self", "class"])
-            if isinstance(node, Call) and is_itself and method in job.framework.enqueue_methods:
-                yield frame.ref(node)
+def _is_itself(sending: Call, frame: Frame, job: Job) -> bool | None:
+    """Whether a call sends this job. None if it is not known which it sends."""
+    node, names = receiver_of(sending), spelling(sending).split(".")[:-1]
+    if names[:2] in (["self"], ["self", "class"]) or (frame.is_ruby and not names):
+        return frame.node is job.frame.node or is_task(self_of(frame), job)
+    is_known = False
+    while node and spelling(node) != "self":
+        value = frame.value(node)
+        is_job = refers_to(frame.ref(node), job.home.node) or is_task(value, job)
+        if is_job or isinstance(value, Type):
+            return is_job
+        is_known |= value is not None
+        node = node.callee if isinstance(node, Call) else getattr(node, "owner", None)
+    return False if is_known else last_name(job.name) in names or None
+
+
+def _has_unread_code(job: Job) -> bool:
+    """A base class or a prepended module that is neither the project's nor a known library's."""
+    owner = job.declaration.owner
+    for body in project_bodies(owner) if owner and job.frame.is_ruby else ():
+        assert isinstance(body.node, Class) and body.parent
+        prepended = (e.arguments for e in class_calls(body) if called_name(e) == "prepend")
+        for value in (
+            *map(body.parent.value, body.node.bases),
+            *map(body.value, chain(*prepended)),
+        ):
+            if not (isinstance(value, Type) or body.catalog.knows(path_of(value))):
+                return True
+    return False

@@ -19,13 +19,24 @@ _INSPECTORS = ("hasattr", "isinstance", "print", "repr", "setattr", "str", "supe
 def is_task(value: Value | None, job: Job) -> bool:
     match value:
         case External():
-            return value.path in (job.framework.bound_task or ())[1:]
+            return value.path in (job.framework.bound_task or ())[1:] or _is_made_of(value, job)
         case Instance():
             owner = job.declaration.owner
             return owner is not None and value.type in ancestors(owner)
         case Callable():
             return value.node is job.frame.node and job.framework.bound_task is not None
     return False
+
+
+def _is_made_of(value: External, job: Job) -> bool:
+    """`task = shared_task(...)(wrapper)`, in a decorator of the project that is given the job."""
+    if value.path.rstrip("()") != job.declaration.path or not job.framework.bound_task:
+        return False
+    given = [each.value for each in value.arguments.positional[:1]]
+    if given and isinstance(given[0], Callable):
+        passed = (e for scope in given[0].scope.enclosing() for e in scope.passed.values())
+        given += [each.value if isinstance(each, Ref) else each for each in passed]
+    return any(isinstance(each, Callable) and each.node is job.frame.node for each in given)
 
 
 def has_task(frame: Frame, job: Job) -> bool:

@@ -7,10 +7,11 @@ from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.policies import is_given
+from lint_retry.analysis.retries.callbacks import callback_code
 from lint_retry.analysis.retries.requests import is_request, is_resend
 from lint_retry.analysis.retries.tasks import HANDED_ON, escapes, has_task, is_followed, is_task
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.attributes import any_instance, project_bodies
+from lint_retry.analysis.values.attributes import any_instance, class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     Arguments,
@@ -29,10 +30,12 @@ from lint_retry.model.tree import (
     Call,
     Constant,
     Function,
+    Handler,
     Jump,
     Name,
     Raise,
     spelling,
+    walk,
 )
 
 UNREAD_OPTIONS = "the job may have options or a base class that cannot be read"
@@ -84,6 +87,23 @@ class Triggers:
                 )
             if is_made:
                 yield place.ref
+
+    def after_errors(self) -> Iterator[Place]:
+        """What the handlers of the job, its bases and its decorators run."""
+        job = self.job
+        frames = dict.fromkeys(each.frame for each in self._places if each.frame in self._near)
+        handlers = {e: [n for n in walk(e.node.body) if isinstance(n, Handler)] for e in frames}
+        starts = [
+            place
+            for place in self._places
+            if any(each.contains(place.node) for each in handlers.get(place.frame, ()))
+        ]
+        for site in (each.site for each in job.policy.handlers):
+            assert isinstance(site.node, Call)
+            method = calls.arguments(site.node, site.frame).keywords.get("with")
+            if code := callback_code(site, method, job):
+                starts += places_in(code[0].body, code[1])
+        return reach(starts, is_followed)
 
     def reads(self, option: str) -> bool:
         """Whether the project's own code gives an option a meaning, as the task's attribute."""
@@ -203,7 +223,16 @@ class Triggers:
 
     @cached_property
     def _working(self) -> list[Place]:
-        return _reached(self._own)
+        return _reached(self._own, self._callbacks)
+
+    @cached_property
+    def _callbacks(self) -> list[Place]:
+        """The blocks that a Ruby job's class and its bases declare, as with `rescue_from`."""
+        owner = self.job.declaration.owner
+        bodies = project_bodies(owner) if owner and self.job.frame.is_ruby else ()
+        given = (body.ref(call) for body in bodies for call in class_calls(body))
+        blocks = filter(None, (callback_code(each, None, self.job) for each in given))
+        return [each for block, frame in blocks for each in places_in(block.body, frame)]
 
     @cached_property
     def _places(self) -> list[Place]:
@@ -214,9 +243,10 @@ class Triggers:
         return list(dict.fromkeys(each.frame for each in self._places))
 
 
-def _reached(starts: Sequence[Frame | None]) -> list[Place]:
+def _reached(starts: Sequence[Frame | None], others: Sequence[Place] = ()) -> list[Place]:
     frames = (each for start in starts if start for each in start.descendants())
-    return list(reach((e for each in frames for e in places_in(each.node.body, each)), is_followed))
+    places = (place for each in frames for place in places_in(each.node.body, each))
+    return list(reach([*places, *others], is_followed))
 
 
 def _is_readable(decorator: Ref) -> bool:
