@@ -10,6 +10,47 @@ AIRFLOW = "from airflow.sdk import task\n@task\ndef charge(): ...\n"
 TEMPORAL = (
     "from temporalio import activity\n@activity.defn(name='billing.charge')\ndef pay(): ...\n"
 )
+PATIENT = """module Patient
+  def perform
+    super
+  rescue IOError
+    later
+  end
+  def later = {}.perform_async
+end
+"""
+PATIENT_DECORATOR = """from celery import shared_task
+def patient(**options):
+    def decorate(function):
+        def run(*args):
+            try:
+                return function(*args)
+            except OSError as error:
+                raise task.retry(exc=error)
+        task = shared_task(**options)(run)
+        return task
+    return decorate
+"""
+MAILER = """class Receipts < ActionMailer::Base
+  def paid
+    mail
+  rescue IOError
+  end
+  def late
+    mail
+  rescue IOError
+  end
+  private
+  def footer
+    Footer.fetch
+  rescue IOError
+  end
+  self.delivery_job = Patient
+end
+class Patient < ActionMailer::MailDeliveryJob
+  retry_on IOError
+end
+"""
 PLAIN = "def charge(): ...\n"
 
 
@@ -25,6 +66,13 @@ def active_job(declarations, adapter=None, others=None):
     setting = {"config/application.rb": f"config.active_job.queue_adapter = {adapter}\n"}
     job = {"app/jobs/charge_job.rb": ACTIVE_JOB.format(declarations)}
     return job | (setting if adapter else {}) | (others or {})
+
+
+def inheriting(declarations):
+    return {
+        "app/jobs/base.rb": f"class Base < ActiveJob::Base\n  {declarations}\nend\n",
+        "app/jobs/charge_job.rb": ACTIVE_JOB.format("").replace("ActiveJob::Base", "Base"),
+    }
 
 
 def decorated(imports, decorator, signature="def charge()"):
@@ -266,6 +314,46 @@ CASES = {
         sidekiq("def run\n call\n rescue Busy\n self.class.perform_in(5)\n end"),
         {"manual_retry": True},
     ),
+    "sent again by a helper of a prepended module": (
+        sidekiq("prepend Patient", {"patient.rb": PATIENT.format("self.class.set(wait: 5)")}),
+        {"manual_retry": True},
+    ),
+    "another job is sent on an error": (
+        sidekiq("prepend Patient", {"patient.rb": PATIENT.format("Alarm") + "class Alarm; end"}),
+        {"manual_retry": False},
+    ),
+    "an unknown job is sent on an error": (
+        sidekiq("prepend Patient", {"patient.rb": PATIENT.format("@next")}),
+        {"manual_retry": None},
+    ),
+    "a prepended module that cannot be read": (sidekiq("prepend Patient"), {"manual_retry": None}),
+    "retry_job in an inherited handler": (
+        inheriting("rescue_from(IOError) { retry_job wait: 5 }"),
+        {"manual_retry": True},
+    ),
+    "sent again by an inherited handler": (
+        inheriting("rescue_from(IOError) { self.class.perform_later }"),
+        {"manual_retry": True},
+    ),
+    "an inherited handler that only logs": (
+        inheriting("rescue_from(IOError) { |error| logger.warn(error) }"),
+        {"manual_retry": False},
+    ),
+    "a base that is never sent": (inheriting("def perform = super"), {"name": "ChargeJob"}),
+    "a class that is opened twice": (
+        active_job("", others={"app/a.rb": "class ChargeJob\n  LIMIT = 3\nend\n"}),
+        {"filename": "app/jobs/charge_job.rb"},
+    ),
+    "a decorator that makes the task and retries it": (
+        decorated("from patient import patient", "patient(max_retries=2)")
+        | {"patient.py": PATIENT_DECORATOR},
+        {"name": "charge", "attempts": 1, "manual_retry": True},
+    ),
+    "retry_on before an unknown adapter": (active_job("retry_on IOError"), {"attempts": None}),
+    "retry_on that leaves an unknown adapter nothing": (
+        active_job("retry_on(StandardError) { |job| job.give_up }"),
+        {"attempts": 5},
+    ),
     "sidekiq.yml": (
         sidekiq(
             "sidekiq_options retry: true",
@@ -340,6 +428,7 @@ CASES = {
             "mailer.rb": "class Receipts < ActionMailer::Base\n  self.delivery_job = Patient\n"
             "  def paid = mail\nend\nReceipts.with(id: 1).paid.deliver_later\n",
             "job.rb": "class Patient < ActionMailer::MailDeliveryJob\n  retry_on IOError\nend\n",
+            "config/application.rb": "config.active_job.queue_adapter = :solid_queue\n",
         },
         {"framework": "Action Mailer", "attempts": 5},
     ),
@@ -379,6 +468,26 @@ def test_a_job_is_listed_with_its_real_policy(project, files, expected):
     project.write(files)
     [job] = project.json("--list-jobs")
     assert {key: job[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("sending", "rows"),
+    [
+        ("Notify.(1) do\n  Receipts.paid.deliver_later\nend", [4]),
+        ("Notify.(Receipts.paid.deliver_later)", [4]),
+        ("Receipts.with(id: 1).send(:late).deliver_later", [8]),
+        ("Receipts.public_send(kind).deliver_later", [4, 8]),
+    ],
+)
+def test_the_actions_that_are_sent_are_a_mailers_jobs(project, sending, rows):
+    project.write({"receipts.rb": MAILER, "order.rb": sending})
+    assert [job["name"] for job in project.json("--list-jobs")] == ["Receipts"]
+    assert [each["location"]["row"] for each in project.json("--strict")] == rows
+
+
+def test_a_base_that_is_sent_is_listed(project):
+    project.write(inheriting("def perform = work") | {"order.rb": "Base.perform_later"})
+    assert [job["name"] for job in project.json("--list-jobs")] == ["Base", "ChargeJob"]
 
 
 def test_a_function_that_only_tests_send_is_no_job(project):

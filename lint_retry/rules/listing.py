@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.jobs.templates import is_template
 from lint_retry.analysis.retries.inventory import facts_of
 from lint_retry.model.finding import Answer, JobListing
 from lint_retry.rules.support.reporting import span_of
@@ -13,7 +14,8 @@ def listed(jobs: Sequence[Job], *, in_full: bool) -> tuple[JobListing, ...]:
     """A check only counts its jobs, and so does not look for their limits and schedules."""
     # A class is one job, however many of its methods the worker calls.
     distinct = {(job.home, job.framework.name): job for job in reversed(jobs)}
-    return tuple(_listing(job, in_full=in_full) for job in reversed(distinct.values()))
+    shown = (job for job in reversed(distinct.values()) if not (in_full and is_template(job)))
+    return tuple(_listing(job, in_full=in_full) for job in shown)
 
 
 def _listing(job: Job, *, in_full: bool) -> JobListing:

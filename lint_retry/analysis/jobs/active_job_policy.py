@@ -74,7 +74,11 @@ def _count(
     policy: Policy, behind: Policy, catch_all: Handling | None, live: list[Handling]
 ) -> None:
     """The attempts for an ordinary error or, if that is not retried, the most for any."""
-    if behind.is_retried and (catch_all is None or catch_all.kind == "pass"):
+    is_passed = catch_all is None or catch_all.kind == "pass"
+    if behind.doubts and (is_passed or (catch_all and catch_all.raises_at_last)):
+        policy.attempts = None
+        return
+    if behind.is_retried and is_passed:
         policy.attempts, policy.attempts_at = behind.attempts, behind.attempts_at
         return
     most = max(live, key=lambda each: each.attempts or inf, default=None)
