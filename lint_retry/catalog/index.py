@@ -34,6 +34,7 @@ class Catalog:
         self.lazy = tuple(each for library in libraries for each in library.lazy)
         self.stores = [path for each in libraries for p in each.stores for path in expand(p)]
         self.pools = tuple(each for library in libraries for each in library.pools)
+        self.lasting_caches = tuple(p for each in libraries for p in each.lasting_caches)
         self.pipes = tuple(each for library in libraries for each in library.pipes)
         self.finders = tuple(each for library in libraries for each in library.finders)
         self.infallible = tuple(each for library in libraries for each in library.infallible)

@@ -705,6 +705,8 @@ class Library(Entry, frozen=True, kw_only=True):
     """Ruby: calls that lend, or hand to their block, what the block of their receiver makes."""
     lazy: Patterns = ()
     """Blocking calls that wait only as their result is iterated or entered."""
+    lasting_caches: Patterns = ()
+    """Python: caches that never expire, in which a `cached` decorator keeps a function's result."""
     pipes: Patterns = ()
     """Python: objects that stand for the whole of a pipeline which `|` makes of them."""
     infallible: Patterns = ()

@@ -2,13 +2,20 @@
 
 from lint_retry.analysis.summaries.search import Search
 from lint_retry.analysis.summaries.waits import Wait, waits_at
-from lint_retry.analysis.values.kinds import Ref
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.attributes import attribute, self_of
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Ref, Table, path_of
 from lint_retry.analysis.values.world import World
+from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.schema import Parameter
 from lint_retry.model.tree import (
     Assign,
     Attribute,
     Branch,
+    Call,
     Constant,
+    Function,
     Jump,
     Name,
     Node,
@@ -18,6 +25,7 @@ from lint_retry.model.tree import (
     walk,
 )
 
+_CACHE = Parameter(keyword="cache", position=1)
 _ASKS_FOR_LOOP = {"get_running_loop", "is_running", "current_thread"}
 
 
@@ -46,7 +54,7 @@ def _checks_for_loop(site: Ref) -> bool:
 def _is_cached(site: Ref) -> bool:
     """Whether a call is made once, to fill a cache or a lazy attribute."""
     frame = site.frame
-    if frame.has_decorator("cache", "lru_cache", "cached_property"):
+    if frame.has_decorator("cache", "lru_cache", "cached_property") or _has_lasting_cache(frame):
         return True
     kept = {*frame.bindings.globals, *frame.bindings.attributes}
     for node in (each for each in walk(frame.node.body) if isinstance(each, Branch)):
@@ -59,6 +67,21 @@ def _is_cached(site: Ref) -> bool:
             and any(each.contains(site.node) for each in guards)
             and _assigns(name, guards)
         ):
+            return True
+    return False
+
+
+def _has_lasting_cache(frame: Frame) -> bool:
+    """`@cached(cache)` or `@cachedmethod(lambda self: self.cache)`, where nothing expires."""
+    if not (frame.function and frame.parent and frame.has_decorator("cached", "cachedmethod")):
+        return False
+    for decorator in (each for each in frame.function.decorators if isinstance(each, Call)):
+        given = calls.arguments(decorator, frame.parent).get(_CACHE)
+        cache = given.value if given else None
+        match given and given.node:
+            case Function(body=[Attribute(owner=Name(), name=name)]):
+                cache = attribute(self_of(frame), name, frame)
+        if isinstance(cache, Table) or matches(path_of(cache), frame.catalog.lasting_caches):
             return True
     return False
 
