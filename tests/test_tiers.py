@@ -72,3 +72,9 @@ def test_a_swallow_is_an_error_where_its_job_asks_for_retries(project, base, own
     job = f"class ShipJob < Base\n{own}\ndef perform(id)\nShip.now!(id)\nrescue\nend\nend\n"
     project.write({"a.rb": f"class Base < ActiveJob::Base\n{base}\nend\n{job}"})
     assert [(each["code"], each["severity"]) for each in project.json()] == [("LRT101", severity)]
+
+
+def test_a_retry_is_not_dead_while_later_work_can_still_fail(project):
+    asked = PYTHON.replace("actor", "actor(max_retries=3)")
+    project.write({"a.py": asked + "        return\n    depot.ship(order)\n"})
+    assert [(each["code"], each["severity"]) for each in project.json()] == [("LRT101", "warning")]

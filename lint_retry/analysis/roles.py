@@ -91,8 +91,11 @@ def guessed_role(call: Call, frame: Frame, *, is_result_used: bool) -> Role:
     owner = set(
         words_of(path.rpartition(".")[0] if _is_library(path, call) else spelling(receiver))
     )
-    if _TRACKERS & {*owner, *words[:1]} or (_TELLING & {*words} and _FAILURE & {*words, *owner}):
+    if _TRACKERS & {*owner, *words[:1]}:
         return Role.TRACKS
+    if _TELLING & {*words} and _FAILURE & {*words, *owner}:
+        is_on_a_record = not path and not _FAILURE & owner and _is_variable(receiver, frame)
+        return Role.SAVES if is_on_a_record and spelling(receiver) != "self" else Role.TRACKS
     if _LOGGING.intersection(words[:1]) or (_LOGGERS & owner and not _STORING & {*words}):
         return Role.LOGS
     if name == "<<" and "." in spelling(receiver).removeprefix("self."):
@@ -130,14 +133,18 @@ def _computes(call: Call, path: str, frame: Frame, is_result_used: bool) -> bool
 
 def is_only_a_message(call: Call, frame: Frame) -> bool:
     """`Chat.post("no payout")`: some prose or the error, for a service and not for a record."""
-    head = spelling(call).partition(".")[0]
-    is_variable = head in frame.bindings.names or head in frame.passed or head == "self"
-    is_variable |= head in frame.parameter_names
+    is_variable = _is_variable(call, frame)
     parts = [frame.ref(each).expression for each in call.arguments]
     is_about_failure = _STORING.intersection(words_of(called_name(call))) or not parts
     return not (is_variable or is_about_failure) and all(
         _is_prose(each) or mentions_error(each, frame) for each in parts
     )
+
+
+def _is_variable(node: Node | None, frame: Frame) -> bool:
+    """Whether an expression starts from the function's own data."""
+    head = spelling(node).partition(".")[0]
+    return head == "self" or head in frame.bindings.names or head in frame.parameter_names
 
 
 def _is_prose(node: Node) -> bool:

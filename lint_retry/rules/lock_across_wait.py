@@ -66,6 +66,7 @@ Locks that one helper hands out by key are not compared.
 These are doubts, which only `--strict` reports:
 
 - only some paths take it, or it may be another instance's or another key's lock;
+- the function calls itself;
 - the wait has a limit;
 - the other side is cancelled first, or cannot be read;
 - another thread may release it, as a signal.
@@ -80,7 +81,7 @@ from functools import partial
 
 from lint_retry.analysis.contention.children import Child, is_bounded
 from lint_retry.analysis.contention.holds import awaited_children, holds_at
-from lint_retry.analysis.contention.rivals import has_limit, rival_below, rival_in
+from lint_retry.analysis.contention.rivals import Rival, has_limit, rival_below, rival_in
 from lint_retry.analysis.doubts import UNREAD_CHILD, WAIT_IS_LIMITED
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.points import Point
@@ -113,7 +114,7 @@ def _taken_again(hold: Hold, point: Point) -> Iterator[Finding]:
         help="release the lock first, call code that does not take it, or use a re-entrant lock",
         notes=[hold_note(hold), *(rival_notes(rival, "holder") if rival.reached.rest else ())],
         cause=cause_below(rival.reached, point, f"the {kind.name} that is taken again"),
-        doubts=[*rival.doubts, *_signal_doubts(hold)],
+        doubts=[*rival.doubts, *_signal_doubts(hold), *_recursion_doubts(point, rival)],
     )
 
 
@@ -155,3 +156,10 @@ def _signal_doubts(hold: Hold) -> list[str]:
     """`waiter.acquire()` twice is how a thread waits for another to release it."""
     is_signal = hold.is_explicit and not hold.lock.kind.is_owned
     return ["another thread may release it"] * is_signal
+
+
+def _recursion_doubts(point: Point, rival: Rival) -> list[str]:
+    """Something must stop a recursion, and that may keep the inner call from the lock."""
+    _, *below = rival.reached.points()
+    is_recursive = any(each.frame.node is point.frame.node for each in below)
+    return ["the function calls itself, and may then take another path"] * is_recursive

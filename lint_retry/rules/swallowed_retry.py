@@ -66,7 +66,8 @@ few classes counts as a default. These are doubts, which only `--strict` reports
 - it isolates an item of a loop, or guards clean-up, or with no retry asked for only look-ups;
 - other work follows it, or most of the work lies outside it. Marking a record as done is no work;
 - its result is used, or it is in one of several possible callees;
-- no retry is asked for, and the job is scheduled, or takes no arguments and loops over its work;
+- no retry is asked for, and the job is scheduled, is sent only by one that is, or takes no
+  arguments and loops over its work;
 - the job is only ever called in place, or it discards what its base class retries.
 
 ## Fix

@@ -134,6 +134,8 @@ def _named(catch: Catch) -> _Verdict:
     signal = signals.named_stop(catch)
     if signal is None or catch.can_exit("reraise", "raise") or signals.awaits_cancelled_task(catch):
         return None
+    if signal.entry.kind == "cancel" and not signals.can_suspend(catch):
+        return None  # It is another task's, as from `task.result()`.
     is_own = catch.place.caller is None and not catch.place.step.context.is_cleanup
     ends_job = catch.job is not None and is_own and not is_raised_later(catch)
     # A handler that sometimes leaves is telling a stop from a cancellation of its own making.

@@ -16,6 +16,7 @@ from lint_retry.analysis.values.kinds import (
     Callable,
     External,
     Instance,
+    Ref,
     Type,
 )
 from lint_retry.catalog.patterns import last_name
@@ -42,6 +43,18 @@ def find_jobs(module: Frame) -> list[Job]:
             jobs += class_jobs(frame, elsewhere[frame.node])
         jobs += _attempt_jobs(frame) if has_attempts else ()
     return jobs
+
+
+def is_sent_by_sweep(job: Job) -> bool:
+    """Whether every place that sends a job lies in another, which runs on a schedule."""
+
+    def is_in_scheduled_job(ref: Ref) -> bool:
+        module = ref.frame.module
+        jobs = module.world.remember(("jobs", module), lambda: find_jobs(module))
+        return any(each.home.node.contains(ref.node) and each.schedule for each in jobs)
+
+    places = [use.around[0] for use in job.uses if use.is_called]
+    return bool(places) and all(map(is_in_scheduled_job, places))
 
 
 def is_job(function: Callable) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL, SAVES_FAILURE
+from lint_retry.analysis.jobs.discovery import is_sent_by_sweep
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries import amends
 from lint_retry.analysis.retries.aftermath import later_work
@@ -27,6 +28,8 @@ from lint_retry.analysis.values.errors import (
     ErrorClass,
     library_error,
 )
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.model.tree import Node
 
 
 def doubts_about(catch: Catch, lost: ErrorClass | None) -> list[str]:
@@ -99,6 +102,8 @@ def _about_work(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
         yield "a schedule runs the job again"
     if is_a_sweep(catch) and not (lost and is_asked(job)):
         yield "the job takes no arguments, and its next run seems to do the same work"
+    if not (lost and is_asked(job)) and is_sent_by_sweep(job):
+        yield "only a scheduled job sends it, and may send it again"
     if job.is_only_called_directly:
         yield "the job is only ever called in place"
 
@@ -109,13 +114,21 @@ def _may_be_raised(error: ErrorClass, catch: Catch) -> bool:
     listed = [each for each in catch.job.policy.listed if catch.receives(each)] or [error]
     if catch.job.policy.mode is Mode.ALL or names_listed_class(catch):
         return True
+    if _is_seen_raising(catch.guarded.nodes, catch.guarded.frame, listed):
+        return True
+    if _is_seen_raising(catch.job.body, catch.job.frame, listed):
+        return False  # The list is there for that other place, and works.
     transient = [library_error(each, catch.frame) for each in catch.frame.catalog.transient]
-    for each in listed:
-        is_of_library = "@" not in each.name and not each.name.isidentifier()
-        if is_of_library or is_transient(each, catch) or any(map(each.catches, transient)):
-            return True
-    raised = raised_in(catch.guarded.nodes, catch.guarded.frame)
-    return any(each.catches(found.what.error) for found in raised for each in listed)
+    return any(
+        ("@" not in each.name and not each.name.isidentifier())
+        or is_transient(each, catch)
+        or any(map(each.catches, transient))
+        for each in listed
+    )
+
+
+def _is_seen_raising(body: list[Node], frame: Frame, classes: list[ErrorClass]) -> bool:
+    return any(each.catches(e.what.error) for e in raised_in(body, frame) for each in classes)
 
 
 def _is_asked_beside(catch: Catch, job: Job) -> bool:

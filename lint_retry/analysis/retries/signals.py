@@ -19,6 +19,7 @@ from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog import schema
 from lint_retry.model.tree import Await, Call, called_name, is_loop, walk
 
+_TAKES_TASKS = ("gather", "wait", "wait_for", "shield", "wrap_future")
 _OVERRUN = schema.Signal(
     classes=(),
     kind="time-limit",
@@ -82,14 +83,17 @@ def from_outside(catch: Catch, scopes: Scopes) -> Iterator[IncomingSignal]:
     found += [
         (library_error(each, frame), None) for each in (catch.job.interrupts if catch.job else ())
     ]
-    # Outside a coroutine, a cancellation is raised wherever the thread or fiber happens to be.
-    can_suspend = not catch.guarded.frame.is_async or any(
-        is_suspension(each) for each in walk(catch.guarded.nodes)
-    )
     for error, origin in found:
         entry = _entry(error, frame) or _OVERRUN
-        if error and (entry.kind != "cancel" or (can_suspend and not of_kind(Shield, scopes))):
+        if error and (
+            entry.kind != "cancel" or (can_suspend(catch) and not of_kind(Shield, scopes))
+        ):
             yield IncomingSignal(error, entry, origin)
+
+
+def can_suspend(catch: Catch) -> bool:
+    """Outside a coroutine, a cancellation is raised wherever the thread or fiber happens to be."""
+    return not catch.guarded.frame.is_async or any(map(is_suspension, walk(catch.guarded.nodes)))
 
 
 def _is_set_each_time(timeout: Timeout, catch: Catch) -> bool:
@@ -130,9 +134,6 @@ def awaits_cancelled_task(catch: Catch) -> bool:
         isinstance(each, Call) and "cancel" in called_name(each).lower()
         for each in walk(frame.node.body, into_definitions=True)
     )
-    is_on_tasks = all(
-        not isinstance(each, Call) or called_name(each) in ("gather", "wait", "wait_for", "shield")
-        for each in awaited
-    )
+    is_on_tasks = all(not isinstance(e, Call) or called_name(e) in _TAKES_TASKS for e in awaited)
     is_task_object = all(not isinstance(each, Call) for each in awaited)
     return bool(awaited) and is_on_tasks and (cancels or is_task_object)

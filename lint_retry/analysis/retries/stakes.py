@@ -53,6 +53,11 @@ def is_whole_job(catch: Catch) -> bool:
     return not any(callers) or _weight(deeds(others), 1) < 1
 
 
+def leaves_work_unguarded(catch: Catch) -> bool:
+    """Whether the job has more to do when the guarded code succeeds, and can still fail there."""
+    return any(each.role is Role.WORKS for each in deeds(_skipped(catch)))
+
+
 def only_looks_up(catch: Catch) -> bool:
     """Whether nothing that is lost would have changed anything."""
     lost = chain(guarded_work(catch), deeds(_skipped(catch)))

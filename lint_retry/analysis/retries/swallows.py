@@ -7,6 +7,7 @@ from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.stakes import (
     can_fail,
     is_whole_job,
+    leaves_work_unguarded,
 )
 from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.values.errors import (
@@ -99,6 +100,8 @@ def kills_retry(catch: Catch) -> bool:
     if catch.job.framework.is_middleware:
         return True
     if not (is_asked(catch.job) or names_listed_class(catch)) or not is_whole_job(catch):
+        return False
+    if leaves_work_unguarded(catch):
         return False
     if catch.is_broad:
         return not lets_some_out(catch)
