@@ -67,6 +67,7 @@ awaiting it. These are doubts, which only `--strict` reports:
 - guarded code that neither waits nor is the work of a loop, where a limit seldom lands;
 - each further handler of a job that already has a finding for its limit;
 - a coroutine that is no job, and simply ends when it catches its cancellation;
+- a limit that is caught by name, or a cancellation outside a job, when no loop follows;
 - a handler that keeps the error for its caller, or saves the failure and finishes up.
 
 ## Fix
@@ -171,6 +172,15 @@ def _doubts(signal: IncomingSignal, catch: Catch) -> Iterator[str]:
         yield "the error is kept for the caller"
     elif not isolates_item(catch) and saves_failure(catch):
         yield "it seems to save the failure, and then to finish up"
+    elif _may_finish_up(signal, catch) and not signals.loops_on(catch):
+        yield "no loop follows, so the work soon ends anyway"
+
+
+def _may_finish_up(signal: IncomingSignal, catch: Catch) -> bool:
+    """A limit that is caught by name, or a cancellation that no framework is waiting to see."""
+    if signal.entry.kind == "time-limit":
+        return signal.error in catch.classes
+    return signal.entry.kind == "cancel" and catch.job is None
 
 
 def _is_job_limit(signal: IncomingSignal, catch: Catch) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lint_retry.analysis.flow.solver import steps_of
-from lint_retry.analysis.retries.aftermath import is_raised_later, later_work
+from lint_retry.analysis.retries.aftermath import is_raised_later, later_work, rest_of_job
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.requests import is_false_request
 from lint_retry.analysis.retries.stakes import guarded_work
@@ -113,6 +113,13 @@ def carries_on(catch: Catch) -> bool:
     later = (e for e in later_work(catch) if e.place.step.is_awaited or not e.place.frame.is_async)
     has_more = catch.can_exit("retry") or (goes_on and (isolates_item(catch) or any(later)))
     return has_more and not is_raised_later(catch)
+
+
+def loops_on(catch: Catch) -> bool:
+    """Whether the work after the handler repeats, and so need not end soon."""
+    later = (each for places in rest_of_job(catch) for each in places)
+    repeats = any(each.step.context.loop for each in later)
+    return repeats or catch.can_exit("retry") or isolates_item(catch)
 
 
 def is_where_time_goes(catch: Catch) -> bool:
