@@ -132,7 +132,8 @@ def _references(frame: Frame) -> Iterator[tuple[Reference, bool]]:
         yield found, found.kind == "callback"
         return
     # The language calls a special method, wherever its class is used.
-    is_special = isinstance(scope.node, Class) and _is_special(function)
+    is_named_so = frame.is_constructor or function.name.endswith("__")
+    is_special = isinstance(scope.node, Class) and is_named_so
     named = scope if is_special else frame
     assert isinstance(named.node, Function | Class) and named.parent
     name, own = named.node.name.rpartition("::")[2], Address.of(named.node, named)
@@ -140,14 +141,10 @@ def _references(frame: Frame) -> Iterator[tuple[Reference, bool]]:
     for path in dict.fromkeys((own.path, *paths)):
         for each in references(name, path, frame.world):
             if own in each.targets:
-                is_implied = is_special and function.name not in ("__init__", "initialize")
+                is_implied = is_special and not frame.is_constructor
                 yield each, each.kind == "callback" or is_implied
             elif each.is_open and _may_mean(each, frame):
                 yield each, True
-
-
-def _is_special(function: Function) -> bool:
-    return function.name == "initialize" or function.name.endswith("__")
 
 
 def _may_mean(reference: Reference, method: Frame) -> bool:

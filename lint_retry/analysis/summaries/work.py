@@ -86,7 +86,7 @@ def _is_on_a_record(target: Node, frame: Frame) -> bool:
     if isinstance(target, Operation) and target.operator == "index":
         # An entry of a local dictionary goes nowhere but into the job's result.
         return spelling(target) not in frame.bindings.names
-    is_being_built = getattr(frame.node, "name", "") in ("__init__", "initialize")
+    is_being_built = frame.is_constructor
     return isinstance(target, Attribute) and not target.name.startswith("@") and not is_being_built
 
 

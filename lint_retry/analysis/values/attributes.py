@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 
 _LONGEST_PATH = 300
 _DEEPEST_NESTING = 2
-_CONSTRUCTORS = ("__init__", "initialize")
 _MARKER_BASES = ("object", "abc.", "typing.", "ActiveSupport::Concern")
 
 
@@ -262,18 +261,18 @@ def _method_frame(owner: Instance | Type, method: "Frame") -> "Frame":
         assert method.parent
         frame = type(method)(method.world, method.source, function, method.parent, owner)
         is_own = method.parent in owner.type.bodies or not _defines_constructor(owner.type)
-        if owner.made_with and function.name in _CONSTRUCTORS and is_own:
+        if owner.made_with and method.is_constructor and is_own:
             frame.bind(owner.made_with)
         owner.frames[function] = frame
     return owner.frames[function]
 
 
 def _defines_constructor(owner: Type) -> bool:
-    return any(name in body.bindings.names for body in owner.bodies for name in _CONSTRUCTORS)
+    return any(body.constructor_name in body.bindings.names for body in owner.bodies)
 
 
 def constructor(instance: Instance, frame: "Frame") -> "Frame | None":
-    method = attribute(instance, _CONSTRUCTORS[frame.is_ruby], frame)
+    method = attribute(instance, frame.constructor_name, frame)
     if isinstance(method, Callable):
         return _method_frame(instance, method.scope.child(method.node))
     return None

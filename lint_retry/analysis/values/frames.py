@@ -150,6 +150,14 @@ class Frame:
         is_method = self.parent is not None and isinstance(self.parent.node, Class)
         return is_method and not self.is_ruby and not self.has_decorator("staticmethod")
 
+    @property
+    def constructor_name(self) -> str:
+        return "initialize" if self.is_ruby else "__init__"
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.function is not None and self.function.name == self.constructor_name
+
     def bind(self, arguments: Arguments) -> Frame:
         """Gives this function's parameters the arguments of a call."""
         assert self.function and self.parent
