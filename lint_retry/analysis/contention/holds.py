@@ -13,7 +13,7 @@ from lint_retry.analysis.summaries.waits import is_suspension, library_wait
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, External, Step
-from lint_retry.model.tree import Await, Call, runs_coroutine, walk
+from lint_retry.model.tree import Await, Call, Function, Node, runs_coroutine, walk
 
 
 def holds_at(point: Point) -> list[Hold]:
@@ -42,17 +42,22 @@ def patience(lock: Lock) -> float | None:
 
 
 def suspends(point: Point) -> bool:
-    """Whether a coroutine gives way here. Awaiting one that never awaits does not."""
-    node = point.node
-    if isinstance(node, Await) and isinstance(node.value, Call):
-        inner = calls.called_frame(node.value, point.frame)
-        if inner and inner.function and inner.is_async and not inner.function.decorators:
-            body = list(walk(inner.node.body))
-            is_placeholder = (
-                not any(isinstance(each, Call) for each in body) and inner.takes_receiver
-            )
-            return is_placeholder or any(map(is_suspension, body))
-    return is_suspension(node)
+    """Whether a coroutine gives way here. Awaiting one that never does so itself does not."""
+    return _gives_way(point.node, point.frame, set())
+
+
+def _gives_way(node: Node, frame: Frame, seen: set[Function]) -> bool:
+    awaited = node.value if isinstance(node, Await) else None
+    inner = calls.called_frame(awaited, frame) if isinstance(awaited, Call) else None
+    function = inner.function if inner and inner.is_async else None
+    if inner is None or function is None or function.decorators:
+        return is_suspension(node)
+    if function in seen:
+        return False
+    seen.add(function)
+    body = list(walk(function.body))
+    is_placeholder = inner.takes_receiver and not any(isinstance(each, Call) for each in body)
+    return is_placeholder or any(_gives_way(each, inner, seen) for each in body)
 
 
 def is_released(lock: Lock, scopes: Scopes) -> bool:
