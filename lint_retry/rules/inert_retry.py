@@ -71,7 +71,8 @@ These are doubts, which only `--strict` reports:
 - Each `retry()` passes a delay of its own.
 - The list has only one client's classes, and the job is seen to use another.
 - The list also serves other calls, or has a class that is not known.
-- One of the two time limits is the application's, or the later handler is conditional.
+- One of the two time limits is the application's.
+- The later handler is conditional, or retries as often as a plain `retry_on` that it hides.
 
 ## Fix
 
@@ -291,5 +292,6 @@ def _hidden_handlers(file: Subject) -> Iterator[Finding]:
             f"a later `{spelling(later.node)}` takes it first",
             help=f"keep one handler for {label}" if is_same else "put the broader handler first",
             notes=[note(later, "only the last handler that matches is run")],
-            doubts=["the later handler is conditional"] * hidden.is_conditional,
+            doubts=["the later handler is conditional"] * hidden.is_conditional
+            + ["the later handler retries it as often"] * hidden.is_retried_as_well,
         )

@@ -16,7 +16,7 @@ from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, number
 from lint_retry.catalog.schema import Framework, Removed
-from lint_retry.model.tree import Branch, Call, Class, called_name
+from lint_retry.model.tree import Branch, Call, Class, Keyword, called_name
 
 
 def _own_handlers(module: Frame) -> Iterator[tuple[Framework, list[Handling]]]:
@@ -38,6 +38,15 @@ class Hidden:
     error: ErrorClass
     by: Handling
     is_conditional: bool
+
+    @property
+    def is_retried_as_well(self) -> bool:
+        """It asks for nothing but a retry, and the later handler gives as many."""
+        call, asked, given = self.handling.site.node, self.handling.attempts, self.by.attempts
+        assert isinstance(call, Call)
+        is_plain = call.block is None and not any(isinstance(e, Keyword) for e in call.arguments)
+        both_retry = self.handling.kind == self.by.kind == "retry"
+        return is_plain and both_retry and asked is not None and asked <= (given or 0)
 
 
 def hidden_handlers(module: Frame) -> Iterator[Hidden]:
