@@ -86,13 +86,16 @@ its row whole needs every field, since it would put the old values back.
 [Transactions](../frameworks.md#transactions) lists what opens a transaction, and what defers a job
 in each version of a library. The finding is on the enqueue if that is in the file of the
 transaction. Otherwise it is on the call that leads there, since the callee may be right for its
-other callers.
+other callers. A call is not reported if its own constant argument fails the callee's `==`, `in`
+or `when` on the way to the enqueue.
 
 These are doubts, which only `--strict` reports:
 
 - enqueues that fail only 3 or 6;
 - a row that may be new, if the job names the error for a missing row and retries on it;
 - a block that always rolls back;
+- an enqueue behind a test that a caller's constant seems to decide against it: one that is handed
+  on through several calls, becomes a record's enum state, or is the subject of a Python `match`;
 - those for which a version, a setting, a base class or the queue adapter is not known;
 - `post_save` receivers whose model is not seen to be saved in a transaction, or whose job
   reads neither that model nor one that the receiver writes.

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.flow.choices import parameter_choices, ruled_out_by_arguments
 from lint_retry.analysis.graph.edges import Edge, edges_at
 from lint_retry.analysis.scopes.kinds import Scopes
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.expressions import is_splat
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
+from lint_retry.model.tree import Call
 
 T = TypeVar("T", bound=Hashable, covariant=True)
 
@@ -53,7 +58,7 @@ class Search(Generic[T]):
         self._probe = probe
         self._kinds = ("call", "await", "run") if awaits else ("call",)
         self._leaves = leaves
-        self._summaries: dict[Frame, dict[Hashable, Reached[T]]] = {}
+        self._summaries: dict[Frame, dict[tuple[Hashable, Point | None], Reached[T]]] = {}
         self._local: dict[Point, tuple[list[Reached[T]], list[Edge]]] = {}
 
     def at(self, point: Point) -> list[Reached[T]]:
@@ -64,7 +69,14 @@ class Search(Generic[T]):
     def within(self, frame: Frame) -> list[Reached[T]]:
         if frame not in self._summaries:
             self._summarise(frame, [], {})
-        return list(self._summaries[frame].values())
+        return self._facts(frame)
+
+    def _facts(self, frame: Frame, without: Collection[Step] = ()) -> list[Reached[T]]:
+        found: dict[Hashable, Reached[T]] = {}
+        for (fact, _), each in self._summaries[frame].items():
+            if each.point.step not in without:
+                found.setdefault(fact, each)
+        return list(found.values())
 
     def _look(self, point: Point) -> tuple[list[Reached[T]], list[Edge]]:
         if point not in self._local:
@@ -77,7 +89,9 @@ class Search(Generic[T]):
         own, edges = self._look(point)
         yield from own
         for edge in edges:
-            for each in list(self._summaries[edge.callee].values()):
+            if not self._summaries[edge.callee]:
+                continue
+            for each in self._facts(edge.callee, _not_chosen(point, edge.callee)):
                 yield Reached(
                     each.what,
                     point,
@@ -114,10 +128,23 @@ class Search(Generic[T]):
         for point in _own_points(frame):
             for each in self._known_at(point):
                 kinds = frozenset(map(type, each.scopes))
-                key = (each.what, each.is_in_coroutine, each.is_one_of_several, kinds)
+                fact = (each.what, each.is_in_coroutine, each.is_one_of_several, kinds)
+                # A caller may rule out one point, and still reach the same fact at another.
+                key = (fact, point if parameter_choices(frame) else None)
                 if key not in summary and self._leaves(each.what, point):
                     summary[key] = each
         return len(summary) - before
+
+
+def _not_chosen(point: Point, callee: Frame) -> Collection[Step]:
+    """The steps of a callee that the constants written in this call rule out."""
+    call = point.step.node
+    if not (isinstance(call, Call) and parameter_choices(callee)):
+        return ()
+    if any(is_splat(each, "*") or is_splat(each, "**") for each in call.arguments):
+        return ()
+    inner = calls.called_frame(call, point.frame)
+    return ruled_out_by_arguments(inner) if inner and inner.node is callee.node else ()
 
 
 def _own_points(frame: Frame) -> Iterator[Point]:

@@ -16,6 +16,7 @@ from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.analysis.transactions.databases import may_read, reads_in
 from lint_retry.analysis.transactions.deferrals import doubts_of_deferral
+from lint_retry.analysis.transactions.guards import is_chosen_against
 from lint_retry.analysis.transactions.hooks import saved_in_transaction
 from lint_retry.analysis.transactions.needs import Needs
 from lint_retry.analysis.transactions.openings import Opening, is_commit, openings_in
@@ -143,6 +144,8 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
         changed = [model, *writes.models()] if isinstance(model, Type) else []
         if job and changed and not any(may_read(each, job, database) for each in changed):
             doubts.append("the job is not seen to read a model that has changed")
+    if is_chosen_against(route, frames, database):
+        doubts.append("a constant that the caller passes may choose another branch")
     if reached.is_one_of_several:
         doubts.append(ONE_OF_SEVERAL)
     return Race(opening, route, send, written, read, saved_at, doubts)

@@ -7,10 +7,19 @@ from functools import partial
 from lint_retry.analysis.transactions.databases import paths_of
 from lint_retry.analysis.values import attributes, calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Known, Ref, members, named_parts
+from lint_retry.analysis.values.kinds import Instance, Known, Ref, members, named_parts
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.schema import Database, States
-from lint_retry.model.tree import Assign, Attribute, Call, Class, Constant, called_name, walk
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Class,
+    Constant,
+    called_name,
+    receiver_of,
+    walk,
+)
 
 
 def state_fields(call: Call, frame: Frame, database: Database) -> frozenset[str]:
@@ -22,6 +31,24 @@ def state_fields(call: Call, frame: Frame, database: Database) -> frozenset[str]
     paths = (each for each in world.mentioning(name[:-1]) if world.has_term(each, *words))
     tables = (world.shared(("states", database.name), each, declare) for each in paths)
     return frozenset(field for table in tables for field in table.get(name[:-1], ()))
+
+
+def is_in_state(test: Call, frame: Frame, database: Database) -> bool | None:
+    """The answer to `packed?`, for a record that was built with a state that a caller gave."""
+    name = called_name(test)
+    record = frame.value(receiver_of(test)) if name.endswith("?") else None
+    if not (isinstance(record, Instance) and record.made_with and paths_of(test, frame, database)):
+        return None
+    enums = {each.declared_by: each for each in database.states if not each.events}
+    for body in attributes.project_bodies(record.type):
+        for call in (each for each in attributes.class_calls(body) if called_name(each) in enums):
+            fields = dict(_values(call, body, enums[called_name(call)])).get(name[:-1], ())
+            for column, ref in record.made_with.keywords.items():
+                # A function that writes the first state itself is likely to go on and change it.
+                is_handed_in = column in fields and not isinstance(ref.expression, Constant)
+                if is_handed_in and isinstance(state := ref.value, Known) and state.value in fields:
+                    return state.value == name[:-1]
+    return None
 
 
 def _declared(database: Database, world: World) -> dict[str, set[str]]:
@@ -62,5 +89,7 @@ def _events(call: Call, body: Frame, entry: States) -> Iterator[tuple[str, set[s
 
 
 def _names(ref: Ref) -> list[str]:
+    if isinstance(call := ref.expression, Call) and ref.value is None and receiver_of(call):
+        return _names(ref.frame.ref(call.callee.children()[0]))  # `STATES.index_by(&:itself)`
     values = (each.value for each in members(ref))
     return [*named_parts(ref.value), *(str(e.value) for e in values if isinstance(e, Known))]

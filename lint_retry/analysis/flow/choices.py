@@ -1,0 +1,133 @@
+"""The branches that a caller chooses by passing a constant: a string, a symbol, an enum member."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.flow.solver import graph_of, on_failure, reachable, steps_of, successors
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Known, Ref, Type
+from lint_retry.model.tree import Attribute, Branch, Constant, Name, Node, Operation, spelling, walk
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A constant of a class whose value is not known, as with `auto()`."""
+
+    owner: Type
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A test of whether `subject` is one of `options`."""
+
+    subject: Node
+    options: Sequence[Node]
+    """Empty for Python's `case`, whose pattern is not in the tree."""
+    is_negated: bool = False
+
+    def outcome(self, given: Known | Member | None, frame: Frame) -> bool | None:
+        verdicts = {_are_equal(given, constant(frame.ref(each))) for each in self.options}
+        if not verdicts or None in verdicts:
+            return None
+        return any(verdicts) != self.is_negated
+
+
+def constant(ref: Ref) -> Known | Member | None:
+    """A literal, or a name in capitals. Any other name may differ from call to call."""
+    node, frame = ref.expression, ref.frame
+    if isinstance(node, Constant):
+        return Known(node.value)
+    name = spelling(node).rpartition(".")[2]
+    if not (isinstance(node, Name | Attribute) and name.isupper()) or name in frame.passed:
+        return None
+    owner = frame.value(node.owner) if isinstance(node, Attribute) else None
+    if isinstance(node, Attribute) and spelling(node.owner).partition(".")[0].islower():
+        return None  # `self.KIND` and `settings.KIND` are there to be replaced.
+    if isinstance(value := ref.value, Known):
+        return value
+    return Member(owner, name) if isinstance(owner, Type) else None
+
+
+def _are_equal(one: Known | Member | None, other: Known | Member | None) -> bool | None:
+    if isinstance(one, Member) and isinstance(other, Member):
+        return one == other if one.owner is other.owner else None
+    return one == other if isinstance(one, Known) and isinstance(other, Known) else None
+
+
+def choices(frame: Frame) -> dict[Node, Choice]:
+    """A function's tests for equality or membership, and the arms of its `case` statements."""
+
+    def find() -> dict[Node, Choice]:
+        found = {}
+        for node in walk(frame.node.body):
+            match node if type(node) is Operation else None:
+                case Operation(operator="==" | "!=" | "is" | "is not" as how, operands=[a, b]):
+                    found[node] = Choice(a, [b], how in ("!=", "is not"))
+                case Operation(
+                    operator="in" | "not in" as how,
+                    operands=[a, Operation(operator="list", operands=[_, *_] as items)],
+                ):
+                    found[node] = Choice(a, items, how == "not in")
+                case Operation(operator="do", operands=[subject, Branch() as first]):
+                    found.update(_arms(subject, first))
+        return found
+
+    return frame.once(("choices", frame.node), find)
+
+
+def _arms(subject: Node, first: Branch) -> dict[Node, Choice]:
+    found: dict[Node, Choice] = {}
+    rest: list[Node] = [first]
+    while len(rest) == 1 and isinstance(arm := rest[0], Branch):
+        if not (isinstance(test := arm.test, Operation) and test.operator == "case"):
+            break
+        found[test] = Choice(subject, [_bare(e) for e in test.operands if test.contains(e)])
+        rest = arm.orelse
+    return found
+
+
+def _bare(pattern: Node) -> Node:
+    """A `when` wraps each of its values in a node of the same extent."""
+    inner = pattern.operands if isinstance(pattern, Operation) else []
+    return inner[0] if len(inner) == 1 and inner[0].contains(pattern) else pattern
+
+
+def parameter_choices(frame: Frame) -> dict[Node, tuple[str, Choice]]:
+    """Those that test a parameter which the function does not assign to."""
+
+    def find() -> dict[Node, tuple[str, Choice]]:
+        names = set(frame.parameter_names) - frame.bindings.names.keys()
+        return {
+            test: (each.subject.id, each)
+            for test, each in (choices(frame).items() if names else ())
+            if isinstance(each.subject, Name) and each.subject.id in names and each.options
+        }
+
+    return frame.once(("parameter choices", frame.node), find)
+
+
+def ruled_out(frame: Frame, outcome: Callable[[Node], bool | None]) -> set[Step]:
+    """The steps of a function that cannot run if its tests come out like this."""
+
+    def advance(step: Step) -> Sequence[Step]:
+        known = outcome(step.node) if step.kind == "test" else None
+        way = None if known is None else step.next if known else step.other
+        return (*([way] if way else successors(step, frame)), *on_failure(step))
+
+    body = frame.node.body
+    return set(steps_of(body, frame)).difference(reachable([graph_of(body, frame).entry], advance))
+
+
+def ruled_out_by_arguments(frame: Frame) -> set[Step]:
+    """For the frame of one call. Calls that share a summary may differ in their constants."""
+
+    def outcome(test: Node) -> bool | None:
+        name, choice = parameter_choices(frame).get(test, ("", None))
+        passed = frame.passed.get(name)
+        if choice is None or not isinstance(passed, Ref):
+            return None
+        return choice.outcome(constant(passed), frame)
+
+    return frame.world.remember(("ruled out", frame), lambda: ruled_out(frame, outcome))
