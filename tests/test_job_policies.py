@@ -91,7 +91,87 @@ RETRIED = "autoretry_for=(OSError,)"
 ENQUEUED = "import rq\nrq.Queue().enqueue(charge)"
 WINDOW = "sidekiq_options retry: 0, retry_for: 3600"
 
+AROUND = "around_perform{} {{ |_job, work| Timeout.timeout({}) {{ work.call }} }}"
+RESCUE = "rescue_from(StandardError) {{ |error| {} }}"
+RECORDED = f"""module RecordedJob
+  extend ActiveSupport::Concern
+  included do
+    {RESCUE.format("record(error)")}
+  end
+  def perform = work
+  def record(error) = Failure.create!(text: error.message)
+end
+"""
+CHORES = """module Chores
+  module_function
+  def nightly = start(ChargeJob)
+  def start(job) = job.perform_later
+end
+"""
+
+
+def performing(body):
+    return {"charge_job.rb": SIDEKIQ.format("").replace(" = Billing.charge!", f"\n{body}\nend")}
+
+
+def on_sidekiq(declarations, others=None):
+    return active_job(declarations, ":sidekiq", others)
+
+
 CASES = {
+    "a timeout in a callback": (on_sidekiq(AROUND.format("", 40)), {"time_limit": 40}),
+    "a timeout in a base's callback": (
+        inheriting(AROUND.format("", "patience") + "\ndef patience = 15"),
+        {"time_limit": 15},
+    ),
+    "a timeout that is handed the block": (
+        on_sidekiq("around_perform :timed\ndef timed(&work) = Timeout.timeout(9, &work)"),
+        {"time_limit": 9},
+    ),
+    "a timeout of unknown length": (on_sidekiq(AROUND.format("", "Plan.x")), {"time_limit": None}),
+    "a timeout on a condition": (
+        on_sidekiq(AROUND.format("(if: :slow?)", 40)),
+        {"time_limit": None},
+    ),
+    "a timeout beside the work": (
+        on_sidekiq("around_perform { |_, work| Timeout.timeout(2) { Db.ping }; work.call }"),
+        {"time_limit": "none"},
+    ),
+    "a timeout around the body": (
+        performing("Timeout.timeout(30) { Billing.charge! }"),
+        {"time_limit": 30},
+    ),
+    "a timeout around a part": (
+        performing("Timeout.timeout(30) { Billing.charge! }\nBilling.upload!"),
+        {"time_limit": None},
+    ),
+    "a timeout for each item": (
+        performing("@cards.each { |card| Timeout.timeout(30) { card.charge! } }"),
+        {"time_limit": None},
+    ),
+    "a concern ends every error": (
+        on_sidekiq("include RecordedJob", {"lib/recorded_job.rb": RECORDED}),
+        {"attempts": 1, "policy": "never retried: `rescue_from` ends every error"},
+    ),
+    "rescue_from raises again": (on_sidekiq(RESCUE.format("raise error")), {"attempts": 26}),
+    "rescue_from asks for a retry": (on_sidekiq(RESCUE.format("retry_job")), {"attempts": None}),
+    "rescue_from of one class": (on_sidekiq("rescue_from(IOError) { nil }"), {"attempts": 26}),
+    "rescue_from after which some errors are retried": (
+        on_sidekiq(RESCUE.format("nil") + "\nretry_on IOError"),
+        {"attempts": None},
+    ),
+    "a schedule runs a helper": (
+        sidekiq("", {"chores.rb": CHORES, "clock.rb": "every(1.day, 'a') { Chores.nightly }"}),
+        {"scheduled": None},
+    ),
+    "no schedule runs the helper": (
+        sidekiq("", {"chores.rb": CHORES, "seed.rb": "Chores.nightly"}),
+        {"scheduled": False},
+    ),
+    "a decorator is given the finished job": (
+        decorated("import dramatiq\ndef daily(job): return job\n@daily", "dramatiq.actor"),
+        {"scheduled": None},
+    ),
     "celery defaults": (
         celery(),
         {"attempts": 1, "manual_retry": False, "time_limit": "none", "redelivered": False},
@@ -488,6 +568,13 @@ def test_the_actions_that_are_sent_are_a_mailers_jobs(project, sending, rows):
 def test_a_base_that_is_sent_is_listed(project):
     project.write(inheriting("def perform = work") | {"order.rb": "Base.perform_later"})
     assert [job["name"] for job in project.json("--list-jobs")] == ["Base", "ChargeJob"]
+
+
+@pytest.mark.parametrize(("callback", "count"), [("", 1), (AROUND.format("", 40), 0)])
+def test_a_callbacks_timeout_bounds_the_jobs_waits(project, callback, count):
+    files = on_sidekiq(callback)
+    project.write({n: t.replace("Billing.charge!", "HTTP.get(@url)") for n, t in files.items()})
+    assert len(project.json("--select", "LRT205")) == count
 
 
 def test_a_function_that_only_tests_send_is_no_job(project):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.templates import is_template
-from lint_retry.analysis.retries.inventory import facts_of
+from lint_retry.analysis.retries.inventory import facts_of, rescued_attempts
 from lint_retry.model.finding import Answer, JobListing
 from lint_retry.rules.support.reporting import span_of
 
@@ -23,7 +23,7 @@ def _listing(job: Job, *, in_full: bool) -> JobListing:
     return JobListing(
         job.name,
         job.framework.name,
-        f"never retried: it is a {job.skipped_as}" if job.skipped_as else str(job.policy),
+        _policy(job) if in_full else str(job.policy),
         span_of(job.home),
         "retried-call" if job.framework.is_in_process else "job",
         is_test_file(job.home.frame.source.path),
@@ -31,4 +31,15 @@ def _listing(job: Job, *, in_full: bool) -> JobListing:
             name: Answer(value, span_of(site) if site else None)
             for name, (value, site) in facts.items()
         },
+    )
+
+
+def _policy(job: Job) -> str:
+    if job.skipped_as:
+        return f"never retried: it is a {job.skipped_as}"
+    rescued = rescued_attempts(job)
+    return (
+        "never retried: `rescue_from` ends every error"
+        if rescued and rescued.value
+        else str(job.policy)
     )

@@ -50,9 +50,10 @@ reported once for each file whose jobs reach it, at the last step in that file. 
 comment at the call itself silences them all.
 
 It is silent when the job has a limit of its own, from the application's settings or by its
-framework's default; inside a timeout; when `**` arguments may hold a timeout; and when the session
-is given an adapter that may add one. Database drivers and other clients whose limits are usually
-set on the server do not count. These are doubts, which only `--strict` reports:
+framework's default; inside a timeout, be it a decorator's or an `around_perform`'s; when `**`
+arguments may hold a timeout; and when the session is given an adapter that may add one. Database
+drivers and other clients whose limits are usually set on the server do not count. These are
+doubts, which only `--strict` reports:
 
 - a job whose limit may be set out of sight: by its sender, its base class or its adapter;
 - a client that is made out of sight, or is a subclass;

@@ -1,20 +1,22 @@
-"""The handlers that an Active Job declares."""
+"""The handlers and callbacks that an Active Job declares."""
 
 from collections.abc import Iterator
 from math import inf
 
 from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.job import Handling
+from lint_retry.analysis.jobs.job import Handling, Job
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.attributes import class_calls, project_bodies
+from lint_retry.analysis.values.attributes import attribute, class_calls, project_bodies
 from lint_retry.analysis.values.errors import ErrorClass, error_classes
-from lint_retry.analysis.values.kinds import Known, Ref, Type, members, number
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Arguments, Callable, Known, Ref, Type, members, number
 from lint_retry.model.tree import (
     Assign,
     Branch,
     Call,
     Constant,
+    Function,
     Name,
     Raise,
     called_name,
@@ -65,16 +67,42 @@ def as_constant(ref: Ref) -> Ref:
     return ref
 
 
+def owners_of(job: Declaration) -> list[Type]:
+    """The job's class, after that of the job which delivers it if it is a mailer."""
+    option = job.option("delivery_job")
+    owners = (as_constant(option).value if option else None, job.owner)
+    return [each for each in owners if isinstance(each, Type)]
+
+
 def handlers_of(job: Declaration) -> list[Handling]:
     """In the order in which they are tried. A mailer's come before its delivery job's."""
-    owners = [job.owner]
-    if option := job.option("delivery_job"):
-        sender = as_constant(option).value
-        owners.insert(0, sender if isinstance(sender, Type) else None)
     names = ("retry_on", "discard_on", "rescue_from")
-    return [
-        _handling(each) for owner in filter(None, owners) for each in declarations(owner, *names)
-    ][::-1]
+    return [_handling(e) for owner in owners_of(job) for e in declarations(owner, *names)][::-1]
+
+
+def callback_code(declaration: Ref, named: Ref | None, job: Job) -> tuple[Function, Frame] | None:
+    """A callback's block, or the method or lambda that it names, as run on the job."""
+    assert isinstance(declaration.node, Call)
+    frame, receiver = declaration.frame, job.frame.receiver
+    if block := declaration.node.block:
+        return block, Frame(frame.world, frame.source, frame.node, frame.parent, receiver)
+    value = named.value if named else None
+    method = attribute(receiver, str(value.value), frame) if isinstance(value, Known) else value
+    inner = calls.activation(method, Arguments(), frame) if isinstance(method, Callable) else None
+    return (inner.function, inner) if inner and inner.function else None
+
+
+def handler_code(handling: Handling, job: Job) -> tuple[Function, Frame] | None:
+    site = handling.site
+    assert isinstance(site.node, Call)
+    return callback_code(site, calls.arguments(site.node, site.frame).keywords.get("with"), job)
+
+
+def around_callbacks(job: Job, owner: Type | None) -> Iterator[tuple[Ref, Function, Frame]]:
+    """Each `around_perform` of a class that can be read, with its code."""
+    for ref in declarations(owner, "around_perform") if owner and job.frame.is_ruby else ():
+        if code := callback_code(ref, next(iter(classes_of(ref)), None), job):
+            yield ref, *code
 
 
 def _handling(site: Ref) -> Handling:

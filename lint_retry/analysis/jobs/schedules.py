@@ -40,6 +40,16 @@ def schedule_of(
     return next(filter(None, found), None)
 
 
+def scheduler_call_around(ref: Ref) -> Ref | None:
+    """The call that holds some code, of a library that runs any code and has no jobs of its own."""
+    libraries = (each for each in ref.frame.catalog.libraries if not each.frameworks)
+    names = {name for each in libraries for entry in each.schedules for name in entry.calls}
+    outer = around(ref.node.start, ref.frame.module)
+    return next(
+        (e for e in outer if isinstance(e.node, Call) and called_name(e.node) in names), None
+    )
+
+
 def _scheduled_by(
     entry: Schedule, job: Declaration, home: Ref, body: Frame, uses: Callable[[], list[JobUse]]
 ) -> Ref | None:

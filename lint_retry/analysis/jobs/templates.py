@@ -4,11 +4,11 @@ from itertools import pairwise
 
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.uses import body_of
-from lint_retry.analysis.mentions import files_mentioning, mentions, refers_to
+from lint_retry.analysis.mentions import files_mentioning, mentions, parent_of, refers_to
 from lint_retry.analysis.values.attributes import type_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.catalog.patterns import last_name
-from lint_retry.model.tree import Call, Class, Function, Name
+from lint_retry.model.tree import Call, Class, Function, Name, called_name
 
 
 def is_template(job: Job) -> bool:
@@ -16,7 +16,7 @@ def is_template(job: Job) -> bool:
     if body is None:
         return False
     if isinstance(body.node, Class):
-        return _is_reopening(body) or _is_only_inherited(job, body)
+        return _is_reopening(body) or _is_mixin(job) or _is_only_inherited(job, body)
     return _is_wrapper(body)
 
 
@@ -28,6 +28,15 @@ def _is_reopening(body: Frame) -> bool:
         return isinstance(each.node, Class) and bool(each.node.bases), has_methods
 
     return max(type_of(body).bodies, key=weight).node is not body.node
+
+
+def _is_mixin(job: Job) -> bool:
+    """Only a module can be included, and a module has no instance for a worker to call."""
+    parents = (parent_of(use.around) for use in job.uses if use.is_sure)
+    is_static = job.frame.function is not None and job.frame.function.is_static
+    return (job.frame.is_ruby and not is_static) and any(
+        isinstance(each, Call) and called_name(each) in ("include", "prepend") for each in parents
+    )
 
 
 def _is_only_inherited(job: Job, body: Frame) -> bool:

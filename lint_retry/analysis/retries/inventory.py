@@ -1,15 +1,27 @@
 """What `--list-jobs` says of a job."""
 
+from collections.abc import Iterator
 from itertools import chain
 from math import inf
 from typing import NamedTuple
 
+from lint_retry.analysis.graph.callers import callers
+from lint_retry.analysis.graph.places import Place
+from lint_retry.analysis.jobs.active_job import handler_code
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.policies import is_given
+from lint_retry.analysis.jobs.schedules import scheduler_call_around
 from lint_retry.analysis.mentions import refers_to
 from lint_retry.analysis.retries.tasks import is_task
 from lint_retry.analysis.retries.triggers import UNREAD_OPTIONS, Triggers
+from lint_retry.analysis.roles import Role
+from lint_retry.analysis.scopes.kinds import Timeout, of_kind
+from lint_retry.analysis.scopes.paths import regions
+from lint_retry.analysis.scopes.surroundings import timeouts_around
+from lint_retry.analysis.summaries.exits import exits
+from lint_retry.analysis.summaries.work import deeds
 from lint_retry.analysis.values.attributes import class_calls, project_bodies, self_of
+from lint_retry.analysis.values.errors import ordinary_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, Type, path_of
 from lint_retry.catalog.patterns import last_name
@@ -45,13 +57,53 @@ def _attempts(job: Job) -> Fact:
     if job.skipped_as:
         return Fact(1, job.home)
     policy = job.policy
-    return Fact(None if policy.doubts else policy.attempts, policy.attempts_at)
+    return rescued_attempts(job) or Fact(
+        None if policy.doubts else policy.attempts, policy.attempts_at
+    )
+
+
+def rescued_attempts(job: Job) -> Fact | None:
+    """The attempts where a `rescue_from` takes an ordinary error from the policy."""
+    handlers, ordinary = job.policy.handlers, ordinary_error(job.frame)
+    taker = next((each for each in handlers if each.takes(ordinary)), None)
+    if taker is None or taker.kind != "rescue":
+        return None
+    if (code := handler_code(taker, job)) is None:
+        return Fact(None, taker.site)
+    ways = {each.kind for each in exits(code[0].body, code[1], job, ordinary) if each.keeps_failure}
+    position = handlers.index(taker)
+    if ways - {"request"}:
+        # What it raises goes to the adapter, past any other handler.
+        is_hiding = any(e.kind != "rescue" and e.takes(ordinary) for e in handlers[position:])
+        return Fact(None, taker.site) if is_hiding else None
+    is_once = not ways and all(each.kind == "discard" for each in handlers[:position])
+    return Fact(1 if is_once else None, taker.site)
 
 
 def _time_limit(job: Job) -> Fact:
+    limits = [Fact(each.seconds, each.site) for each in timeouts_around(job)]
     if limit := job.limit:
-        return Fact(None if limit.doubts else limit.first_seconds, limit.site)
-    return Fact(inf if job.is_surely_unlimited else None)
+        limits.append(Fact(None if limit.doubts else limit.first_seconds, limit.site))
+    # A timeout on a part of the work does not outweigh a limit on all of it.
+    if (own := _timeout_in_body(job)) and (own.value is not None or not limits):
+        limits.append(own)
+    unlimited = Fact(inf if job.is_surely_unlimited else None)
+    return min(limits, key=lambda each: each.value or 0, default=unlimited)
+
+
+def _timeout_in_body(job: Job) -> Fact | None:
+    """Its length is the job's limit only if it is entered once, and holds all of the work."""
+    points = [each for each in regions(job.frame).points if not each.step.context.handler]
+    first = next((e for point in points for e in of_kind(Timeout, point.scopes)), None)
+    if first is None:
+        return None
+    outside = [e for e in points if first not in e.scopes or first in e.unsure]
+    opening = [each for each in outside if each.node.contains(first.site.node)]
+    places = (Place(e.step, job.frame, job.body) for e in outside if e not in opening)
+    is_partial = any(each.step.context.loop for each in opening) or any(
+        each.role is Role.WORKS for each in deeds(places)
+    )
+    return Fact(None if is_partial else first.seconds, first.site)
 
 
 def _scheduled(job: Job) -> Fact:
@@ -73,7 +125,32 @@ def _scheduled(job: Job) -> Fact:
         is_inside = name.frame.node is job.home.node
         if is_full and not (is_key or is_sent or is_inside or name.frame.is_ruby):
             return Fact(None, name)
-    return Fact(False)
+    site = next(chain(_unknown_takers(job), _schedules_of_senders(job)), None)
+    return Fact(None if site else False, site)
+
+
+def _unknown_takers(job: Job) -> Iterator[Ref]:
+    """A decorator above the framework's is given the finished job, and may schedule it."""
+    decorators = [job.home.frame.ref(each) for each in getattr(job.home.node, "decorators", ())]
+    nodes, own = [each.node for each in decorators], job.declaration.site.node
+    for each in decorators[: nodes.index(own)] if own in nodes else ():
+        if not each.frame.catalog.covers(path_of(each.value)):
+            yield each
+
+
+def _schedules_of_senders(job: Job) -> Iterator[Ref]:
+    """The schedules that run a function which names the job, and so may send it each time."""
+    frames = list(dict.fromkeys(use.around[0].frame for use in job.uses if use.is_sure))
+    seen = {each.node for each in frames}
+    for frame in frames:
+        for caller in (
+            each for each in callers(frame) if each.kind == "callback" or not each.is_guess
+        ):
+            if call := scheduler_call_around(caller.site):
+                yield call
+            elif not caller.is_guess and caller.frame.node not in seen:
+                seen.add(caller.frame.node)
+                frames.append(caller.frame)
 
 
 def _redelivered(job: Job) -> Fact:

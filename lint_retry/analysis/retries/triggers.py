@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from lint_retry.analysis.graph.places import Place, places_in, reach
+from lint_retry.analysis.jobs.active_job import callback_code, handler_code
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.policies import is_given
-from lint_retry.analysis.retries.callbacks import callback_code
 from lint_retry.analysis.retries.requests import is_request, is_resend
 from lint_retry.analysis.retries.tasks import HANDED_ON, escapes, has_task, is_followed, is_task
 from lint_retry.analysis.values import calls
@@ -98,10 +98,8 @@ class Triggers:
             for place in self._places
             if any(each.contains(place.node) for each in handlers.get(place.frame, ()))
         ]
-        for site in (each.site for each in job.policy.handlers):
-            assert isinstance(site.node, Call)
-            method = calls.arguments(site.node, site.frame).keywords.get("with")
-            if code := callback_code(site, method, job):
+        for handling in job.policy.handlers:
+            if code := handler_code(handling, job):
                 starts += places_in(code[0].body, code[1])
         return reach(starts, is_followed)
 

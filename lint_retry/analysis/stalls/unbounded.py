@@ -8,8 +8,8 @@ from lint_retry.analysis.graph.wrapping import wrapped_calls
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.scopes.kinds import Scopes, Timeout, of_kind
-from lint_retry.analysis.scopes.paths import MANAGERS, regions
 from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.scopes.surroundings import timeouts_around
 from lint_retry.analysis.summaries.lengths import taker_of_bound
 from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.analysis.summaries.waits import Wait, waits_at
@@ -33,16 +33,13 @@ def unbounded_waits(job: Job) -> Iterator[tuple[Reached[UnboundedWait], Ref | No
     frame, world = job.frame, job.frame.world
     if job.framework.is_in_process or not world.mentioning(*vocabulary(frame.catalog).unbounded):
         return
-    if job.limit or frame.function is None:
-        return
-    wrappers = [(e, *found) for e in job.wrappers for found in wrapped_calls(e, frame.function)]
-    around = (p for _, inner, holes in wrappers for p in regions(inner).points if p.node in holes)
-    if _is_timed(MANAGERS.opened_for_whole(frame)) or any(_is_timed(p.scopes) for p in around):
+    if job.limit or frame.function is None or any(timeouts_around(job)):
         return
     search = world.remember("unbounded waits", lambda: Search(_probe, leaves=_is_untimed))
     yield from ((each, None) for each in search.within(frame))
-    for decorator, inner, _ in wrappers:
-        yield from ((each, decorator) for each in search.within(inner))
+    for decorator in job.wrappers:
+        for inner, _ in wrapped_calls(decorator, frame.function):
+            yield from ((each, decorator) for each in search.within(inner))
 
 
 def may_have_limit(job: Job) -> bool:
