@@ -2,6 +2,7 @@
 
 import os
 import resource
+import weakref
 
 import pytest
 from job_samples import PYTHON, RUBY
@@ -135,3 +136,18 @@ def test_files_as_people_save_them(project, text):
     project.write({"a.py": text})
     for arguments in ([], ["--strict"]):  # The second run takes the tree from the cache.
         assert [each["location"] for each in project.json(*arguments)] == [{"row": 9, "column": 5}]
+
+
+def test_a_missing_file_keeps_no_earlier_analysis_alive(project, monkeypatch):
+    worlds, alive, check_file = [], [], checker.check_file
+
+    def check_and_look_for_a_file(world):
+        alive.append(sum(each() is not None for each in worlds))
+        worlds.append(weakref.ref(world))
+        assert world.text("absent.lock") is None
+        return check_file(world)
+
+    monkeypatch.setattr(checker, "check_file", check_and_look_for_a_file)
+    project.write({f"job_{number}.rb": RUBY for number in range(4)})
+    project.lint("--jobs=1")
+    assert alive == [0, 0, 0, 0]

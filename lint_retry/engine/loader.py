@@ -1,6 +1,7 @@
 """Hands the analyses a project's sources and trees."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from functools import cached_property
 from typing import TypeVar
 
@@ -77,12 +78,13 @@ class ViewLoader:
 
 
 def _remembered(known: dict[str, T | UnreadableError], path: str, make: Callable[[str], T]) -> T:
+    """An error is kept as a copy that is never raised: a traceback holds its callers' worlds."""
     if path not in known:
         try:
             known[path] = make(path)
         except UnreadableError as error:
-            known[path] = error
+            known[path] = copy(error)
     found = known[path]
     if isinstance(found, UnreadableError):
-        raise found.with_traceback(None)
+        raise copy(found)
     return found
