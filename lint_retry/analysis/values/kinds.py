@@ -198,14 +198,16 @@ def truth(value: Value | None) -> bool | None:
 
 def members(ref: Ref, is_single: abc.Callable[[Ref], bool] = lambda _: False) -> list[Ref]:
     """The items of a collection, however nested, or else the thing itself."""
-    found, pending, seen = [], [ref], set()
+    found, pending, seen = [], [(ref, frozenset[Node]())], set()
     while pending:
-        each = pending.pop()
+        each, outer = pending.pop()
         if is_single(each) or not isinstance(value := each.value, Items):
             found.append(each)
         elif value not in seen:
             seen.add(value)
-            pending += reversed(value.refs)
+            # A function that returns a list of its own results unfolds without end.
+            inner = outer | {each.node}
+            pending += ((item, inner) for item in reversed(value.refs) if item.node not in inner)
     return found
 
 
