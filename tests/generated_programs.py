@@ -18,10 +18,10 @@ def _mostly(random, usual, *others):
 def python_job(random):
     logging = random.choice(
         [
-            'Probe.note("logged")',
-            'Probe.note(\n    "logged",\n); Probe.note("twice")',
-            'Probe.note("""two\nlines""")',
-            "if early: Probe.note(f'{early!r:>5}')",
+            'Probe.log("logged")',
+            'Probe.log(\n    "logged",\n); Probe.log("twice")',
+            'Probe.log("""two\nlines""")',
+            "if early: Probe.log(f'{early!r:>5}')",
             "pass",
         ]
     )
@@ -83,9 +83,9 @@ def python_holder(random):
 def ruby_job(random):
     logging = random.choice(
         [
-            'Probe.note "logged"',
-            "Probe.note(<<~TEXT)\n  two\n  lines\nTEXT",
-            'Probe.note("a"); Probe.note("b") if early',
+            'Probe.log "logged"',
+            "Probe.log(<<~TEXT)\n  two\n  lines\nTEXT",
+            'Probe.log("a"); Probe.log("b") if early',
             "",
         ]
     )

@@ -23,6 +23,7 @@ module Probe
     attr_accessor :steps, :down
     def down? = down
     def note(step) = (steps << step; nil)
+    alias log note
     def charge = down ? raise(IOError) : note("charged")
     def atomic
       yield; note("committed")
@@ -61,7 +62,7 @@ puts JSON.generate(runs)
 class Probe:
     def __init__(self, is_down):
         self.steps, self._is_down = [], is_down
-        self.note = self.steps.append
+        self.note = self.log = self.steps.append
 
     def charge(self):
         if self._is_down:

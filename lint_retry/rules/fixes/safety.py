@@ -6,9 +6,12 @@ Each function gives what is left for a person to check, or None.
 from collections.abc import Iterable
 from itertools import pairwise
 
+from lint_retry.analysis.graph.places import places_in
 from lint_retry.analysis.jobs.active_job import declarations
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.roles import Role
+from lint_retry.analysis.summaries.work import deeds
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.frames import Frame
@@ -82,7 +85,8 @@ def _check_handler(catch: Catch, job: Job) -> str | None:
         return "each way out of the handler is right"
     if closing and not isinstance(closing.value, Constant | None):
         return "nothing needs the value that it returned"
-    if _changes_state(catch) or _may_enqueue(body, frame, job, _DEEPEST_HELPER):
+    acts = _changes_state(catch) or _does_more_than_report(catch)
+    if acts or _may_enqueue(body, frame, job, _DEEPEST_HELPER):
         return "the handler may run at every attempt"
     return None
 
@@ -149,6 +153,12 @@ def _changes_state(catch: Catch) -> bool:
             if is_own and not _is_logger(frame.value(receiver)):
                 return True
     return False
+
+
+def _does_more_than_report(catch: Catch) -> bool:
+    """Clean-up and messages count too: what ran once would run at every attempt."""
+    found = deeds(places_in(catch.handler.body, catch.frame), with_cleanup=True)
+    return any(each.role not in (Role.COMPUTES, Role.LOGS, Role.TRACKS) for each in found)
 
 
 def _is_logger(value: object) -> bool:
