@@ -68,7 +68,6 @@ These are doubts, which only `--strict` reports:
 - a sleep of less than 0.1 s, and a brief call such as an enqueue;
 - a wait on a socket, a queue or a future in a plain callback;
 - a call that fills a lazy attribute, or the cache of a decorator if that never expires;
-- a call that runs only while a module is missing;
 - a helper that asks whether it is on a loop before it blocks.
 
 Zero timeouts, file operations and taking a lock are not reported. Under gevent, the reach is the

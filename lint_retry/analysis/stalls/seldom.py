@@ -16,7 +16,6 @@ from lint_retry.model.tree import (
     Call,
     Constant,
     Function,
-    Handler,
     Jump,
     Name,
     Node,
@@ -27,15 +26,12 @@ from lint_retry.model.tree import (
 )
 
 _CACHE = Parameter(keyword="cache", position=1)
-_MISSING_MODULE = {"find_spec", "ImportError", "ModuleNotFoundError"}
 _ASKS_FOR_LOOP = {"get_running_loop", "is_running", "current_thread"}
 
 
 def why_seldom(site: Ref) -> str | None:
     if _is_cached(site):
         return "it fills a cache"
-    if _mends_an_import(site):
-        return "it runs only while a module is missing"
     return "the helper asks whether it is on a loop" if _checks_for_loop(site) else None
 
 
@@ -53,22 +49,6 @@ def _checks_for_loop(site: Ref) -> bool:
     if function is None or function.is_async:
         return False
     return site.frame.mentions(_ASKS_FOR_LOOP)
-
-
-def _mends_an_import(site: Ref) -> bool:
-    return any(
-        node.contains(site.node) and any(map(_tells_of_import, walk(_conditions(node))))
-        for node in walk(site.frame.node.body)
-        if isinstance(node, Branch | Handler)
-    )
-
-
-def _conditions(node: Branch | Handler) -> list[Node]:
-    return node.classes if isinstance(node, Handler) else [node.test]
-
-
-def _tells_of_import(node: Node) -> bool:
-    return spelling(node).rpartition(".")[2] in _MISSING_MODULE
 
 
 def _is_cached(site: Ref) -> bool:
