@@ -1,7 +1,7 @@
 """A guess at what a call is for, where it leads to no code that can be read.
 
-This is the one place that reads names for their meaning, and it asks only whether a call logs,
-cleans up or saves. A guess can add a doubt or withhold one. It is never a witness.
+It reads the words of a name, and asks only whether the call logs, cleans up or saves. A guess can
+add a doubt or withhold one. It is never a witness.
 """
 
 import re
