@@ -80,8 +80,9 @@ The edit is only suggested: check that the client may be used from another threa
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from lint_retry.analysis.graph.callers import Route, entry_of
 from lint_retry.analysis.scopes.kinds import Reactor, of_kind

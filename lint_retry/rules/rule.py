@@ -1,15 +1,13 @@
 """What every rule has."""
 
-from dataclasses import dataclass
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from lint_retry.model.finding import Applicability, Cause, Finding, Fix, Note, Severity
 from lint_retry.model.source import Span
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(Struct, frozen=True):
     code: str
     name: str
     severity: Severity

@@ -1,9 +1,10 @@
 """Code that runs somewhere else, and the points at which it is started or waited for."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import inf
 from typing import Literal
+
+from msgspec import Struct
 
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.graph.spawns import spawn_of, target_call
@@ -38,8 +39,7 @@ from lint_retry.model.tree import (
 )
 
 
-@dataclass(frozen=True)
-class Child:
+class Child(Struct, frozen=True):
     kind: Literal["thread", "task", "coroutine", "fiber", "generator", "greenlet", "fork", "job"]
     made_at: Ref
     frame: Frame | None

@@ -1,8 +1,9 @@
 """How a step can fail while a lock is held."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from lint_retry.analysis.contention.holds import suspends
 from lint_retry.analysis.graph.edges import edges_at
@@ -18,8 +19,7 @@ from lint_retry.catalog.patterns import matches
 from lint_retry.model.tree import Call, Raise, Yield, is_empty, spelling
 
 
-@dataclass(frozen=True)
-class Failure:
+class Failure(Struct, frozen=True):
     kind: Literal["error", "cancellation", "exit"]
     error: ErrorClass
     is_shown: bool = True

@@ -1,8 +1,9 @@
 """The paths on which a lock is never released."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from lint_retry.analysis.contention.failures import Failure, failures_at
 from lint_retry.analysis.flow.cfg import Step
@@ -21,8 +22,7 @@ from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import Attribute, Await, Call, Handler, Jump, Raise, spelling
 
 
-@dataclass(frozen=True)
-class Leak:
+class Leak(Struct, frozen=True):
     hold: Hold
     escape: Reached[Failure]
     """What skips the release."""
@@ -98,8 +98,7 @@ def _holdings(paths: Regions, frame: Frame) -> list["_Holding"]:
     ]
 
 
-@dataclass
-class _Holding:
+class _Holding(Struct, dict=True):
     """The part of a function's graph in which one acquire's lock is held."""
 
     hold: Hold

@@ -1,8 +1,9 @@
 """Whether other code waits for a lock that is held, and how sure that is."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from math import inf
+
+from msgspec import Struct
 
 from lint_retry.analysis.contention.holds import is_released, patience
 from lint_retry.analysis.doubts import WAIT_IS_LIMITED
@@ -16,8 +17,7 @@ from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.model.tree import Call, Node, called_name, is_loop, receiver_of, spelling
 
 
-@dataclass(frozen=True)
-class Rival:
+class Rival(Struct, frozen=True):
     """The way to an acquire of the same lock."""
 
     reached: Reached[Hashable]

@@ -6,9 +6,11 @@ It is built backwards: each node is given the step that comes after it, and retu
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from lint_retry.model.tree import (
     Assign,
@@ -39,8 +41,7 @@ Use = Literal["dropped", "returned", "tested", "assigned", "used"]
 Target = Callable[[], "Step"]
 
 
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(Struct, eq=False):
     """What happens at a step, by its kind:
 
     - `run`: a call, await, yield, assignment, jump or raise, after its operands.
@@ -67,8 +68,7 @@ class Step:
     """Higher for earlier steps, leaving aside the edges that repeat a loop."""
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     """Where a step lies, and so where its errors and jumps lead."""
 
     landing: Step | None

@@ -1,7 +1,8 @@
 """The branches that a caller chooses by passing a constant: a string, a symbol, an enum member."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.solver import graph_of, on_failure, reachable, steps_of, successors
@@ -10,16 +11,14 @@ from lint_retry.analysis.values.kinds import Known, Ref, Type
 from lint_retry.model.tree import Attribute, Branch, Constant, Name, Node, Operation, spelling, walk
 
 
-@dataclass(frozen=True, slots=True)
-class Member:
+class Member(Struct, frozen=True):
     """A constant of a class whose value is not known, as with `auto()`."""
 
     owner: Type
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
+class Choice(Struct, frozen=True):
     """A test of whether `subject` is one of `options`."""
 
     subject: Node

@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.graph.entries import Entrance, declared_entry
 from lint_retry.analysis.graph.references import (
@@ -23,8 +24,7 @@ from lint_retry.model.tree import Class, Function
 SAME_THREAD: tuple[ReferenceKind, ...] = ("call", "await", "task", "callback")
 
 
-@dataclass(frozen=True, slots=True)
-class Caller:
+class Caller(Struct, frozen=True):
     frame: Frame
     site: Ref
     kind: ReferenceKind
@@ -32,8 +32,7 @@ class Caller:
     """Only the method's name matches, or the function is only handed on."""
 
 
-@dataclass(frozen=True, slots=True)
-class Route:
+class Route(Struct, frozen=True):
     entry: Entrance
     start: Frame
     """The function that is the entry point."""

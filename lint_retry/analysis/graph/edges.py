@@ -1,8 +1,9 @@
 """From a call to the functions of the project that it can run."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.graph.contexts import shared_frame
@@ -17,8 +18,7 @@ from lint_retry.model.tree import Call, Function, runs_coroutine
 EdgeKind = Literal["call", "await", "run", "task", "generator", "elsewhere"]
 
 
-@dataclass(frozen=True, slots=True)
-class Edge:
+class Edge(Struct, frozen=True):
     callee: Frame
     kind: EdgeKind
     """`run` is a coroutine that synchronous code runs to its end, on a loop of its own. One that is

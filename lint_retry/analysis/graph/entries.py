@@ -1,7 +1,8 @@
 """The functions and blocks that a library starts to run: routes, handlers, callbacks and hooks."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.mentions import full_names
@@ -30,8 +31,7 @@ from lint_retry.model.tree import (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Entrance:
+class Entrance(Struct, frozen=True):
     point: EntryPoint
     site: Ref
     """The decorator, registration or definition that makes it one."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.solver import steps_of
@@ -14,8 +15,7 @@ from lint_retry.analysis.values.kinds import Ref
 from lint_retry.model.tree import Node
 
 
-@dataclass(slots=True, eq=False)
-class Place:
+class Place(Struct, eq=False):
     step: Step
     frame: Frame
     body: list[Node]

@@ -4,9 +4,10 @@ The answers hold no frame, so all the checked files share them.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from lint_retry.analysis.graph.entries import call_entry
 from lint_retry.analysis.graph.overrides import overrides
@@ -79,8 +80,7 @@ class Address(NamedTuple):
         return ref.frame.child(ref.node)
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(Struct, frozen=True):
     site: Address
     user: Address
     """The function, class or file on whose behalf it is made."""

@@ -3,7 +3,8 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.model.tree import (
     Assign,
@@ -33,8 +34,7 @@ _MOST_CANDIDATES = 8
 _ADDERS = {"append", "add", "push", "<<"}
 
 
-@dataclass(frozen=True, slots=True)
-class Binding:
+class Binding(Struct, frozen=True):
     node: Node | None
     """The statement that binds; for a block's first parameter, the call. None if unreadable."""
     start: int
@@ -42,8 +42,7 @@ class Binding:
     """Code between `start` and here cannot run without passing this binding."""
 
 
-@dataclass(frozen=True, slots=True)
-class Store:
+class Store(Struct, frozen=True):
     """`mapping[key] = value`, which may be any one of a statement's targets."""
 
     key: Node

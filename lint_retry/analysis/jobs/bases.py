@@ -1,6 +1,6 @@
 """The base class that a decorator's option, or the application, gives to a job."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.options import class_options

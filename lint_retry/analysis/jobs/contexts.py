@@ -1,7 +1,8 @@
 """The options that a DAG, a group or a workflow gives to the jobs in it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.mentions import around

@@ -1,14 +1,14 @@
 """How code is handed to a framework."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from lint_retry.analysis.values.kinds import Ref, Type, named_parts
 from lint_retry.catalog.schema import Framework
 
 
-@dataclass
-class Declaration:
+class Declaration(Struct):
     """Where code is handed to a framework, and with which options."""
 
     framework: Framework
@@ -22,7 +22,7 @@ class Declaration:
     """The decorator, for the application object that it leads back to."""
     only_configures: bool = False
     """It gives options to a job, as sending one by its bare name does, but makes no job."""
-    defaults: dict[str, Ref] = field(default_factory=dict)
+    defaults: dict[str, Ref] = {}
     """The options that the application gives to every job."""
     path: str = ""
     """The library's decorator or call."""

@@ -1,9 +1,10 @@
 """A job and its retry policy."""
 
-from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.limits import Limit, limit_of
@@ -29,8 +30,7 @@ class Mode(Enum):
     ALL = auto()
 
 
-@dataclass(frozen=True, eq=False)
-class Handling:
+class Handling(Struct, frozen=True, eq=False):
     """What one of Active Job's `retry_on`, `discard_on` or `rescue_from` does with its errors."""
 
     kind: Literal["retry", "discard", "rescue", "pass"]
@@ -44,16 +44,15 @@ class Handling:
         return any(each.catches(error) for each in self.classes)
 
 
-@dataclass
-class Policy:
+class Policy(Struct):
     mode: Mode
     evidence: Ref | None = None
     """The option that decides it."""
-    listed: list[ErrorClass] = field(default_factory=list)
-    excluded: list[ErrorClass] = field(default_factory=list)
-    excluded_names: list[str] = field(default_factory=list)
+    listed: list[ErrorClass] = []
+    excluded: list[ErrorClass] = []
+    excluded_names: list[str] = []
     """Classes that are not retried, by their exact names: a subclass is."""
-    handlers: list[Handling] = field(default_factory=list)
+    handlers: list[Handling] = []
     """The last to be declared comes first. The first that takes an error is the only one run."""
     is_retried_behind: bool = False
     """The adapter retries an error that such a handler raises, or that none takes."""
@@ -93,8 +92,7 @@ class Policy:
         return f"{text} but {excluded}" if excluded and self.is_retried else text
 
 
-@dataclass(eq=False)
-class Job:
+class Job(Struct, eq=False, dict=True):
     name: str
     declaration: Declaration
     policy: Policy
@@ -103,7 +101,7 @@ class Job:
     body: list[Node]
     home: Ref
     """The definition in the checked file that makes this job: a function, class or loop."""
-    wrappers: list[Ref] = field(default_factory=list)
+    wrappers: list[Ref] = []
     """The decorators between the framework and the function."""
 
     @property

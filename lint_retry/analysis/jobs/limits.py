@@ -1,8 +1,9 @@
 """A job's time limit."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 from math import inf
+
+from msgspec import Struct
 
 from lint_retry.analysis.jobs.commands import flag_values, worker_flags
 from lint_retry.analysis.jobs.declaration import Declaration
@@ -15,8 +16,7 @@ from lint_retry.catalog.schema import Bound, Delivery, TimeLimit
 _UNITS = ("days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks")
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(Struct, frozen=True):
     seconds: float | None
     """None when the length is not known."""
     site: Ref | None

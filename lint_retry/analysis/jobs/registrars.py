@@ -1,8 +1,9 @@
 """Finding the files that register a file's functions as jobs."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.applications import applications_in

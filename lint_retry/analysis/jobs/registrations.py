@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.options import assigned_in, imports

@@ -5,7 +5,8 @@ or workflow around the job, its base classes, the job itself, and a place that s
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from lint_retry.analysis.jobs.bases import with_base
 from lint_retry.analysis.jobs.contexts import in_context

@@ -6,8 +6,9 @@ A setting is named by the end of the path that leads to it. Each of these sets `
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.index.modules import folders_above
@@ -38,8 +39,7 @@ _PRODUCTION = {"prod", "production"}
 _MERGERS = ("update", "merge", "merge!", "from_mapping")
 
 
-@dataclass(frozen=True)
-class _Found:
+class _Found(Struct, frozen=True):
     ref: Ref
     path: tuple[str, ...]
     rank: tuple[int, bool, bool]

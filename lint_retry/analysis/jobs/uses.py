@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from lint_retry.analysis.mentions import (
     Mention,
@@ -31,8 +32,7 @@ from lint_retry.model.tree import (
 _FEW_FILES = 20
 
 
-@dataclass(frozen=True)
-class JobUse:
+class JobUse(Struct, frozen=True):
     around: Mention
     is_sure: bool = True
     """False for something of the job's name that could not be resolved."""

@@ -1,7 +1,8 @@
 """What runs after a catch, and what it does on seeing that the work failed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.solver import following

@@ -1,8 +1,9 @@
 """Handlers for a retried class that a library delivers wrapped in another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from msgspec import Struct
 
 from lint_retry.analysis.graph.places import Place, places_in
 from lint_retry.analysis.jobs.declaration import Declaration
@@ -22,8 +23,7 @@ from lint_retry.catalog.schema import Exhaustion, Framework
 from lint_retry.model.tree import Call, Handler
 
 
-@dataclass(frozen=True)
-class Bypassed:
+class Bypassed(Struct, frozen=True):
     handler: Ref
     caught: ErrorClass
     wrapper: ErrorClass

@@ -1,8 +1,9 @@
 """Every place where an error of a job's can end, in any of its forms."""
 
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.job import Job
@@ -15,8 +16,7 @@ from lint_retry.model.tree import Handler, Node
 Form = Literal["handler", "suppress", "finally", "exit", "rescue_from", "discard_on"]
 
 
-@dataclass(frozen=True)
-class Guarded:
+class Guarded(Struct, frozen=True):
     """The code whose errors are caught."""
 
     nodes: list[Node]
@@ -25,8 +25,7 @@ class Guarded:
     """The decorator or context manager by which it takes on a handler from elsewhere."""
 
 
-@dataclass(eq=False)
-class Catch:
+class Catch(Struct, eq=False, dict=True):
     """Forms other than `handler` are given a Handler that says what they amount to."""
 
     form: Form
@@ -37,7 +36,7 @@ class Catch:
     """The statement that has the handler."""
     guarded: Guarded
     job: Job | None
-    earlier: list[Ref] = field(default_factory=list)
+    earlier: list[Ref] = []
     """The handlers that are tried first."""
     declared_in: Frame | None = None
     """For a callback, the class body that names its classes."""

@@ -1,7 +1,8 @@
 """Declarations that another one, or the library's version, leaves without effect."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.jobs.active_job import handlers_of
 from lint_retry.analysis.jobs.declaration import Declaration
@@ -32,8 +33,7 @@ def _is_in(site: Ref, body: Frame) -> bool:
     return site.frame.node is body.node
 
 
-@dataclass(frozen=True)
-class Hidden:
+class Hidden(Struct, frozen=True):
     handling: Handling
     error: ErrorClass
     by: Handling

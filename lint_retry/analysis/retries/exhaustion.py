@@ -1,8 +1,9 @@
 """Handlers for the end of the attempts, and whether what they wait for can come."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from lint_retry.analysis.graph.edges import edges_at
 from lint_retry.analysis.graph.places import Place, places_in, reach
@@ -35,8 +36,7 @@ Reason = Literal["given the error", "beside the retry", "automatic", "reraise"]
 _Verdict = tuple[Reason, Ref, tuple[str, ...]]
 
 
-@dataclass(frozen=True)
-class DeadHandler:
+class DeadHandler(Struct, frozen=True):
     handler: Ref
     framework: Framework
     error: ErrorClass
@@ -75,8 +75,7 @@ def _names(caught: ErrorClass, error: ErrorClass, framework: Framework) -> bool:
     return caught.name == error.name or (is_attribute and framework.resend is not None)
 
 
-@dataclass
-class _Attempt:
+class _Attempt(Struct):
     """A `try`, as far as retries go."""
 
     statement: Try

@@ -1,7 +1,8 @@
 """Lists of retried classes that the errors of a job's libraries do not match."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.jobs.job import Job, Mode
@@ -12,8 +13,7 @@ from lint_retry.analysis.values.errors import ErrorClass, library_error
 from lint_retry.analysis.values.kinds import Ref
 
 
-@dataclass(frozen=True)
-class Mismatch:
+class Mismatch(Struct, frozen=True):
     option: Ref
     listed: ErrorClass
     raised: Reached[Raised]

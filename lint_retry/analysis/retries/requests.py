@@ -1,8 +1,9 @@
 """The calls and objects with which a job asks for another run, and their misuses."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.solver import preceding, steps_of
 from lint_retry.analysis.graph.places import Place, places_in, reach
@@ -146,8 +147,7 @@ def follows_sending(point: Point, job: Job) -> bool:
     return any(isinstance(e.node, Call) and called_name(e.node) in senders for e in before)
 
 
-@dataclass(frozen=True)
-class Unsent:
+class Unsent(Struct, frozen=True):
     """A request that is built, and then not given to the framework as it expects."""
 
     statement: Ref

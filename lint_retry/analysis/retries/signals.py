@@ -1,7 +1,8 @@
 """Control-flow exceptions that can reach a catch."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.solver import steps_of
 from lint_retry.analysis.retries.aftermath import is_raised_later, later_work, rest_of_job
@@ -27,8 +28,7 @@ _OVERRUN = schema.Signal(
 )
 
 
-@dataclass(frozen=True)
-class IncomingSignal:
+class IncomingSignal(Struct, frozen=True):
     error: ErrorClass
     entry: schema.Signal
     origin: Ref | None = None

@@ -2,8 +2,10 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.graph.wrapping import block_calls
@@ -21,8 +23,7 @@ from lint_retry.model.outline import BLOCK, WITH
 from lint_retry.model.tree import Assign, Attribute, Call, Node, With, called_name, spelling, walk
 
 
-@dataclass(frozen=True, slots=True)
-class Effect:
+class Effect(Struct, frozen=True):
     opens: Sequence[Scope] = ()
     """For whatever follows."""
     encloses: Sequence[Scope] = ()

@@ -1,7 +1,8 @@
 """The things that can enclose a point. A tuple of them, outermost first, is the state of a path."""
 
-from dataclasses import dataclass
 from typing import Literal, TypeVar
+
+from msgspec import Struct
 
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.values.errors import ErrorClass
@@ -13,14 +14,12 @@ TIMEOUTS = "timeouts"
 """In Ruby a timeout is an interrupt, and a mask can defer it like a signal."""
 
 
-@dataclass(frozen=True, eq=False)
-class Scope:
+class Scope(Struct, frozen=True, eq=False):
     site: Ref
     """Where the function under analysis enters it."""
 
 
-@dataclass(frozen=True, eq=False)
-class Mask(Scope):
+class Mask(Scope, frozen=True, eq=False):
     """Of the masks with one mechanism, the innermost that mentions an interrupt decides."""
 
     mechanism: Literal["blocked", "handled", "deferred"]
@@ -33,13 +32,11 @@ class Mask(Scope):
     """Waits that Ruby's own scheduler knows still see the interrupt."""
 
 
-@dataclass(frozen=True, eq=False)
-class Shield(Scope):
+class Shield(Scope, frozen=True, eq=False):
     pass
 
 
-@dataclass(frozen=True, eq=False)
-class Timeout(Scope):
+class Timeout(Scope, frozen=True, eq=False):
     name: str
     delivery: Delivery
     seconds: float | None
@@ -52,8 +49,7 @@ class Timeout(Scope):
     doubts: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
-class Reactor(Scope):
+class Reactor(Scope, frozen=True, eq=False):
     """An event loop, the gevent hub, or an Async reactor."""
 
     name: str
@@ -62,26 +58,22 @@ class Reactor(Scope):
     stops_with: ErrorClass | None = None
 
 
-@dataclass(frozen=True, eq=False)
-class Hold(Scope):
+class Hold(Scope, frozen=True, eq=False):
     lock: Lock
     is_explicit: bool = False
     """Taken by a call, so that only another call releases it."""
 
 
-@dataclass(frozen=True, eq=False)
-class Transaction(Scope):
+class Transaction(Scope, frozen=True, eq=False):
     database: str
     """The name of its entry in the catalog's `databases`, if it has one."""
 
 
-@dataclass(frozen=True, eq=False)
-class CommitHook(Scope):
+class CommitHook(Scope, frozen=True, eq=False):
     """A block that runs once every open transaction has committed."""
 
 
-@dataclass(frozen=True, eq=False)
-class Release(Scope):
+class Release(Scope, frozen=True, eq=False):
     """Ends a hold of `lock`, or with no lock an alarm. It stays when a caller must apply it."""
 
     lock: Lock | None

@@ -1,8 +1,9 @@
 """Which lock an expression is."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors, self_of
@@ -37,8 +38,7 @@ from lint_retry.model.tree import (
 _ANY_OBJECT = "?"
 
 
-@dataclass(frozen=True, eq=False)
-class Lock:
+class Lock(Struct, frozen=True, eq=False, dict=True):
     kind: schema.Lock
     identity: Hashable
     ref: Ref

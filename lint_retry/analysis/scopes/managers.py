@@ -1,7 +1,9 @@
 """The scopes that a context manager, a decorator or one of the project's functions opens."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.scopes import openings
@@ -14,8 +16,7 @@ from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Generator, Instance, Ref
 
 
-@dataclass(frozen=True)
-class Managers:
+class Managers(Struct, frozen=True):
     regions: Callable[[Frame], Regions]
     """The analysis of a function, which in turn asks about the managers that it uses."""
 

@@ -1,8 +1,9 @@
 """The scopes that a library call opens, and those in which a function starts."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from lint_retry.analysis.doubts import LIMIT_IS_SHARED
 from lint_retry.analysis.graph.entries import call_entry, declared_entry, is_loop_callback

@@ -1,6 +1,6 @@
 """A step with the scopes that enclose it."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.scopes.kinds import Scope, Scopes
@@ -10,8 +10,7 @@ from lint_retry.analysis.values.kinds import Ref
 from lint_retry.model.tree import Function, Node, With
 
 
-@dataclass(slots=True, eq=False)
-class Point:
+class Point(Struct, eq=False):
     """A call, a suspension, a `raise`, or the start of a `try` or a `with`."""
 
     step: Step
@@ -38,15 +37,14 @@ class Point:
         return self.frame.ref(self.node)
 
 
-@dataclass
-class Regions:
+class Regions(Struct):
     """The scopes throughout one function."""
 
-    points: list[Point] = field(default_factory=list)
+    points: list[Point] = []
     left_open: Scopes = ()
     """However it returns."""
-    at_yields: list[Scopes] = field(default_factory=list)
-    releases: list[tuple[Node, Lock]] = field(default_factory=list)
-    edges: dict[Step, list[tuple[Step, Scopes]]] = field(default_factory=dict)
+    at_yields: list[Scopes] = []
+    releases: list[tuple[Node, Lock]] = []
+    edges: dict[Step, list[tuple[Step, Scopes]]] = {}
     """Where control goes from each step, with the scopes that it takes along. Only for a function
     that takes a lock by a call."""

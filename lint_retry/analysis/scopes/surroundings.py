@@ -1,7 +1,8 @@
 """The timeouts that a project puts around the whole of a job."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from lint_retry.analysis.graph.wrapping import block_calls, wrapped_calls
 from lint_retry.analysis.jobs.active_job import around_callbacks, owners_of

@@ -1,8 +1,11 @@
 """Waits in a file that something encloses, and which interrupts can still reach each."""
 
+import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.graph.contexts import shared_frame
@@ -29,8 +32,7 @@ from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Call, called_name
 
 
-@dataclass(frozen=True, eq=False)
-class Stall:
+class Stall(Struct, frozen=True, eq=False):
     reached: Reached[Wait]
 
     @property
@@ -138,6 +140,11 @@ def _handed_off(point: Point, call: Call) -> list[Reached[Wait]]:
         return [Reached(each, point, None, scopes) for each in waits]
     inner = shared_frame(calls.activation(function, passed, frame))
     return [
-        Reached(replace(each.what, is_in_thread=is_in_thread), point, each, scopes + each.scopes)
+        Reached(
+            dataclasses.replace(each.what, is_in_thread=is_in_thread),
+            point,
+            each,
+            scopes + each.scopes,
+        )
         for each in (wait_search(frame.world).within(inner) if inner else ())
     ]

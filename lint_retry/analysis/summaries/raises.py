@@ -1,7 +1,8 @@
 """The errors that code is seen to raise, and the handlers that they meet."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.solver import steps_of
@@ -22,8 +23,7 @@ from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Call, Handler, Keyword, Node, Raise, With, called_name
 
 
-@dataclass(frozen=True)
-class Raised:
+class Raised(Struct, frozen=True):
     """Most calls cannot be resolved, so whatever is not listed may be raised all the same."""
 
     error: ErrorClass

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
-from dataclasses import dataclass
 from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.choices import parameter_choices, ruled_out_by_arguments
@@ -21,8 +22,7 @@ from lint_retry.model.tree import Call
 T = TypeVar("T", bound=Hashable, covariant=True)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Reached(Generic[T]):
+class Reached(Struct, Generic[T], frozen=True, eq=False):
     what: T
     point: Point
     rest: Reached[T] | None = None

@@ -1,7 +1,8 @@
 """What code does besides computing, whichever of the project's functions does it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.graph.edges import Edge, edges_at
 from lint_retry.analysis.graph.places import Place, reach
@@ -23,8 +24,7 @@ from lint_retry.model.tree import (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Deed:
+class Deed(Struct, frozen=True):
     """A call that leads to no code of the project, or a store to a record."""
 
     role: Role

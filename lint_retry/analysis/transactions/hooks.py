@@ -1,7 +1,8 @@
 """The functions and blocks that a library runs inside a transaction of its own."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.graph.overrides import subclasses
 from lint_retry.analysis.jobs.decorators import decorator_paths
@@ -30,8 +31,7 @@ from lint_retry.catalog.vocabulary import last_names
 from lint_retry.model.tree import Attribute, Call, Class, Function, Name, Node, called_name
 
 
-@dataclass(frozen=True, eq=False)
-class Hooked:
+class Hooked(Struct, frozen=True, eq=False):
     hook: Hook
     site: Ref
     """What makes it one."""

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.solver import preceding, steps_of
 from lint_retry.analysis.scopes.kinds import Transaction, of_kind
@@ -17,8 +18,7 @@ from lint_retry.catalog.schema import Database
 from lint_retry.model.tree import Call, called_name
 
 
-@dataclass(frozen=True, eq=False)
-class Opening:
+class Opening(Struct, frozen=True, eq=False):
     site: Ref
     """The block, the declaration of the hook, or the commit."""
     database: Database

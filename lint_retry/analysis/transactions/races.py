@@ -1,10 +1,11 @@
 """The jobs that can run before the transaction that sends them has committed."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from math import inf
+
+from msgspec import Struct
 
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.flow.solver import preceding, steps_of
@@ -30,8 +31,7 @@ from lint_retry.catalog.schema import Database
 from lint_retry.model.tree import Assign, Call, Jump, Name, Raise, With, called_name, walk
 
 
-@dataclass(frozen=True, eq=False)
-class Race:
+class Race(Struct, frozen=True, eq=False):
     opening: Opening
     route: list[Point]
     """From the transaction down to the enqueue."""

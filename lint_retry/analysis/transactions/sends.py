@@ -1,8 +1,10 @@
 """The calls that put a job on its queue."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from math import inf
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.jobs.active_job import as_constant
@@ -35,8 +37,7 @@ _SHORT_DELAY = 5
 """Seconds. A job that waits less may still be ahead of the commit."""
 
 
-@dataclass(frozen=True, eq=False)
-class Send:
+class Send(Struct, frozen=True, eq=False):
     sender: Sender
     job: Declaration
     name: str

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from lint_retry.analysis.graph.edges import Edge
 from lint_retry.analysis.graph.places import Place, reach
@@ -16,8 +18,7 @@ from lint_retry.catalog.schema import Database, Parameter, Write
 from lint_retry.model.tree import Assign, Attribute, Call
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
+class Written(Struct, frozen=True):
     site: Ref
     is_new: bool = False
     fields: frozenset[str] | None = None

@@ -1,7 +1,8 @@
 """Exception classes, and which of them catch which."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
@@ -10,8 +11,7 @@ from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import Attribute, Handler, spelling
 
 
-@dataclass(frozen=True)
-class ErrorClass:
+class ErrorClass(Struct, frozen=True):
     name: str
     lineage: frozenset[str]
     """Its own name and those of all its bases."""

@@ -1,7 +1,8 @@
 """What the rules about blocking calls lack, at a call."""
 
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from lint_retry.analysis.scene import Scene
 from lint_retry.analysis.scopes.kinds import (
