@@ -17,6 +17,7 @@ from lint_retry.analysis.values.kinds import (
     Arguments,
     Callable,
     External,
+    Instance,
     Known,
     Ref,
     named_parts,
@@ -34,6 +35,7 @@ from lint_retry.model.tree import (
     Jump,
     Name,
     Raise,
+    called_name,
     spelling,
     walk,
 )
@@ -182,10 +184,8 @@ class Triggers:
             return calls.is_described(node, frame, frame.catalog.retries)
         if not isinstance(node, Raise):
             return False
-        if isinstance(node.error, Call) and framework.retry_keyword:
-            flag = calls.arguments(node.error, frame).keywords.get(framework.retry_keyword)
-            if is_given(flag):
-                return True
+        if framework.retry_keyword and is_given(_built_with(place).get(framework.retry_keyword)):
+            return True
         classes = (*framework.retry_raised, *framework.false_requests)
         return is_request(frame.value(node.error), frame, classes)
 
@@ -221,7 +221,21 @@ class Triggers:
 
     @cached_property
     def _working(self) -> list[Place]:
-        return _reached(self._own, self._callbacks)
+        places = _reached(self._own, self._callbacks)
+        return places + _reached(list(self._run_in_place(places)))
+
+    def _run_in_place(self, places: Sequence[Place]) -> Iterator[Frame | None]:
+        """The other jobs that it runs itself, whose requests then pass through it as its own."""
+        framework = self.framework
+        for place in places if framework.retry_raised else ():
+            if (
+                isinstance(call := place.node, Call)
+                and called_name(call) in framework.runs_in_place
+            ):
+                method = calls.callee(call, place.frame)
+                if isinstance(method, External):
+                    passed = calls.arguments(call, place.frame)
+                    yield calls.activation(method.root, passed, place.frame)
 
     @cached_property
     def _callbacks(self) -> list[Place]:
@@ -245,6 +259,20 @@ def _reached(starts: Sequence[Frame | None], others: Sequence[Place] = ()) -> li
     frames = (each for start in starts if start for each in start.descendants())
     places = (place for each in frames for place in places_in(each.node.body, each))
     return list(reach([*places, *others], is_followed))
+
+
+def _built_with(raising: Place) -> dict[str, Ref]:
+    """The keywords of the error that is raised, whether it was built there or before."""
+    assert isinstance(raising.node, Raise)
+    error, frame = raising.node.error, raising.frame
+    if isinstance(error, Call):
+        return calls.arguments(error, frame).keywords
+    value = frame.value(error)
+    return (
+        value.made_with.keywords
+        if isinstance(value, Instance) and value.made_with
+        else named_parts(value)
+    )
 
 
 def _is_readable(decorator: Ref) -> bool:
