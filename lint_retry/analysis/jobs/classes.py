@@ -7,7 +7,8 @@ from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.jobs.resolution import resolved
-from lint_retry.analysis.jobs.uses import JobUse, uses_of
+from lint_retry.analysis.jobs.sendings import Sending, sendings
+from lint_retry.analysis.jobs.uses import uses_of
 from lint_retry.analysis.values import attributes, calls
 from lint_retry.analysis.values.expressions import either
 from lint_retry.analysis.values.frames import Frame
@@ -82,7 +83,7 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     )
     options = class_options(owner, framework.option_calls, framework.option_methods)
     declarations = [
-        Declaration(framework, each.site, options | each.options, is_certain, owner)
+        Declaration(framework, each.site, options | each.options, is_certain, owner, path=each.path)
         for each in sites
     ] or [Declaration(framework, home, options, is_certain, owner)]
     declaration, policy = resolved(declarations, home)
@@ -130,8 +131,9 @@ def _entries(framework: Framework, owner: Type, home: Ref) -> Iterator[Callable]
     """The methods that the worker calls, some of which the job or its senders name."""
     names = list(framework.methods)
     for method in framework.sent_by:
-        uses = (use for use in uses_of(home, None, method) if method in use.methods)
-        names += sorted({name for use in uses for name in _called_before(method, use, owner)})
+        ways = (each for use in uses_of(home) for each in sendings(use, framework))
+        sent = (each for each in ways if method in each.methods)
+        names += sorted({name for each in sent for name in _called_before(method, each, owner)})
     for name in names:
         is_static = name.startswith("self.")
         receiver = owner if is_static else attributes.any_instance(owner)
@@ -141,12 +143,12 @@ def _entries(framework: Framework, owner: Type, home: Ref) -> Iterator[Callable]
             names += [each for each in _steps(found, framework) if each not in names]
 
 
-def _called_before(last: str, use: JobUse, owner: Type) -> Iterator[str]:
+def _called_before(last: str, sending: Sending, owner: Type) -> Iterator[str]:
     """The methods in a chain of calls. A name that is computed may be that of any public one."""
-    for ref in use.chain:
-        if not isinstance(call := ref.node, Call):
-            continue
-        if (name := called_name(call)) == last:
+    for name, ref in sending.calls:
+        call = ref.node
+        assert isinstance(call, Call)
+        if name == last:
             return
         if name not in _DYNAMIC_CALLS or not call.arguments:
             yield name

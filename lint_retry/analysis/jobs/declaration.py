@@ -30,6 +30,13 @@ class Declaration(Struct):
     """The job's definition."""
     queue: "Declaration | None" = None
     """The adapter that runs an Active Job, if it is known."""
+    ways: list["Declaration"] = field(default_factory=list, compare=False, repr=False)
+    """All of the job's declarations, each before a sender changes its options."""
+
+    @property
+    def is_unsent(self) -> bool:
+        """Only a sender gives the job its options, and none was found."""
+        return self.framework.is_set_by_sender and (self.app is not None or not self.path)
 
     def given(self, names: tuple[str, ...]) -> Iterator[Ref]:
         """These options, wherever they are written: the job's own, then the application's."""

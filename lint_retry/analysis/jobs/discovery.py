@@ -47,14 +47,15 @@ def find_jobs(module: Frame) -> list[Job]:
 
 def is_sent_by_sweep(job: Job) -> bool:
     """Whether every place that sends a job lies in another, which runs on a schedule."""
-
-    def is_in_scheduled_job(ref: Ref) -> bool:
-        module = ref.frame.module
-        jobs = module.world.remember(("jobs", module), lambda: find_jobs(module))
-        return any(each.home.node.contains(ref.node) and each.schedule for each in jobs)
-
     places = [use.around[0] for use in job.uses if use.is_called]
-    return bool(places) and all(map(is_in_scheduled_job, places))
+    return bool(places) and all(map(scheduled_job_around, places))
+
+
+def scheduled_job_around(ref: Ref) -> Ref | None:
+    """The schedule of a job that holds some code."""
+    module = ref.frame.module
+    jobs = module.world.remember(("jobs", module), lambda: find_jobs(module))
+    return next((e.schedule for e in jobs if e.home.node.contains(ref.node) and e.schedule), None)
 
 
 def is_job(function: Callable) -> bool:

@@ -156,10 +156,9 @@ class Job(Struct, eq=False, dict=True):
     @property
     def is_surely_unlimited(self) -> bool:
         framework, queue = self.queue.framework, self.queue
-        is_unsent = framework.is_set_by_sender and queue.app is not None
         # Without its adapter or its base class, a job's queue is not known.
         is_known = queue.is_certain and not (
-            is_unsent or framework.class_names or framework.has_adapter
+            queue.is_unsent or framework.class_names or framework.has_adapter
         )
         return self.limit is None and is_known
 

@@ -140,5 +140,5 @@ def _allowed(declaration: Declaration) -> tuple[float | None, Ref | None]:
             return 1, limit
         if word not in ("true", "false", "none"):
             return None if count is None else max(count + first_run, 1), limit
-    is_unsent = framework.is_set_by_sender and declaration.app is not None
-    return framework.default_attempts if declaration.is_certain and not is_unsent else None, None
+    is_known = declaration.is_certain and not declaration.is_unsent
+    return framework.default_attempts if is_known else None, None

@@ -11,19 +11,41 @@ from msgspec.structs import replace
 from lint_retry.analysis.jobs.bases import with_base
 from lint_retry.analysis.jobs.contexts import in_context
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.job import Policy
+from lint_retry.analysis.jobs.job import Job, Policy
 from lint_retry.analysis.jobs.policies import application_defaults
 from lint_retry.analysis.jobs.readers import read_policy
+from lint_retry.analysis.jobs.sendings import sendings
 from lint_retry.analysis.jobs.uses import uses_of
-from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import Ref
-from lint_retry.model.tree import Call, called_name
 
 
 def resolved(declarations: Iterable[Declaration], home: Ref) -> tuple[Declaration, Policy]:
     """Of all the ways in which a job is sent, the one that retries it most."""
-    ways = (way for each in declarations for way in _ways(each, home))
-    return max(((way, read_policy(way)) for way in ways), key=_strength)
+    ways: list[Declaration] = []
+    found: list[Declaration] = []
+    for each in declarations:
+        defaults = application_defaults(each.framework, home.frame) | each.defaults
+        declaration = with_base(replace(each, home=home, defaults=defaults, ways=ways))
+        ways.append(in_context(declaration, declaration.site))
+        found += (ways[-1], *_as_changed(declaration, home))
+    return max(((way, read_policy(way)) for way in found), key=_strength)
+
+
+def as_sent(job: Job) -> Iterator[Declaration]:
+    """A job with the options of each place that sends it. One that cannot be read is unknown."""
+    framework = job.framework
+    if job.queue is not job.declaration or framework.contexts:
+        yield job.queue
+        return
+    uses = (use for use in job.uses if use.is_sure and framework.sent_with)
+    found = (each for use in uses for each in sendings(use, framework))
+    given = [
+        each.options(framework, with_unread=True)
+        for each in found
+        if ".".join(each.methods) not in framework.runs_in_place or not each.calls
+    ]
+    for way in job.declaration.ways:
+        yield from (replace(way, options=way.options | options) for options in given or [{}])
 
 
 def _strength(way: tuple[Declaration, Policy]) -> tuple[int, bool, float, int]:
@@ -31,23 +53,17 @@ def _strength(way: tuple[Declaration, Policy]) -> tuple[int, bool, float, int]:
     return policy.mode.value, not policy.doubts, policy.attempts or 0, len(declaration.options)
 
 
-def _ways(declaration: Declaration, home: Ref) -> Iterator[Declaration]:
+def _as_changed(declaration: Declaration, home: Ref) -> Iterator[Declaration]:
+    """By the senders that name an option, or by the DAGs that call it."""
     framework = declaration.framework
-    defaults = application_defaults(framework, home.frame) | declaration.defaults
-    declaration = with_base(replace(declaration, home=home, defaults=defaults))
-    yield in_context(declaration, declaration.site)
     if framework.contexts and declaration.app:
         searches: list[tuple[str, ...]] = [()]
     else:
-        searches = [
-            (method, name) for method, names in framework.sent_with.items() for name in names
-        ]
+        searches = [(name,) for name in sorted(set().union(*framework.sent_with.values()))]
     uses = (use for words in searches for use in uses_of(home, None, *words) if use.is_sure)
-    for use in {use.around[0]: use for use in uses if use.is_called}.values():
-        options = dict(declaration.options)
-        for ref in use.chain:
-            if isinstance(ref.node, Call):
-                passed = calls.arguments(ref.node, ref.frame).keywords
-                names = framework.sent_with.get(called_name(ref.node), ())
-                options |= {name: passed[name] for name in names if name in passed}
-        yield in_context(replace(declaration, options=options), use.around[0])
+    for use in {use.around[0]: use for use in uses}.values():
+        for sending in sendings(use, framework):
+            given = sending.options(framework)
+            if given or (framework.contexts and use.is_called):
+                changed = replace(declaration, options=declaration.options | given)
+                yield in_context(changed, use.around[0])

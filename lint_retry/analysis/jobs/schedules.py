@@ -50,6 +50,23 @@ def scheduler_call_around(ref: Ref) -> Ref | None:
     )
 
 
+def script_entry_for(ref: Ref) -> Ref | None:
+    """Where a schedule's script names, in a string, the Rake task or method that holds code."""
+    words = [
+        str(first.value) if isinstance(first, Constant) else first.name
+        for each in around(ref.node.start, ref.frame.module)
+        if isinstance(each.node, Call) and called_name(each.node) == "task"
+        for first in each.node.arguments[:1]
+        if isinstance(first, Constant | Keyword)
+    ] + ([ref.frame.function.name] if ref.frame.function and ref.frame.function.is_static else [])
+    entries = (entry for each in ref.frame.catalog.libraries for entry in each.schedules)
+    scripts = (nearest(f"config/{name}", ref.frame) for each in entries for name in each.scripts)
+    modules = (ref.frame.world.module(each.path) for each in scripts if each)
+    found = (e[0] for each in modules if each for word in words for e in mentions_in(word, each))
+    owner = last_name(ref.frame.parent.qualified_name) if ref.frame.parent else ""
+    return next((e for e in found if isinstance(e.node, Constant) and owner in e.text), None)
+
+
 def _scheduled_by(
     entry: Schedule, job: Declaration, home: Ref, body: Frame, uses: Callable[[], list[JobUse]]
 ) -> Ref | None:

@@ -1,20 +1,21 @@
 """What `--list-jobs` says of a job."""
 
-from collections.abc import Iterator
 from itertools import chain
 from math import inf
 from typing import NamedTuple
 
-from lint_retry.analysis.graph.callers import callers
-from lint_retry.analysis.graph.places import Place
+from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.active_job import handler_code
 from lint_retry.analysis.jobs.job import Job, Mode
+from lint_retry.analysis.jobs.limits import limit_of
 from lint_retry.analysis.jobs.policies import is_given
-from lint_retry.analysis.jobs.schedules import scheduler_call_around
+from lint_retry.analysis.jobs.resolution import as_sent
 from lint_retry.analysis.mentions import refers_to
+from lint_retry.analysis.retries.repeats import possible_schedule
 from lint_retry.analysis.retries.tasks import is_task
 from lint_retry.analysis.retries.triggers import UNREAD_OPTIONS, Triggers
 from lint_retry.analysis.roles import Role
+from lint_retry.analysis.scopes.effects import opens_scopes
 from lint_retry.analysis.scopes.kinds import Timeout, of_kind
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.surroundings import timeouts_around
@@ -28,8 +29,6 @@ from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import (
     Call,
     Class,
-    Constant,
-    Operation,
     called_name,
     receiver_of,
     spelling,
@@ -82,8 +81,7 @@ def rescued_attempts(job: Job) -> Fact | None:
 
 def _time_limit(job: Job) -> Fact:
     limits = [Fact(each.seconds, each.site) for each in timeouts_around(job)]
-    if limit := job.limit:
-        limits.append(Fact(None if limit.doubts else limit.first_seconds, limit.site))
+    limits += filter(None, [_limit_of_queue(job)])
     # A timeout on a part of the work does not outweigh a limit on all of it.
     if (own := _timeout_in_body(job)) and (own.value is not None or not limits):
         limits.append(own)
@@ -91,12 +89,27 @@ def _time_limit(job: Job) -> Fact:
     return min(limits, key=lambda each: each.value or 0, default=unlimited)
 
 
+def _limit_of_queue(job: Job) -> Fact | None:
+    """Its length is known only if it is the same however the job is sent."""
+    found = []
+    for way in as_sent(job):
+        if limit := limit_of(way):
+            is_known = not limit.doubts and (limit.site or (way.is_certain and not way.is_unsent))
+            found.append(Fact(limit.first_seconds if is_known else None, limit.site))
+        else:
+            found.append(Fact(inf))
+    first = min(found, key=lambda each: each.value or 0)
+    if first.value == inf:
+        return None
+    return first if all(each.value == first.value for each in found) else Fact(None, first.site)
+
+
 def _timeout_in_body(job: Job) -> Fact | None:
     """Its length is the job's limit only if it is entered once, and holds all of the work."""
     points = [each for each in regions(job.frame).points if not each.step.context.handler]
     first = next((e for point in points for e in of_kind(Timeout, point.scopes)), None)
     if first is None:
-        return None
+        return _timeout_in_helper(job)
     outside = [e for e in points if first not in e.scopes or first in e.unsure]
     opening = [each for each in outside if each.node.contains(first.site.node)]
     places = (Place(e.step, job.frame, job.body) for e in outside if e not in opening)
@@ -106,51 +119,25 @@ def _timeout_in_body(job: Job) -> Fact | None:
     return Fact(None if is_partial else first.seconds, first.site)
 
 
+def _timeout_in_helper(job: Job) -> Fact | None:
+    """One that the body calls in the job's own file or class. It may hold all of the work."""
+    owner = job.declaration.owner
+    near = {job.frame.source, *(each.source for each in (project_bodies(owner) if owner else ()))}
+    places = reach(
+        places_in(job.body, job.frame), lambda _, e: e.runs_here and e.callee.source in near
+    )
+    frames = dict.fromkeys(each.frame for each in places)
+    points = (point for each in frames if opens_scopes(each) for point in regions(each).points)
+    return next((Fact(None, e.site) for p in points for e in of_kind(Timeout, p.scopes)), None)
+
+
 def _scheduled(job: Job) -> Fact:
-    """A job's name that is kept in a string, and not just sent or routed, may go to a scheduler."""
     if schedule := job.schedule or job.timetable:
         return Fact(True, schedule)
     if job.framework.context_keywords and not job.declaration.is_certain:
         return Fact(None)
-    for name, outer, *_ in (use.around for use in job.uses if use.around[1:]):
-        node = outer.node
-        is_key = (
-            isinstance(node, Operation)
-            and name.node in node.operands[::2]
-            and node.operator == "dict"
-        )
-        is_sent = isinstance(node, Call) and called_name(node) in job.framework.enqueue_methods
-        # A bare name is as likely to be a label in a log.
-        is_full = isinstance(name.node, Constant) and not str(name.node.value).isidentifier()
-        is_inside = name.frame.node is job.home.node
-        if is_full and not (is_key or is_sent or is_inside or name.frame.is_ruby):
-            return Fact(None, name)
-    site = next(chain(_unknown_takers(job), _schedules_of_senders(job)), None)
+    site = possible_schedule(job)
     return Fact(None if site else False, site)
-
-
-def _unknown_takers(job: Job) -> Iterator[Ref]:
-    """A decorator above the framework's is given the finished job, and may schedule it."""
-    decorators = [job.home.frame.ref(each) for each in getattr(job.home.node, "decorators", ())]
-    nodes, own = [each.node for each in decorators], job.declaration.site.node
-    for each in decorators[: nodes.index(own)] if own in nodes else ():
-        if not each.frame.catalog.covers(path_of(each.value)):
-            yield each
-
-
-def _schedules_of_senders(job: Job) -> Iterator[Ref]:
-    """The schedules that run a function which names the job, and so may send it each time."""
-    frames = list(dict.fromkeys(use.around[0].frame for use in job.uses if use.is_sure))
-    seen = {each.node for each in frames}
-    for frame in frames:
-        for caller in (
-            each for each in callers(frame) if each.kind == "callback" or not each.is_guess
-        ):
-            if call := scheduler_call_around(caller.site):
-                yield call
-            elif not caller.is_guess and caller.frame.node not in seen:
-                seen.add(caller.frame.node)
-                frames.append(caller.frame)
 
 
 def _redelivered(job: Job) -> Fact:
@@ -164,7 +151,7 @@ def _redelivered(job: Job) -> Fact:
         is_known = queue.is_certain or not framework.redelivered_by
         return Fact(framework.redelivered if is_known else None, adapter)
     policy = job.policy
-    if policy.doubts or (framework.is_set_by_sender and queue.app):
+    if policy.doubts or queue.is_unsent:
         return Fact(None)
     may_run_again = policy.mode not in (Mode.OFF, Mode.EXPLICIT) or (policy.allowed or 1) > 1
     return Fact(may_run_again, policy.attempts_at)

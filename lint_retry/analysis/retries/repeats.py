@@ -1,0 +1,63 @@
+"""Whether a schedule runs a job, for `--list-jobs`."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from lint_retry.analysis.graph.callers import callers
+from lint_retry.analysis.jobs.discovery import scheduled_job_around
+from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.jobs.schedules import scheduler_call_around, script_entry_for
+from lint_retry.analysis.values.kinds import Ref, path_of
+from lint_retry.model.tree import Call, Constant, Operation, called_name
+
+
+def possible_schedule(job: Job) -> Ref | None:
+    """What may have a job run again and again, though no schedule has an entry for it."""
+    return next(chain(_kept_names(job), _unknown_takers(job), _schedules_of_senders(job)), None)
+
+
+def _kept_names(job: Job) -> Iterator[Ref]:
+    """A job's name that is kept in a string, and not just sent or routed, may go to a scheduler."""
+    sites = {each.site.node for each in job.declaration.ways}
+    for name, outer, *_ in (use.around for use in job.uses if use.around[1:]):
+        node = outer.node
+        is_key = (
+            isinstance(node, Operation)
+            and name.node in node.operands[::2]
+            and node.operator == "dict"
+        )
+        is_sent = isinstance(node, Call) and called_name(node) in job.framework.enqueue_methods
+        # A bare name is as likely to be a label in a log.
+        is_full = isinstance(name.node, Constant) and not str(name.node.value).isidentifier()
+        is_inside = name.frame.node is job.home.node
+        if is_full and not (is_key or is_sent or node in sites or is_inside or name.frame.is_ruby):
+            yield name
+
+
+def _unknown_takers(job: Job) -> Iterator[Ref]:
+    """A decorator above the framework's is given the finished job, and may schedule it."""
+    decorators = [job.home.frame.ref(each) for each in getattr(job.home.node, "decorators", ())]
+    nodes, own = [each.node for each in decorators], job.declaration.site.node
+    for each in decorators[: nodes.index(own)] if own in nodes else ():
+        if not each.frame.catalog.covers(path_of(each.value)):
+            yield each
+
+
+def _schedules_of_senders(job: Job) -> Iterator[Ref]:
+    """The schedules that run code which names the job, and so may send it each time."""
+    places = [use.around[0] for use in job.uses if use.is_sure]
+    places += (each.site for each in job.declaration.ways if each.path and not each.app)
+    seen = set()
+    for place in places:
+        if entry := (
+            scheduler_call_around(place) or script_entry_for(place) or scheduled_job_around(place)
+        ):
+            yield entry
+        if place.frame.node in seen:
+            continue
+        seen.add(place.frame.node)
+        for caller in callers(place.frame):
+            if not caller.is_guess:
+                places += [caller.site] if caller.kind != "enqueue" else ()
+            elif caller.kind == "callback" and (call := scheduler_call_around(caller.site)):
+                yield call
