@@ -87,6 +87,20 @@ def locked(gem):
     return {"Gemfile.lock": f"GEM\n  specs:\n    {gem}\n"}
 
 
+def sent(code):
+    return celery(views=f"from shop.tasks import charge\ndef pay():\n    {code}")
+
+
+def huey(body, decorator="task()"):
+    imports = "from huey import CancelExecution, crontab\nfrom huey.contrib.djhuey import "
+    return {"tasks.py": f"{imports}task, periodic_task\n@{decorator}\ndef charge():\n    {body}\n"}
+
+
+def heir(declarations="", sending=""):
+    return {"charge.rb": f"class Charge < Till::Robot\n{declarations}\nend", "order.rb": sending}
+
+
+RAKE = {"lib/tasks/shop.rake": "task(bill: :environment) { ChargeJob.perform_async }"}
 RETRIED = "autoretry_for=(OSError,)"
 ENQUEUED = "import rq\nrq.Queue().enqueue(charge)"
 WINDOW = "sidekiq_options retry: 0, retry_for: 3600"
@@ -255,6 +269,76 @@ CASES = {
     "a limit from the sender": (
         celery(views="from shop.tasks import charge as pay\npay.apply_async(time_limit=8)"),
         {"time_limit": 8},
+    ),
+    "a limit in a signature's options": (
+        sent(
+            "given = {}\n    given['time_limit'] = 8\n    charge.signature(options=given).delay()"
+        ),
+        {"time_limit": 8},
+    ),
+    "a limit set on a kept signature": (
+        sent("kept = charge.s()\n    kept.set(time_limit=8).delay()"),
+        {"time_limit": 8},
+    ),
+    "a limit from a helper": (
+        sent("later(charge)\ndef later(task):\n    task.apply_async(time_limit=8)"),
+        {"time_limit": 8},
+    ),
+    "a limit beside the name": (
+        sent("app.send_task('shop.tasks.charge', time_limit=8)"),
+        {"time_limit": 8},
+    ),
+    "a limit from one sender of two": (
+        sent("charge.apply_async(time_limit=8)\n    charge.delay()"),
+        {"time_limit": None},
+    ),
+    "a sender's options that cannot be read": (
+        sent("charge.apply_async(**plan())"),
+        {"time_limit": None},
+    ),
+    "a job's own arguments are no options": (
+        sent("charge.delay(**plan())"),
+        {"time_limit": "none"},
+    ),
+    "a timeout in a helper": (
+        performing("timed\nend\ndef timed\nTimeout.timeout(30) { Billing.charge! }"),
+        {"time_limit": None},
+    ),
+    "a Rake task that a schedule runs": (
+        sidekiq("", {"config/schedule.rb": "every(:day) { rake 'shop:bill' }"} | RAKE),
+        {"scheduled": None},
+    ),
+    "a Rake task that no schedule runs": (
+        sidekiq("", {"config/schedule.rb": "every(:day) { rake 'shop:tidy' }"} | RAKE),
+        {"scheduled": False},
+    ),
+    "huey's request, built before it is raised": (
+        huey("error = CancelExecution(retry=True)\n    raise error"),
+        {"manual_retry": True},
+    ),
+    "huey's retries from a sender": (
+        huey("pass") | {"views.py": "from tasks import charge\ncharge(retries=2)"},
+        {"attempts": 3},
+    ),
+    "a gem's job that is sent": (
+        heir("", "Charge.perform_later"),
+        {"framework": "Active Job", "attempts": None, "manual_retry": None, "time_limit": None},
+    ),
+    "a gem's job with options": (
+        heir("sidekiq_options retry: 2"),
+        {"framework": "Sidekiq", "attempts": 3, "time_limit": None},
+    ),
+    "a gem's job among the jobs": (
+        {"app/jobs/charge.rb": heir()["charge.rb"]},
+        {"framework": "naming convention", "attempts": None},
+    ),
+    "devise's mailer": (
+        {
+            "mailer.rb": "class Accounts < Devise::Mailer\nend",
+            "devise.rb": "Devise.setup { |config| config.mailer = 'Accounts' }",
+            "user.rb": "def send_devise_notification(n) = devise_mailer.send(n).deliver_later",
+        },
+        {"name": "Accounts", "framework": "Action Mailer"},
     ),
     "a limit from the command": (
         celery() | {"Procfile": "worker: celery -A shop worker \\\n  --time-limit=45\n"},
@@ -556,6 +640,8 @@ def test_a_job_is_listed_with_its_real_policy(project, files, expected):
         ("Notify.(1) do\n  Receipts.paid.deliver_later\nend", [4]),
         ("Notify.(Receipts.paid.deliver_later)", [4]),
         ("Receipts.with(id: 1).send(:late).deliver_later", [8]),
+        ("def pay\n  mail = Receipts.late\n  mail.deliver_later\nend", [8]),
+        ("def post(mail) = mail.deliver_later\npost(Receipts.paid)", [4]),
         ("Receipts.public_send(kind).deliver_later", [4, 8]),
     ],
 )
@@ -563,6 +649,23 @@ def test_the_actions_that_are_sent_are_a_mailers_jobs(project, sending, rows):
     project.write({"receipts.rb": MAILER, "order.rb": sending})
     assert [job["name"] for job in project.json("--list-jobs")] == ["Receipts"]
     assert [each["location"]["row"] for each in project.json("--strict")] == rows
+
+
+def test_a_subclass_of_a_gems_class_needs_a_witness(project):
+    project.write(heir("", "Charge.new.run"))
+    assert project.json("--list-jobs") == []
+
+
+def test_a_job_that_a_periodic_one_sends_may_be_scheduled(project):
+    sweep = "@periodic_task(crontab())\ndef sweep():\n    start()\ndef start():\n    charge()"
+    project.write(huey(f"pass\n{sweep}"))
+    assert [job["scheduled"] for job in project.json("--list-jobs")] == [None, True]
+
+
+def test_a_job_that_is_run_in_place_asks_for_its_callers_retry(project):
+    outer = "@task()\ndef outer():\n    charge.call_local()\n@task()\ndef sender():\n    charge()"
+    project.write(huey(f"raise CancelExecution(retry=True)\n{outer}"))
+    assert [job["manual_retry"] for job in project.json("--list-jobs")] == [True, True, False]
 
 
 def test_a_base_that_is_sent_is_listed(project):

@@ -39,7 +39,7 @@ def check_file(world: World) -> FileReport:
         else:
             warning = f"{fault.cause} on line {fault.position.row}; the rest was checked"
     findings.sort(key=lambda each: (each.span, each.code))
-    jobs = listed(file.jobs, in_full=is_listing)
+    jobs = listed(file, in_full=is_listing)
     return FileReport(tuple(findings), jobs, warning, is_partial=bool(gaps))
 
 

@@ -1,17 +1,18 @@
 """A file's jobs, as --list-jobs shows them."""
 
-from collections.abc import Sequence
-
 from lint_retry.analysis.index.environments import is_test_file
+from lint_retry.analysis.jobs.heirs import heirs_in
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.templates import is_template
 from lint_retry.analysis.retries.inventory import facts_of, rescued_attempts
+from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Answer, JobListing
 from lint_retry.rules.support.reporting import span_of
 
 
-def listed(jobs: Sequence[Job], *, in_full: bool) -> tuple[JobListing, ...]:
+def listed(file: Subject, *, in_full: bool) -> tuple[JobListing, ...]:
     """A check only counts its jobs, and so does not look for their limits and schedules."""
+    jobs = [*file.jobs, *(heirs_in(file.module, file.jobs) if in_full else ())]
     # A class is one job, however many of its methods the worker calls.
     distinct = {(job.home, job.framework.name): job for job in reversed(jobs)}
     shown = (job for job in reversed(distinct.values()) if not (in_full and is_template(job)))

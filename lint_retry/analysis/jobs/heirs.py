@@ -1,0 +1,97 @@
+"""Ruby jobs whose work is in a gem's base class. They are listed, and have nothing to check."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from lint_retry.analysis.jobs.classes import class_framework
+from lint_retry.analysis.jobs.declaration import Declaration
+from lint_retry.analysis.jobs.job import Job
+from lint_retry.analysis.jobs.options import class_options
+from lint_retry.analysis.jobs.resolution import resolved
+from lint_retry.analysis.jobs.sendings import sendings
+from lint_retry.analysis.jobs.settings import settings
+from lint_retry.analysis.jobs.uses import uses_of
+from lint_retry.analysis.mentions import files_mentioning
+from lint_retry.analysis.values.attributes import ancestors, class_calls, project_bodies, type_of
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import External, Known, Ref, Type
+from lint_retry.catalog.patterns import last_name
+from lint_retry.catalog.schema import Framework
+from lint_retry.model.tree import Class, called_name
+
+_JOB_FOLDER = re.compile(r"(?:^|/)app/(?:jobs|workers|sidekiq)/")
+_UNREAD_BASE = "its base class cannot be read"
+
+
+def heirs_in(module: Frame, jobs: Sequence[Job]) -> Iterator[Job]:
+    taken = {each.home.node for each in jobs}
+    for body in module.descendants() if module.is_ruby else ():
+        if not (isinstance(body.node, Class) and body.node.bases and body.parent):
+            continue
+        owner, home = type_of(body), body.parent.ref(body.node)
+        if body.node in taken or not (framework := _framework(owner, home)):
+            continue
+        options = class_options(owner, framework.option_calls)
+        declaration, policy = resolved([Declaration(framework, home, options, False, owner)], home)
+        if _has_unread_base(owner, body) and not (
+            policy.attempts_at and declaration.first_option(framework.limits) in options.values()
+        ):
+            policy.doubts += (_UNREAD_BASE,)
+        yield Job(body.qualified_name, declaration, policy, body, [], home)
+
+
+def _framework(owner: Type, home: Ref) -> Framework | None:
+    """The class needs a witness: it is sent, has a job's options, or is among the jobs."""
+    frame = home.frame
+    known = class_framework(owner, frame)
+    if known and known.sent_by:
+        return known if _is_sent_mailer(owner, home, known) else None
+    if not (_has_unread_base(owner, frame) or _has_unread_mixin(owner, known, frame)):
+        return None
+    candidates = [each for each in frame.catalog.frameworks if "perform" in each.methods]
+    words = {called_name(call) for body in project_bodies(owner) for call in class_calls(body)}
+    if known is None or known.class_names:
+        uses = (each for each in uses_of(home) if each.is_sure)
+        words |= {name for use in uses for name in use.methods if name.startswith("perform_")}
+        by_sending = (e for e in candidates if e.classes and words & {*e.enqueue_methods})
+        by_options = (e for e in candidates[::-1] if e.classes and words & {*e.option_calls})
+        if found := min(by_sending, key=_rarity, default=None) or next(by_options, None):
+            return found
+    if known and not known.class_names:
+        return known
+    stem = frame.source.path.rpartition("/")[2].removesuffix(".rb").replace("_", "")
+    is_filed = _JOB_FOLDER.search(frame.source.path) and stem == last_name(owner.name).lower()
+    return next(each for each in candidates if each.class_names) if is_filed else None
+
+
+def _rarity(framework: Framework) -> int:
+    """Other queues have copied a few of the methods of the one that is most used."""
+    return -len(framework.enqueue_methods)
+
+
+def _has_unread_base(owner: Type, frame: Frame) -> bool:
+    bases = (
+        body.parent.value(base)
+        for body in project_bodies(owner)
+        if isinstance(body.node, Class) and body.parent
+        for base in body.node.bases
+    )
+    return any(isinstance(each, External) and not frame.catalog.knows(each.path) for each in bases)
+
+
+def _has_unread_mixin(owner: Type, known: Framework | None, frame: Frame) -> bool:
+    """One in the class itself. What a base includes seldom has the work."""
+    own = {each for body in owner.bodies for each in map(called_name, class_calls(body))}
+    libraries = (each for each in ancestors(owner) if isinstance(each, External))
+    is_job = known is not None and not known.class_names
+    return is_job and "include" in own and not all(frame.catalog.knows(e.path) for e in libraries)
+
+
+def _is_sent_mailer(owner: Type, home: Ref, framework: Framework) -> bool:
+    """By the project, or by Devise when the project has it deliver later."""
+    frame, last = home.frame, framework.sent_by
+    uses = (each for each in uses_of(home) if each.is_sure)
+    if any(name in last for use in uses for e in sendings(use, framework) for name in e.methods):
+        return True
+    is_later = any(files_mentioning(frame, "devise_mailer", each) for each in last)
+    return is_later and Known(owner.name) in (e.value for e in settings(frame, "setup.mailer"))
