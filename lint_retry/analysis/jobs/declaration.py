@@ -30,7 +30,7 @@ class Declaration(Struct):
     """The job's definition."""
     queue: "Declaration | None" = None
     """The adapter that runs an Active Job, if it is known."""
-    ways: list["Declaration"] = field(default_factory=list, compare=False, repr=False)
+    ways: list["Declaration"] = []
     """All of the job's declarations, each before a sender changes its options."""
 
     @property

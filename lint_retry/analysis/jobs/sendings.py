@@ -1,7 +1,8 @@
 """What is done with a job after it is named, through variables and the project's helpers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from lint_retry.analysis.jobs.documents import unknown
 from lint_retry.analysis.jobs.uses import JobUse
@@ -15,8 +16,7 @@ _MOST_HANDS = 3
 _OPTION_TABLE = "options"
 
 
-@dataclass(frozen=True)
-class Sending:
+class Sending(Struct, frozen=True):
     calls: tuple[tuple[str, Ref], ...]
     """Each with its method's name, which is empty where the job itself is called."""
 
