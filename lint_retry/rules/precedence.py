@@ -78,9 +78,15 @@ def _retries(broken: list[Finding], catches: list[Finding], inert: list[Finding]
 
 
 def _one_for_each_place(findings: list[Finding]) -> list[Finding]:
-    """The first that is sure. Beside it, those in doubt that have another cause."""
+    """The first that is sure. Beside it, those in doubt that have another cause.
+
+    A signal that may be dropped does not hide a failure that may be lost: either doubt can be
+    dispelled alone, and to let the signal through leaves the failure where it was.
+    """
     sure = _first_for_each((e for e in findings if not e.doubts), lambda each: each.span.start)
-    return _first_for_each([*sure, *(each for each in findings if each.doubts)], _defect)
+    settled = set(map(_defect, sure))
+    open_ = (each for each in findings if each.doubts and _defect(each) not in settled)
+    return [*sure, *_first_for_each(open_, lambda each: (_defect(each), each.code == "LRT103"))]
 
 
 def _one_for_each_call(findings: Iterable[Finding], waits: list[Finding]) -> list[Finding]:
