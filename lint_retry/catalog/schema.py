@@ -451,6 +451,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """The limits that mean no end, in lower case: `none`, `true`, `-1`."""
     default_attempts: float | None = None
     """Runs in all, for a job that is retried and has no limit of its own."""
+    retry_count: str | None = None
+    """The task's attribute that counts its retries, which reaches one of `limits` at the last."""
     window: Window | None = None
     needs_acknowledgement: bool = False
     """Unless one of `switches` is given, a job that returns is no more done than one that fails."""

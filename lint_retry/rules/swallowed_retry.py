@@ -50,9 +50,10 @@ def charge(order_id):
 
 ## Limits
 
-Calls are followed to any depth and into any file. By default the handler must end the job, and
-guard or skip at least half of its work. A handler that stores the error for a later `raise` is
-correct.
+Calls are followed to any depth and into any file, and into the coroutines that a job gathers. By
+default the handler must end the job, and guard or skip at least half of its work. A handler that
+stores the error for a later `raise` is correct. One that gives up only when Celery's
+`request.retries` has reached `max_retries` loses no retry.
 
 It is an **error** when retries are asked for on the job, its base class, its DAG or where it is
 sent, and no retried class can leave it. So is a swallow in middleware. It is a **warning** when the

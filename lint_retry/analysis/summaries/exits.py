@@ -32,6 +32,7 @@ from lint_retry.model.tree import (
     Jump,
     Name,
     Node,
+    Operation,
     Raise,
     called_name,
     ends_abruptly,
@@ -43,6 +44,7 @@ from lint_retry.model.tree import (
 _NEVER_RETURN = {
     "sys.exit", "exit", "exit!", "abort", "os._exit", "os.abort", "os.kill", "quit", "self.fail",
 }  # fmt: skip
+_COMPARISONS = {"<", "<=", "==", "!=", ">=", ">"}
 _RERAISES = {"reraise", "with_traceback"}
 
 
@@ -68,7 +70,8 @@ Exits = frozenset[Exit]
 def exits(
     block: Sequence[Node], frame: Frame, job: Job | None = None, handled: ErrorClass | None = None
 ) -> Exits:
-    """`handled` is the class of the error in hand, which decides any test of that."""
+    """`handled` is the class of the error in hand, which decides any test of that. It is then
+    taken that the job has retries left, since none can be lost on the last attempt."""
     memo: dict[object, Exits] = frame.world.remember("exits", dict)
     key = (graph_of(block, frame), frame, job, handled)
     if key not in memo:
@@ -110,7 +113,9 @@ class _Exits:
     def _successors(self, step: Step) -> Sequence[Step]:
         node, frame = step.node, self.frame
         if step.kind == "test" and self.handled and step.next and step.other:
-            if (outcome := tests_class(node, self.handled, frame)) is not None:
+            outcome = tests_class(node, self.handled, frame)
+            outcome = _with_retries_left(node, self.framework) if outcome is None else outcome
+            if outcome is not None:
                 return [step.next if outcome else step.other]
         elif step.kind == "enter" and isinstance(node, Call) and node.block and step.next:
             # `transaction do ... raise end` is there to be run, and `fetch(key) { raise }` is not.
@@ -188,6 +193,20 @@ class _Exits:
             return ways
         # An error that a helper sometimes raises, knowing nothing of this one, is no answer to it.
         return {each for each in ways if each.kind != "raise"}
+
+
+def _with_retries_left(test: Node, framework: Framework) -> bool | None:
+    """The outcome of comparing a job's retries so far with their limit, on an earlier attempt."""
+    if not (framework.retry_count and isinstance(test, Operation) and len(test.operands) == 2):
+        return None
+    for (count, limit), holding in (
+        (test.operands, ("<", "<=", "!=")),
+        (test.operands[::-1], (">", ">=", "!=")),
+    ):
+        is_count = spelling(count).endswith(f".{framework.retry_count}")
+        if is_count and last_name(spelling(limit)) in framework.limits:
+            return test.operator in holding if test.operator in _COMPARISONS else None
+    return None
 
 
 def asks_for_another_run(call: Call, frame: Frame, job: Job) -> bool:
