@@ -68,7 +68,7 @@ class Subject:
             if point.step.kind == "enter"
             and any(isinstance(e, Reactor | Timeout) for e in point.scopes)
         }
-        seen = {each.handler for each in self.catches}
+        seen = {each.handler for each in self.catches if not each.is_in_other_task}
         local = (
             e for point in inside.values() for e in local_catches(point) if e.handler not in seen
         )

@@ -67,6 +67,7 @@ awaiting it. These are doubts, which only `--strict` reports:
 - guarded code that neither waits nor is the work of a loop, where a limit seldom lands;
 - each further handler of a job that already has a finding for its limit;
 - a coroutine that is no job, and simply ends when it catches its cancellation;
+- a coroutine that a job starts first and awaits later, which may be the one to cancel it;
 - a limit that is caught by name, or a cancellation outside a job, when no loop follows;
 - a handler that keeps the error for its caller, or saves the failure and finishes up.
 
@@ -106,6 +107,7 @@ def check(file: Subject) -> Iterator[Finding]:
         if verdict is None:
             continue
         signal, severity, doubts = verdict
+        doubts += ["it runs in a task of its own"] * catch.is_in_other_task
         if not doubts and _is_job_limit(signal, catch):
             doubts += ["the job drops its limit elsewhere too"] * (catch.job in limited)
             limited.add(catch.job)

@@ -83,6 +83,11 @@ class Catch(Struct, eq=False, dict=True):
         return (self.declared_in or self.frame).ref(self.handler)
 
     @property
+    def is_in_other_task(self) -> bool:
+        """Whether it is below a coroutine that the job starts first, and awaits later."""
+        return any(each.edge and each.edge.kind == "task" for each in self.place.outwards())
+
+    @property
     def is_in_body(self) -> bool:
         """Whether it is in the job's own code or a helper, and not wrapped around the whole job."""
         return self.declared_in is None and not self.place.is_in_wrapper

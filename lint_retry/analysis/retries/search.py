@@ -12,9 +12,10 @@ from lint_retry.analysis.retries.catches import Catch, Guarded
 from lint_retry.analysis.retries.forms import catches_at, guarded_by
 from lint_retry.analysis.retries.wrappers import decorated_by, wrapped_around
 from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.waits import is_awaited_later
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable
-from lint_retry.model.tree import spelling
+from lint_retry.model.tree import Call, spelling
 
 
 def job_catches(job: Job) -> list[Catch]:
@@ -24,7 +25,9 @@ def job_catches(job: Job) -> list[Catch]:
     direct: set[Place | None] = {None}
 
     def follows(place: Place, edge: Edge) -> str | None:
-        if not edge.runs_here or place.step.context.is_cleanup or _is_a_job(place, edge, job):
+        if place.step.context.is_cleanup or not _fails_with(place, edge):
+            return None
+        if _is_a_job(place, edge, job):
             return None
         if place.caller in direct and not edge.is_one_of_several and _ends_its_function(place):
             direct.add(place)
@@ -53,6 +56,13 @@ def _own_catches(place: Place, job: Job | None) -> Iterator[Catch]:
     if place.step.kind == "enter" and (body := guarded_by(place.node)):
         yield from catches_at(place, Guarded(body, place.frame), job)
         yield from wrapped_around(place, job)
+
+
+def _fails_with(place: Place, edge: Edge) -> bool:
+    """Whether an error of the callee's would come to its caller."""
+    if edge.kind == "task" and isinstance(place.node, Call):
+        return is_awaited_later(place.node, place.frame)
+    return edge.runs_here
 
 
 def _ends_its_function(place: Place) -> bool:

@@ -7,6 +7,7 @@ from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.lengths import is_made_elsewhere, length_of
 from lint_retry.analysis.summaries.search import Search
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.expressions import is_splat
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     External,
@@ -70,7 +71,8 @@ def waits_at(point: Point) -> Iterator[Wait]:
             return
         if _is_ready(call, frame, entry) or _expects_no_wait(call, frame, entry):
             return
-        if entry.is_awaited or not _is_awaited_later(call, frame):
+        # A stub on a channel that we cannot see shows that it is async by how its result is used.
+        if entry.is_awaited or not is_awaited_later(call, frame):
             step = Step(function.path, calls.arguments(call, frame), point.ref)
             yield from library_wait(function, step)
 
@@ -131,8 +133,8 @@ def _expects_no_wait(call: Call, frame: Frame, entry: Blocking) -> bool:
     )
 
 
-def _is_awaited_later(call: Call, frame: Frame) -> bool:
-    """A stub on a channel that we cannot see shows that it is async by how its result is used."""
+def is_awaited_later(call: Call, frame: Frame) -> bool:
+    """Whether a result is awaited: at once, through a variable, or gathered with others."""
     return frame.is_async and call in _usage(frame)[1]
 
 
@@ -155,9 +157,10 @@ def _usage(frame: Frame) -> tuple[set[str], set[object]]:
             for e in nodes
             if isinstance(e, Assign) and e.value and spelling(e.targets[0]) in names
         ]
-        return {spelling(each) for each in nodes if isinstance(each, Call)}, {
-            *awaited,
-            *walk(assigned),
-        }
+        made = [each for each in nodes if isinstance(each, Call)]
+        lists = (e.children()[0] for call in gathered for e in call.arguments if is_splat(e, "*"))
+        appends = {f"{spelling(each)}.append" for each in lists}
+        assigned += (item for each in made if spelling(each) in appends for item in each.arguments)
+        return set(map(spelling, made)), {*awaited, *walk(assigned)}
 
     return frame.once(("usage", frame.node), find)
