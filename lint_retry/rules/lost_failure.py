@@ -51,7 +51,9 @@ which only `--strict` reports, as are those of LRT101:
 
 - it leaves a trace: a traceback in the log, a tracker's event, or a result that tells of it;
 - the job's retries are switched off on purpose;
-- the handler is narrow, or is in a helper that is not the whole job;
+- the handler is in a helper that is not the whole job;
+- it is narrow. In a helper, a narrow handler counts only if it names a library's class;
+- it is a callback of a Ruby module for Active Job, which no job of the project includes;
 - it is a catch-all that takes only what a list of retried classes leaves out.
 
 ## Fix
@@ -66,7 +68,12 @@ from functools import partial
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.excuses import doubts_about
-from lint_retry.analysis.retries.swallows import can_swallow, is_transient, lost_retry
+from lint_retry.analysis.retries.swallows import (
+    can_swallow,
+    is_of_a_library,
+    is_transient,
+    lost_retry,
+)
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values.errors import ordinary_error
 from lint_retry.model.finding import Finding
@@ -82,9 +89,8 @@ def check(file: Subject) -> Iterator[Finding]:
         is_wide = catch.is_broad or any(
             is_transient(e, catch) for e in filter(catch.receives, catch.classes)
         )
-        is_own = not job.policy.is_retried and catch.place.caller is None and _takes_errors(catch)
         if (
-            not (is_wide or is_own)
+            not (is_wide or (not job.policy.is_retried and _takes_errors(catch)))
             or lost_retry(catch)
             or job.is_skipped_generator
             or not can_swallow(catch)
@@ -105,9 +111,14 @@ def check(file: Subject) -> Iterator[Finding]:
 
 
 def _takes_errors(catch: Catch) -> bool:
-    """A handler for a signal, such as a time limit, is LRT103's to judge."""
+    """A signal, such as a time limit, is LRT103's to judge. In a helper, a class of the language
+    or of the project is how the code tests its data, while a library's tells of failed work."""
     signals, ordinary = catch.frame.catalog.signals, ordinary_error(catch.frame)
-    return any(ordinary.catches(e) and not any(map(signals.get, e.lineage)) for e in catch.classes)
+    return any(
+        ordinary.catches(each) and not any(map(signals.get, each.lineage))
+        for each in catch.classes
+        if catch.place.caller is None or is_of_a_library(each)
+    )
 
 
 def _remedy(catch: Catch, job: Job) -> str:

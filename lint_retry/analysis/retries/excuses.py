@@ -17,6 +17,7 @@ from lint_retry.analysis.retries.stakes import (
 )
 from lint_retry.analysis.retries.swallows import (
     is_asked,
+    is_of_a_library,
     is_result_used,
     is_transient,
     isolates_item,
@@ -120,9 +121,7 @@ def _may_be_raised(error: ErrorClass, catch: Catch) -> bool:
         return False  # The list is there for that other place, and works.
     transient = [library_error(each, catch.frame) for each in catch.frame.catalog.transient]
     return any(
-        ("@" not in each.name and not each.name.isidentifier())
-        or is_transient(each, catch)
-        or any(map(each.catches, transient))
+        is_of_a_library(each) or is_transient(each, catch) or any(map(each.catches, transient))
         for each in listed
     )
 
