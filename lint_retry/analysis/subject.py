@@ -6,6 +6,7 @@ from functools import cached_property
 from lint_retry.analysis.jobs.discovery import find_jobs
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.mixins import absent_jobs
 from lint_retry.analysis.retries.search import job_catches, local_catches
 from lint_retry.analysis.scopes.effects import opens_scopes
 from lint_retry.analysis.scopes.kinds import Reactor, Scopes, Timeout
@@ -30,7 +31,8 @@ class Subject:
     @cached_property
     def catches(self) -> list[Catch]:
         """Where an error of each job can end."""
-        return [each for job in self.jobs for each in job_catches(job)]
+        jobs = (*self.jobs, *absent_jobs(self.module))
+        return [each for job in jobs for each in job_catches(job)]
 
     @cached_property
     def regions(self) -> dict[Frame, Regions]:

@@ -387,6 +387,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Those of `methods` that are called once for each item."""
     step_call: str | None = None
     """A call in those methods that names another for the worker to run."""
+    own_methods: Names = ()
+    """Ruby: methods that only its jobs have. A module that calls one is a mixin for jobs."""
     sent_by: Names = ()
     """Methods that send any method before them to a worker: `Mailer.receipt.deliver_later`."""
     attempts: Patterns = ()

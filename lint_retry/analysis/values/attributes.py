@@ -115,7 +115,8 @@ def _unsent(call: Call) -> Call:
     """`send(:include, A)` as `include A`."""
     first, *rest = call.arguments or [call]
     if called_name(call) == "send" and isinstance(first, Constant):
-        return Call(call.start, call.end, Name(call.start, first.end, str(first.value)), rest)
+        callee = Name(call.start, first.end, str(first.value))
+        return Call(call.start, call.end, callee, rest, call.block)
     return call
 
 
