@@ -1,7 +1,6 @@
 """Ruby modules that bring callbacks to jobs which are not in the project, as a gem's do."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.declaration import Declaration
@@ -24,7 +23,7 @@ def absent_jobs(module: Frame) -> Iterator[Job]:
             if any(e.mentions(framework.own_methods) for e in body.descendants()):
                 owner, home = type_of(body), body.parent.ref(body.node)
                 declared, policy = resolved([Declaration(framework, home, {}, owner=owner)], home)
-                policy = replace(policy, doubts=("no job of this project includes it",))
+                policy.doubts = ("no job of this project includes it",)
                 frame = Frame(world, body.source, body.node, body.parent, any_instance(owner))
                 yield Job(body.qualified_name, declared, policy, frame, [], home)
 
