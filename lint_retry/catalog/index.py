@@ -58,6 +58,7 @@ class Catalog:
         self.keyed_locks = PatternTable((e.objects, e) for e in self.all_locks if e.keyed_with)
         self.scopes = PatternTable((each.calls, each) for each in self.all_scopes)
         self.spawns = PatternTable((each.calls, each) for each in self.all_spawns)
+        self._described: dict[str, bool] = {}
         self._aliases = PatternTable(
             (spellings, path)
             for library in libraries
@@ -84,6 +85,14 @@ class Catalog:
         module = path.partition("(")[0].rpartition(".")[0]
         is_own = self.is_described_by_project(path.partition("(")[0])
         return is_own or self.is_library(path.partition(".")[0]) or matches(module, self.generated)
+
+    def describes(self, path: str) -> bool:
+        """Whether an entry names the class or function whose call starts this path."""
+        stem = path.partition("(")[0]
+        if stem not in self._described:
+            is_named = self.knows(stem) or matches(stem, self._open_names + self._own_names)
+            self._described[stem] = is_named or matches(stem.rpartition(".")[0], self.generated)
+        return self._described[stem]
 
     def is_described_by_project(self, name: str) -> bool:
         """Whether the configuration gives a meaning to this function or class of the project."""
@@ -116,6 +125,10 @@ class Catalog:
     @cached_property
     def _wild_names(self) -> tuple[str, ...]:
         return tuple(sorted(s for s in self._bundled_stems if "*" in s and "**" not in s))
+
+    @cached_property
+    def _open_names(self) -> tuple[str, ...]:
+        return tuple(sorted(each for each in self._bundled_stems if "**" in each))
 
     @cached_property
     def _own_names(self) -> tuple[str, ...]:

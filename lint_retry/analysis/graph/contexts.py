@@ -1,6 +1,6 @@
 """Sharing one summary between the calls to a function that tell it the same things."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from lint_retry.analysis.flow.conditions import is_none
 from lint_retry.analysis.values.attributes import project_bodies
@@ -28,12 +28,13 @@ def shared_frame(frame: Frame | None) -> Frame | None:
     """The first frame with arguments like this one's."""
     if frame is None or frame.function is None or frame.parent is None:
         return frame
-    function, parent = frame.function, frame.parent
+    function, parent, receiver = frame.function, frame.parent, frame.receiver
 
     def find() -> Frame:
-        seen: dict[Hashable, Frame] = frame.world.remember(("contexts", function), dict)
+        owner = receiver.type if isinstance(receiver, Instance) else receiver
+        seen: dict[Hashable, Frame] = frame.world.remember(("contexts", function, owner), dict)
         passed = tuple((name, _gist(each, frame)) for name, each in frame.passed.items())
-        key = (parent, _gist(frame.receiver, frame), passed)
+        key = (parent, _gist(receiver, frame), passed)
         if key not in seen and len(seen) >= _MOST_CONTEXTS:
             return parent.child(function)
         return seen.setdefault(key, frame)
@@ -56,7 +57,8 @@ def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) ->
         case Known() | Callable():
             return value
         case External():
-            return (value.path, value.steps[-1:]) if frame.catalog.covers(value.path) else None
+            is_telling = value.root or frame.catalog.describes(value.path)
+            return (value.path, value.root, value.steps[-1:]) if is_telling else None
         case Instance() if _may_keep_a_lock(value.type):
             return value
         case Instance():
@@ -64,10 +66,21 @@ def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) ->
             known = tuple(_gist(each, frame, is_part=True) for each in parts)
             return value.type, value.made_with is None, known if any(known) else ()
         case Table():
-            return value.is_open, tuple(named_parts(value))
+            # A `**` parameter holds arguments. Of any other mapping, only its limits are read.
+            limits = vocabulary(frame.catalog).limits
+            pairs = (e for e in named_parts(value).items() if e[0] in limits or value is passed)
+            return _of_parts(value.is_open, pairs, frame, is_part=is_part)
         case Items():
-            return value.is_open, tuple(path_of(each.value) for each in value.refs[:8])
+            items = (e for e in value.refs if value is passed or path_of(e.value))
+            return _of_parts(value.is_open, enumerate(items), frame, is_part=is_part)
     return value
+
+
+def _of_parts(
+    is_open: bool, parts: Iterable[tuple[Hashable, Ref]], frame: Frame, *, is_part: bool
+) -> Hashable:
+    inner = ((key, is_part or _gist(each, frame, is_part=True)) for key, each in parts)
+    return is_open, tuple(inner)
 
 
 def _may_keep_a_lock(owner: Type) -> bool:
