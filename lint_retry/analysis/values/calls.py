@@ -47,8 +47,7 @@ from lint_retry.model.tree import (
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
 
-_DEEPEST_FACTORY = 16
-_MOST_CALLS_FOR_ONE_VALUE = 200
+_MOST_CONTEXTS = 16  # For one value. Two calls at each of n levels would otherwise take 2**n.
 _COPIES = {"freeze", "dup", "to_a", "copy", "compact", "uniq", "flatten"}
 _ADAPTERS = {"asgiref.sync.async_to_sync", "django.utils.decorators.method_decorator"}
 _COLLECTIONS = {"tuple", "list", "set", "frozenset"}
@@ -289,18 +288,16 @@ def returned(frame: "Frame") -> Value | None:
     assert function and frame.parent
     if frame.is_generator:
         return Generator(frame)
-    world.calls_followed += 1
-    if (
-        function in world.returning
-        or len(world.returning) > _DEEPEST_FACTORY
-        or world.calls_followed > _MOST_CALLS_FOR_ONE_VALUE
-    ):
+    if function in world.returning:
         return None
+    world.followed[function] = times = world.followed.get(function, 0) + 1
+    scope = frame.parent
+    frame = frame if times <= _MOST_CONTEXTS else scope.child(function)
     last = function.body[-1:] if frame.is_ruby or function.kind == "lambda" else []
     world.returning.append(function)
     value = expressions.either(map(frame.value, [*frame.bindings.returned, *last]))
     world.returning.pop()
-    return annotations.with_annotation(value, function.returns, frame.parent)
+    return annotations.with_annotation(value, function.returns, scope)
 
 
 def special_method(instance: Value | None, frame: "Frame", *names: str) -> "Frame | None":

@@ -30,19 +30,18 @@ class World:
         """The functions whose results are being evaluated."""
         self.reading: list[tuple[Frame, str]] = []
         """The attributes that are being evaluated, each with its class."""
-        self.calls_followed = 0
-        """For the outermost value being evaluated, so that no recursion is followed for ever."""
+        self.followed: dict[Function, int] = {}
+        """How often each function's result was asked for, within the outermost value."""
         self._depth = 0
         self._answers: dict[Hashable, Any] = {}
 
     def evaluate(self, node: Node, frame: Frame) -> Value | None:
         self._depth += 1
-        try:
-            return evaluate(node, frame)
-        finally:
-            self._depth -= 1
-            if not self._depth:
-                self.calls_followed = 0
+        value = evaluate(node, frame)
+        self._depth -= 1
+        if not self._depth:
+            self.followed.clear()
+        return value
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         answer: T = self._answers.get(key, _ABSENT)
@@ -82,7 +81,8 @@ class World:
         index = self.project.files_by_term
         if len(names) == 1:
             return index.get(names[0], [])
-        return sorted({path for name in names for path in index.get(name, ())})
+        paths = (path for name in names for path in index.get(name, ()))
+        return self.project.remember(("mentioning", *names), lambda: sorted(set(paths)))
 
     def files_where(self, role: Role, *names: str) -> list[str]:
         return self.mentioning(*(term(role, name) for name in names))
