@@ -74,7 +74,7 @@ def _ends_its_function(place: Place) -> bool:
 def _is_a_job(place: Place, edge: Edge, job: Job) -> bool:
     """Its catches are reported as its own. What `super` runs is the base class's job."""
     function, scope = edge.callee.function, edge.callee.parent
-    if function is None or scope is None or function is job.frame.node:
+    if function is None or scope is None:
         return True
     is_super = place.frame is job.frame and spelling(place.node).partition(".")[0] == "super"
     return is_super or scope.world.remember(
