@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from lint_retry.analysis.flow.solver import steps_of
+from lint_retry.analysis.graph.places import places_in, reach
 from lint_retry.analysis.retries.aftermath import is_raised_later, later_work, rest_of_job
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.requests import is_false_request
@@ -20,7 +21,7 @@ from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog import schema
 from lint_retry.model.tree import Await, Call, called_name, is_loop, walk
 
-_TAKES_TASKS = ("gather", "wait", "wait_for", "shield", "wrap_future")
+_TAKES_TASKS = {"gather", "wait", "wait_for", "shield", "wrap_future"}
 _OVERRUN = schema.Signal(
     classes=(),
     kind="time-limit",
@@ -135,12 +136,14 @@ def is_where_time_goes(catch: Catch) -> bool:
 
 def awaits_cancelled_task(catch: Catch) -> bool:
     """`task.cancel()`, then `await task`: the cancellation that is caught is the task's own."""
-    frame = catch.guarded.frame
     awaited = [each.value for each in walk(catch.guarded.nodes) if isinstance(each, Await)]
-    cancels = any(
-        isinstance(each, Call) and "cancel" in called_name(each).lower()
-        for each in walk(frame.node.body, into_definitions=True)
-    )
-    is_on_tasks = all(not isinstance(e, Call) or called_name(e) in _TAKES_TASKS for e in awaited)
-    is_task_object = all(not isinstance(each, Call) for each in awaited)
-    return bool(awaited) and is_on_tasks and (cancels or is_task_object)
+    through = {called_name(each) for each in awaited if isinstance(each, Call)}
+    is_on_tasks = bool(awaited) and through <= _TAKES_TASKS
+    return is_on_tasks and (not through or _stops_a_task(catch.guarded.frame))
+
+
+def _stops_a_task(frame: Frame) -> bool:
+    """Whether a function, or one that it defines or calls, uses a task's method for that."""
+    methods = {name for e in frame.catalog.all_spawns if e.kind == "task" for name in e.stop}
+    starts = (place for each in frame.descendants() for place in places_in(each.node.body, each))
+    return any(isinstance(e.node, Call) and called_name(e.node) in methods for e in reach(starts))
