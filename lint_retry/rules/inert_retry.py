@@ -70,6 +70,8 @@ These are doubts, which only `--strict` reports:
 - The job is a stub, reads the option itself, or only has a limit of one.
 - Each `retry()` passes a delay of its own.
 - The list has only one client's classes, and the job is seen to use another.
+- The list has errors of a kind of call, such as HTTP requests, but not the timeout of one that the
+  job makes.
 - The list also serves other calls, or has a class that is not known.
 - One of the two time limits is the application's.
 - The later handler is conditional, or retries as often as a plain `retry_on` that it hides.
@@ -227,8 +229,8 @@ def _for_automatic_retries(
 def _unmatched_list(job: Job) -> Iterator[Finding]:
     if found := mismatch(job):
         raised, (*steps, call) = found.raised.what.error.name, found.raised.chain()
-        listed = found.listed.name
-        listed = listed if "." in listed else f"the builtin {listed}"
+        listed = found.listed.name.rpartition("@")[2]
+        listed = f"the builtin {listed}" if found.listed.name.isidentifier() else listed
         yield report(
             "LRT105",
             _where(job, found.option),

@@ -1,16 +1,22 @@
 """Lists of retried classes that the errors of a job's libraries do not match."""
 
 from collections.abc import Iterator
+from itertools import chain
+from math import inf
 
 from msgspec import Struct
 
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.jobs.job import Job, Mode
+from lint_retry.analysis.retries.swallows import is_of_a_library
 from lint_retry.analysis.retries.triggers import is_written_on
 from lint_retry.analysis.summaries.raises import Raised, raised_in
 from lint_retry.analysis.summaries.search import Reached
+from lint_retry.analysis.summaries.waits import waits_at
+from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass, library_error
 from lint_retry.analysis.values.kinds import Ref
+from lint_retry.model.tree import Call
 
 
 class Mismatch(Struct, frozen=True):
@@ -23,16 +29,40 @@ class Mismatch(Struct, frozen=True):
 def mismatch(job: Job) -> Mismatch | None:
     policy, lookalikes = job.policy, job.frame.catalog.lookalikes
     option = policy.evidence
-    is_listed = policy.mode is Mode.LISTED and policy.listed
-    if not is_listed or policy.sees_through_wrapping or option is None:
+    has_predicate = policy.sees_through_wrapping and not policy.handlers
+    if policy.mode is not Mode.LISTED or has_predicate or option is None:
         return None
     has_builtin = any(each.name in lookalikes.values() for each in policy.listed)
-    is_for_clients = {_library(e.name) for e in policy.listed} <= set(map(_library, lookalikes))
-    if not ((has_builtin or is_for_clients) and is_written_on(job, option)):
+    kinds = _kinds_retried(job)
+    if not ((has_builtin or kinds) and is_written_on(job, option)):
         return None
     raised = list(raised_in(job.body, job.frame))
-    found = _builtins(job, option, raised) if has_builtin else _strangers(job, option, raised)
+    found = chain(
+        _builtins(job, option, raised),
+        _strangers(job, option, raised, kinds),
+        _timeouts(job, option, raised, kinds),
+    )
     return min(found, key=lambda each: len(each.doubts), default=None)
+
+
+def _kinds_retried(job: Job) -> dict[str, ErrorClass]:
+    """The kinds of call, such as HTTP requests, for whose errors some class is listed."""
+    frame = job.frame
+    return {
+        entry.name: listed
+        for listed in reversed(job.policy.listed)
+        for entry in frame.catalog.all_blocking
+        for error in (library_error(name, frame) for name in entry.raises)
+        if error.catches(listed) or listed.catches(error)
+        if is_of_a_library(error)
+    }
+
+
+def _kind_of(raised: Reached[Raised]) -> str:
+    *_, point = raised.points()
+    call, frame = point.node, point.frame
+    entry = isinstance(call, Call) and frame.catalog.blocking(calls.callee_path(call, frame))
+    return entry.name if entry else ""
 
 
 def _library(path: str) -> str:
@@ -61,19 +91,29 @@ def _builtins(job: Job, option: Ref, raised: list[Reached[Raised]]) -> Iterator[
                 yield Mismatch(option, listed, each, tuple(k for k, v in doubts.items() if v))
 
 
-def _strangers(job: Job, option: Ref, raised: list[Reached[Raised]]) -> Iterator[Mismatch]:
+def _strangers(
+    job: Job, option: Ref, raised: list[Reached[Raised]], kinds: dict[str, ErrorClass]
+) -> Iterator[Mismatch]:
     """Only one client's classes are listed, and the job is seen to use only another."""
-    listed = job.policy.listed
-    if {_library(e.name) for e in listed} & {_library(e.what.error.name) for e in raised}:
-        return
-    catalog = job.frame.catalog
-    kinds = {e.name for e in catalog.all_blocking if _raises_from(e.raises, listed[0].name)}
-    for each in (each for each in raised if each.what.is_by_library):
-        entries = (e for e in catalog.all_blocking if each.what.error.name in e.raises)
-        if any(entry.name in kinds for entry in entries) and not job.retries(each.what.error):
-            doubt = "code that cannot be read may raise the listed classes"
-            yield Mismatch(option, listed[0], each, (doubt,))
+    listed = {_library(each.name) for each in job.policy.listed}
+    clients = set(map(_library, job.frame.catalog.lookalikes))
+    if listed <= clients and listed.isdisjoint(_library(e.what.error.name) for e in raised):
+        for each in raised:
+            if (kin := kinds.get(_kind_of(each))) and not job.retries(each.what.error):
+                doubt = "code that cannot be read may raise the listed classes"
+                yield Mismatch(option, kin, each, (doubt,))
 
 
-def _raises_from(classes: tuple[str, ...], kin: str) -> bool:
-    return _library(kin) in map(_library, classes)
+def _timeouts(
+    job: Job, option: Ref, raised: list[Reached[Raised]], kinds: dict[str, ErrorClass]
+) -> Iterator[Mismatch]:
+    """Some errors of a kind of call are listed, but not the one for its running out of time."""
+    policy = job.policy
+    decided = [*policy.listed, *policy.excluded, *(e for h in policy.handlers for e in h.classes)]
+    for each in raised:
+        error, (*_, point) = each.what.error, each.points()
+        if "Timeout" not in error.label or not (kin := kinds.get(_kind_of(each))):
+            continue
+        can_expire = any(wait.seconds != inf for wait in waits_at(point))
+        if can_expire and not any(e.catches(error) or error.catches(e) for e in decided):
+            yield Mismatch(option, kin, each, ("a call that timed out may not be safe to repeat",))
