@@ -1,6 +1,7 @@
 """Whether other code waits for a lock that is held, and how sure that is."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from math import inf
 
 from msgspec import Struct
@@ -26,19 +27,28 @@ class Rival(Struct, frozen=True):
 
 def rival_in(hold: Hold, points: Iterable[Point]) -> Rival | None:
     """The surest acquire in the code of another thread, task or process."""
-    return _surest(hold, [(each, _always_runs(each)) for each in points], _is_any)
+    return _surest(hold, [(each, _always_runs(each)) for each in points])
 
 
 def rival_below(hold: Hold, point: Point) -> Rival | None:
     """The holder's own acquire, at a point or in what that calls."""
     # The coroutines that it awaits are its children.
     is_own = point.node is hold.site.node or (point.is_awaited and not point.takes)
-    rival = (
-        None if is_own else _surest(hold, [(point, hold not in point.unsure)], _is_open_to_holder)
-    )
+    rival = None if is_own else _surest(hold, [(point, hold not in point.unsure)], owned_at(point))
     if rival and _is_in_other_block(point, hold):
         return Rival(rival.reached, (*rival.doubts, "the block may be run later, or elsewhere"))
     return rival
+
+
+def acquires_below(
+    point: Point, owned: frozenset[Hashable] = frozenset()
+) -> list[Reached[Hashable]]:
+    """The locks that are waited for at a point or in what it calls, by a holder of `owned`."""
+    is_open = partial(_is_open_to_holder, owned)
+    search = point.frame.world.remember(
+        ("acquires", owned), lambda: Search(_taken, leaves=lambda _, each: is_open(each))
+    )
+    return search.at(point) if is_open(point) else []
 
 
 def has_limit(scopes: Scopes) -> bool:
@@ -47,22 +57,22 @@ def has_limit(scopes: Scopes) -> bool:
 
 
 def _surest(
-    hold: Hold, starts: list[tuple[Point, bool]], is_open: Callable[[Hashable, Point], bool]
+    hold: Hold, starts: list[tuple[Point, bool]], owned: frozenset[Hashable] = frozenset()
 ) -> Rival | None:
     lock, world = hold.lock, hold.site.frame.world
     if lock.is_one_of_many:
         return None
-    sometimes = world.remember(("acquires", is_open), lambda: Search(_taken, leaves=is_open))
     always = world.remember("sure acquires", lambda: Search(_taken, leaves=_is_sure))
-    found = [
-        Rival(each, tuple(_doubts(hold, each, is_sure=is_run and search is always)))
-        for point, is_run in starts
-        if any(each.what == lock.identity for each in sometimes.at(point))
-        if is_open(lock.identity, point)
-        for search in (always, sometimes)
-        for each in search.at(point)
-        if each.what == lock.identity and not is_released(lock, each.scopes)
-    ]
+    found = []
+    for point, is_run in starts:
+        sometimes = acquires_below(point, owned)
+        if any(each.what == lock.identity for each in sometimes):
+            found += [
+                Rival(each, tuple(_doubts(hold, each, is_sure=is_sure)))
+                for ways, is_sure in ((always.at(point), is_run), (sometimes, False))
+                for each in ways
+                if each.what == lock.identity and not is_released(lock, each.scopes)
+            ]
     return min(found, key=lambda each: len(each.doubts), default=None)
 
 
@@ -92,12 +102,16 @@ def _is_on_self(node: Node) -> bool:
     return isinstance(node, Call) and spelling(receiver_of(node)) in ("", "self", "super")
 
 
-def _is_any(_lock: Hashable, _point: Point) -> bool:
-    return True
+def owned_at(point: Point) -> frozenset[Hashable]:
+    """The locks held at a point that can be asked whether the caller holds them."""
+    locks = (each.lock for each in of_kind(Hold, point.scopes))
+    return frozenset(each.identity for each in locks if each.kind.ownership_checks)
 
 
-def _is_open_to_holder(lock: Hashable, point: Point) -> bool:
-    """False for what runs only after `mutex.owned?` has said no."""
+def _is_open_to_holder(owned: frozenset[Hashable], point: Point) -> bool:
+    """False for what runs only after `owned?` has said no of one of these locks."""
+    if not owned:
+        return True
     frame, code = point.frame, point.spawned_in or point.frame.node
     checks = {name for each in frame.catalog.all_locks for name in each.ownership_checks}
 
@@ -106,13 +120,13 @@ def _is_open_to_holder(lock: Hashable, point: Point) -> bool:
         is_check = step.kind == "test" and isinstance(node, Call) and called_name(node) in checks
         owner = receiver_of(node) if isinstance(node, Call) and is_check else None
         asked = lock_of(frame.ref(owner)) if owner else None
-        return ways[:1] if asked and asked.identity == lock else (*ways, *on_failure(step))
+        return ways[:1] if asked and asked.identity in owned else (*ways, *on_failure(step))
 
     def find() -> set[Step]:
         return set(reachable([graph_of(code.body, frame).entry], advance))
 
     return not frame.mentions(checks) or point.step in frame.world.remember(
-        (code, frame, lock), find
+        (code, frame, owned), find
     )
 
 
