@@ -6,6 +6,9 @@ The waiter holds what the other side needs in order to finish, so neither ever d
 lock does not help, since the other side is another thread or fiber. A lock that is not re-entrant
 needs no other side: its holder hangs by taking it again, or in Ruby gets a ThreadError.
 
+Two threads that take two locks in opposite orders can each get the first, and wait for the other's.
+A signal handler may interrupt a lock's own holder, so Ruby refuses to wait for a lock in `trap`.
+
 ## Example
 
 ```python
@@ -60,8 +63,13 @@ def rebuild(index):
 
 ## Limits
 
-It is an **error** for one and the same lock, taken again on every path, in a wait with no limit.
-Locks that one helper hands out by key are not compared.
+It is an **error** for one and the same lock, taken again on every path, in a wait with no limit,
+and for a lock that a `trap` block takes on every path. Locks that one helper hands out by key are
+not compared.
+
+Opposite orders are a **warning**, if one side runs in a thread that the project starts, and the
+other in a second thread or below an entry point. A third lock that both sides take first makes them
+safe, but is not seen in their callers. Cycles of three or more locks are not found.
 
 These are doubts, which only `--strict` reports:
 
@@ -69,7 +77,9 @@ These are doubts, which only `--strict` reports:
 - the function calls itself;
 - the wait has a limit;
 - the other side is cancelled first, or cannot be read;
-- another thread may release it, as a signal.
+- another thread may release it, as a signal;
+- a `trap` block's ThreadError is rescued;
+- two orders that are not seen to run at the same time.
 
 ## Fix
 
@@ -81,16 +91,18 @@ from functools import partial
 
 from lint_retry.analysis.contention.children import Child, is_bounded
 from lint_retry.analysis.contention.holds import awaited_children, holds_at
+from lint_retry.analysis.contention.orders import Inversion, inversions
 from lint_retry.analysis.contention.rivals import Rival, has_limit, rival_below, rival_in
+from lint_retry.analysis.contention.traps import Trapped, locks_in_traps
 from lint_retry.analysis.doubts import UNREAD_CHILD, WAIT_IS_LIMITED
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.summaries.search import Reached
-from lint_retry.model.finding import Finding
+from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.holds import move_out_of_lock
 from lint_retry.rules.support.hold_evidence import cause_below, hold_doubts, hold_note, rival_notes
-from lint_retry.rules.support.reporting import report
+from lint_retry.rules.support.reporting import call_steps, note, report
 from lint_retry.rules.support.stall_evidence import chain_notes
 
 
@@ -100,6 +112,8 @@ def check(file: Subject) -> Iterator[Finding]:
             yield from _taken_again(hold, point)
             for wait in awaited_children(point, hold):
                 yield from _needed_by_child(hold, point, wait)
+    yield from map(_in_opposite_orders, inversions(file.module, file.points))
+    yield from map(_in_trap, locks_in_traps(file.module))
 
 
 def _taken_again(hold: Hold, point: Point) -> Iterator[Finding]:
@@ -149,6 +163,44 @@ def _needed_by_child(hold: Hold, point: Point, wait: Reached[Child]) -> Iterator
         else None,
         doubts=doubts,
         fix=partial(move_out_of_lock, hold, point),
+    )
+
+
+def _in_opposite_orders(inversion: Inversion) -> Finding:
+    own, other = inversion.own, inversion.other
+    *calls, acquire = own.reached.chain()
+    *_, opposite = other.reached.chain()
+    first, second = (f"`{each.ref.text}`" for each in (own.hold.lock, own.inner))
+    return report(
+        "LRT303",
+        own.reached.point.ref,
+        f"{second} is taken under {first}, and elsewhere in the opposite order, so both can hang",
+        help="take the two locks in one order everywhere, or release the first before the second",
+        notes=[
+            hold_note(own.hold),
+            *call_steps(calls[1:]),
+            *[note(acquire, f"{second} is taken here", is_step=True)] * bool(calls),
+            note(other.hold.site, f"the other side takes {second} first"),
+            note(opposite, f"and then waits for {first}"),
+        ],
+        doubts=inversion.doubts,
+        severity=Severity.WARNING,
+    )
+
+
+def _in_trap(trapped: Trapped) -> Finding:
+    reached, name = trapped.reached, trapped.lock.kind.name
+    return report(
+        "LRT303",
+        reached.point.ref,
+        f"a signal handler cannot wait for a {name}, so this raises ThreadError",
+        help="do the work in `Thread.new`, or only set a flag or push to a queue in the handler",
+        notes=[
+            note(trapped.trap, "this block handles a signal"),
+            *chain_notes(reached, f"the {name} is taken here"),
+        ],
+        cause=cause_below(reached, reached.point, f"the {name} that a signal handler takes"),
+        doubts=trapped.doubts,
     )
 
 

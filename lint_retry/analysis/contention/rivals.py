@@ -27,7 +27,7 @@ class Rival(Struct, frozen=True):
 
 def rival_in(hold: Hold, points: Iterable[Point]) -> Rival | None:
     """The surest acquire in the code of another thread, task or process."""
-    return _surest(hold, [(each, _always_runs(each)) for each in points])
+    return _surest(hold, [(each, always_runs(each)) for each in points])
 
 
 def rival_below(hold: Hold, point: Point) -> Rival | None:
@@ -51,6 +51,12 @@ def acquires_below(
     return search.at(point) if is_open(point) else []
 
 
+def sure_acquires_below(point: Point) -> list[Reached[Hashable]]:
+    """Those that are on every path through the functions that it calls."""
+    world = point.frame.world
+    return world.remember("sure acquires", lambda: Search(_taken, leaves=_is_sure)).at(point)
+
+
 def has_limit(scopes: Scopes) -> bool:
     """A job's own time limit does not count: it ends a deadlock by failing the job."""
     return any(isinstance(each.site.node, Call) for each in of_kind(Timeout, scopes))
@@ -59,17 +65,16 @@ def has_limit(scopes: Scopes) -> bool:
 def _surest(
     hold: Hold, starts: list[tuple[Point, bool]], owned: frozenset[Hashable] = frozenset()
 ) -> Rival | None:
-    lock, world = hold.lock, hold.site.frame.world
+    lock = hold.lock
     if lock.is_one_of_many:
         return None
-    always = world.remember("sure acquires", lambda: Search(_taken, leaves=_is_sure))
     found = []
     for point, is_run in starts:
         sometimes = acquires_below(point, owned)
         if any(each.what == lock.identity for each in sometimes):
             found += [
                 Rival(each, tuple(_doubts(hold, each, is_sure=is_sure)))
-                for ways, is_sure in ((always.at(point), is_run), (sometimes, False))
+                for ways, is_sure in ((sure_acquires_below(point), is_run), (sometimes, False))
                 for each in ways
                 if each.what == lock.identity and not is_released(lock, each.scopes)
             ]
@@ -131,10 +136,10 @@ def _is_open_to_holder(owned: frozenset[Hashable], point: Point) -> bool:
 
 
 def _is_sure(_lock: Hashable, point: Point) -> bool:
-    return _always_runs(point)
+    return always_runs(point)
 
 
-def _always_runs(point: Point) -> bool:
+def always_runs(point: Point) -> bool:
     frame = point.frame
     code = point.spawned_in or frame.node
 
