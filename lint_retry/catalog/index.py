@@ -155,6 +155,7 @@ def _patterns(library: Library, *, with_exceptions: bool = True) -> list[str]:
         patterns += (*framework.decorators, *framework.classes, *framework.attempts)
         patterns += [each for entry in framework.registrations for each in entry.calls]
     patterns += [each for lock in library.locks for each in lock.objects]
+    patterns += [each for entry in library.blocking for each in entry.sure_given]
     for entries in (library.blocking, library.scopes, library.spawns):
         patterns += [each for entry in entries for each in entry.calls]
     return patterns

@@ -90,6 +90,10 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """It always takes the whole of its bound."""
     is_brief: bool = False
     """It usually returns at once, as taking a lock does, so it is no reason to leave a loop."""
+    loop_doubt: str = ""
+    """Why a loop may well bear it, as a clause. LRT203 then needs `--strict`."""
+    sure_given: Patterns = ()
+    """That doubt does not hold if it is passed one of these."""
     is_awaited: bool = False
     """It suspends a coroutine or greenlet, and leaves the thread free."""
     runs_handlers: bool = True

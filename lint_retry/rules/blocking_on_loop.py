@@ -56,16 +56,17 @@ It is a **warning** when other work shares the loop. In Ruby that is an `Async` 
 under gevent the patch. On asyncio it is an [entry point](../frameworks.md#entry-points), such as a
 route, a handler, an async job or a callback, from which calls lead to the wait.
 
-Where those calls include a guess, the wait must be for the network, a subprocess, or a sleep of
-0.1 s or more. A guess is a method that matches only by name, within one top-level folder, a
-function that is handed on as a value, or a task that a start-up hook begins.
+Where those calls include a guess, the wait must be for the network, or a sleep of 0.1 s or more. A
+guess is a method that matches only by name, within one top-level folder, a function that is handed
+on as a value, or a task that a start-up hook begins.
 
 These are doubts, which only `--strict` reports:
 
 - a coroutine with no known entry point, as most of a library's are;
 - one that only start-up hooks and scripts run, and test code;
 - any other wait behind a guess;
-- a sleep of less than 0.1 s, and a brief call such as an enqueue;
+- a sleep of less than 0.1 s, an enqueue, and a Redis or memcached command that does not block;
+- in Python, a subprocess, and a DNS look-up unless its host is taken from a URL;
 - a wait on a socket, a queue or a future in a plain callback;
 - a call that fills a lazy attribute, or the cache of a decorator if that never expires;
 - a helper that asks whether it is on a loop before it blocks.
@@ -138,9 +139,9 @@ def _regular(stall: Stall) -> Stall:
 
 def _doubts(stall: Stall) -> Iterator[str]:
     yield from filter(None, map(why_seldom, stall.reached.chain()))
+    if doubt := stall.loop_doubt():
+        yield doubt
     wait = stall.wait
-    if wait.entry.is_brief:
-        yield "it usually returns at once"
     if wait.entry.is_sleep and wait.seconds is not None and wait.seconds < _NOTICEABLE_SLEEP:
         yield f"it lasts less than {_NOTICEABLE_SLEEP} s"
 

@@ -27,7 +27,8 @@ from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Reached
 from lint_retry.analysis.summaries.waits import Wait, library_wait, wait_search
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.kinds import External, Step, truth
+from lint_retry.analysis.values.kinds import External, Step, path_of, truth
+from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Call, called_name
 
@@ -69,6 +70,14 @@ class Stall(Struct, frozen=True, eq=False):
             yield "its client is made elsewhere, and may have a limit"
         if self.reached.is_one_of_several:
             yield ONE_OF_SEVERAL
+
+    def loop_doubt(self) -> str:
+        """Why a loop may well bear the wait. Empty if there is no such reason."""
+        entry, (*_, site) = self.wait.entry, self.reached.chain()
+        given = calls.arguments(site.node, site.frame) if isinstance(site.node, Call) else ()
+        if entry.sure_given and any(matches(path_of(e.value), entry.sure_given) for e in given):
+            return ""
+        return "it usually returns at once" if entry.is_brief else entry.loop_doubt
 
     def is_interrupted_by(self, timeout: Timeout) -> bool:
         wait, scopes = self.wait, self.reached.scopes
