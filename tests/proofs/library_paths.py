@@ -18,7 +18,7 @@ CATALOG = Catalog("python", Library())
 HARMLESS = (
     "{threading,multiprocessing,asyncio}.{Lock,RLock,Condition,Event,Queue,JoinableQueue}()",
     "{select.poll,ssl.create_default_context,greenlet.getcurrent}()",
-    "{openai.OpenAI,anthropic.Anthropic,flask_sqlalchemy.SQLAlchemy}()",
+    "{openai.OpenAI,anthropic.Anthropic,groq.Groq,flask_sqlalchemy.SQLAlchemy}()",
 )
 
 # What a path stands for, where neither an alias nor an annotation says.

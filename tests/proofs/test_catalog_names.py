@@ -24,6 +24,8 @@ NOT_INSTALLED = {
 TOO_LARGE = (
     "{chromadb,dashscope,googleapiclient,huggingface_hub,kubernetes,langchain_*,langfuse}.**",
     "{langgraph,litellm,llama_index,pinecone,pymilvus,qdrant_client,supabase,trafilatura}{,.**}",
+    "{chonkie,composio,ddgs,firebase_admin,google.generativeai,langchain,opensearchpy}.**",
+    "{sentence_transformers,tavily}.**",
 )
 
 # Objects whose methods are made at run time, from a service's description.
@@ -52,6 +54,7 @@ def importable(tmp_path_factory):
         patch.setenv("DO_NOT_TRACK", "1")
         patch.setenv("OPENAI_API_KEY", "unused")
         patch.setenv("ANTHROPIC_API_KEY", "unused")
+        patch.setenv("GROQ_API_KEY", "unused")
         patch.setenv("DJANGO_SETTINGS_MODULE", "library_settings")
         importlib.import_module("django").setup()  # Django Q imports its models.
         yield
