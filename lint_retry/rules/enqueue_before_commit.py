@@ -74,7 +74,7 @@ It is a **warning** when all of these hold:
 2. Nothing defers the job, and its queue is not in the same database.
 3. The job is given the key of a record that the transaction has written, or Active Job the record.
 4. The job reads the database, or Active Job is handed the record itself.
-5. The job has no delay, or one under 5 seconds. A delay of unknown length counts as long.
+5. The job has no delay. One of 5 seconds or more, or of unknown length, is not reported at all.
 6. The record is new, or the job reads a field that the transaction sets.
 
 The fields that are set are the attributes assigned before a `save`, those named to `update` or in
@@ -93,7 +93,9 @@ These are doubts, which only `--strict` reports:
 
 - enqueues that fail only 3 or 6;
 - a row that may be new, if the job names the error for a missing row and retries on it;
+- a delay under 5 seconds, which is seldom there for any other reason;
 - a block that always rolls back;
+- an enqueue, or a job's read, in only one of the overrides or other callees that a call may run;
 - an enqueue behind a test that a caller's constant seems to decide against it: one that is handed
   on through several calls, becomes a record's enum state, or is the subject of a Python `match`;
 - those for which a version, a setting, a base class or the queue adapter is not known;
@@ -119,6 +121,7 @@ from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.transactions.races import Race
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.model.finding import Cause, Finding, Note
+from lint_retry.model.tree import Attribute
 from lint_retry.rules.fixes.commits import send_on_commit
 from lint_retry.rules.support.reporting import call_steps, note, report, span_of
 
@@ -173,4 +176,6 @@ def _notes(race: Race) -> Iterator[Note]:
     yield from call_steps(above)
     yield note(enqueue, "the job is enqueued here", is_step=True)
     if race.read:
-        yield note(race.read, "the job reads the database here")
+        node = race.read.node
+        what = f"`{node.name}`" if isinstance(node, Attribute) else "the database"
+        yield note(race.read, f"the job reads {what} here")

@@ -69,10 +69,24 @@ def builds(ref: Ref, database: Database) -> bool:
     return any(matches(each, database.builds) for each in paths_of(call, ref.frame, database))
 
 
+def sure_work_of(frame: Frame) -> Iterator[Place]:
+    """The places that a function reaches by calls which have one callee."""
+    start = places_in(frame.node.body, frame)
+    return reach(start, lambda _, edge: edge.runs_here and not edge.is_one_of_several)
+
+
+def work_of(frame: Frame) -> Iterator[Place]:
+    """Those, nearest first, and then what an override or another of several callees may run."""
+    seen = set()
+    for place in sure_work_of(frame):
+        seen.add(place.frame)
+        yield place
+    yield from (e for e in reach(places_in(frame.node.body, frame)) if e.frame not in seen)
+
+
 def reads_in(frame: Frame, database: Database) -> Iterator[Place]:
-    """The queries that a function makes, itself or below, nearest first."""
-    places = reach(places_in(frame.node.body, frame))
-    return (each for each in places if is_read(each.node, each.frame, database))
+    """The queries that a function makes, itself or below."""
+    return (each for each in work_of(frame) if is_read(each.node, each.frame, database))
 
 
 def may_read(model: Type, frame: Frame, database: Database) -> bool:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from lint_retry.analysis.graph.places import Place, places_in, reach
+from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.active_job import handlers_of
 from lint_retry.analysis.jobs.job import Job, Mode, Policy
 from lint_retry.analysis.jobs.policies import declared_policy
 from lint_retry.analysis.summaries.exits import exits
-from lint_retry.analysis.transactions.databases import is_read, write_of
+from lint_retry.analysis.transactions.databases import is_read, work_of, write_of
 from lint_retry.analysis.transactions.records import Records
 from lint_retry.analysis.transactions.sends import Send
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught
@@ -66,10 +66,13 @@ class Needs:
 
     def _uses_of_rows(self) -> Iterator[Ref]:
         database, records = self._database, Records(self._database)
+        others = database.keys + database.same
         for place in self._functions():
-            frame = records.frame_at(place)
+            frame, queries = records.frame_at(place), set[Node]()
             for node in _loads(place):
-                if isinstance(node, Attribute) and node.name not in database.keys + database.same:
+                if isinstance(node, Call) and is_read(node, frame, database):
+                    queries.add(node.callee)  # The `count` of `filter(...).count()` is no field.
+                elif type(node) is Attribute and not (node in queries or node.name in others):
                     origins = (each[0] for each in records.of(frame.ref(node.owner)))
                     if any(map(self._is_loaded, origins)):
                         yield frame.ref(node)
@@ -82,7 +85,7 @@ class Needs:
     def _functions(self) -> Iterator[Place]:
         """The first place of each that the job reaches."""
         seen = set()
-        for place in reach(places_in(self._job.node.body, self._job)):
+        for place in work_of(self._job):
             if place.frame not in seen:
                 seen.add(place.frame)
                 yield place

@@ -15,7 +15,7 @@ from lint_retry.analysis.scopes.kinds import CommitHook, Transaction, of_kind
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.summaries.search import Reached, Search
-from lint_retry.analysis.transactions.databases import may_read, reads_in
+from lint_retry.analysis.transactions.databases import may_read, reads_in, sure_work_of
 from lint_retry.analysis.transactions.deferrals import doubts_of_deferral
 from lint_retry.analysis.transactions.guards import is_chosen_against
 from lint_retry.analysis.transactions.hooks import saved_in_transaction
@@ -130,9 +130,13 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
             written, read = needed
         else:
             doubts.append("the job is not seen to read a field that has changed")
+    if job and read and all(e.frame.node is not read.frame.node for e in sure_work_of(job)):
+        doubts.append("only one of several callees of the job is seen to read it")
     may_be_new = written and (written.is_new or written.fields is None)
     if may_be_new and needs and needs.retries_if_missing(query):
         doubts.append("the job retries when it does not find the row")
+    if send.delay:
+        doubts.append("its short delay may be meant to outlast the transaction")
     if _always_rolls_back(opening):
         doubts.append("the transaction always rolls back")
 

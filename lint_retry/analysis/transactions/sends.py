@@ -64,15 +64,19 @@ class Send(Struct, frozen=True, eq=False):
         return [each for _, passed in self.chain for each in passed]
 
     @property
-    def is_delayed(self) -> bool:
-        """A delay of unknown length is taken to be long enough."""
+    def delay(self) -> float:
+        """In seconds. One of unknown length is taken to be long enough."""
+        found = [0.0]
         for bound in self.sender.delays:
             for passed in (passed for name, passed in self.chain if name == bound.on):
                 given = passed.get(bound)
                 length = seconds(bound, given) if given else None if passed.is_open else inf
-                if length is None or _SHORT_DELAY <= length < inf:
-                    return True
-        return False
+                found += [_SHORT_DELAY if length is None else length] * (length != inf)
+        return max(found)
+
+    @property
+    def is_delayed(self) -> bool:
+        return self.delay >= _SHORT_DELAY
 
 
 def senders(frame: Frame) -> dict[str, list[Sender]]:
