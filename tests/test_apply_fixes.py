@@ -8,8 +8,9 @@ from job_samples import PYTHON, PYTHON_FIXED, RUBY, RUBY_FIXED, with_comment
 from msgspec.structs import replace
 
 from lint_retry.cli import console
-from lint_retry.engine import checker, fixing
+from lint_retry.engine import fixing
 from lint_retry.model.finding import Edit
+from lint_retry.rules import check
 
 UNSAFE = "--unsafe-fixes"
 SAVED_AS = {
@@ -42,12 +43,12 @@ def rewrite_fixes(monkeypatch):
     """Gives each fix other edits, as a faulty or awkward rule would."""
 
     def install(edits_of):
-        def check_file(*arguments, real=checker.check_file):
+        def check_file(*arguments, real=check.check_file):
             report = real(*arguments)
             findings = (replace(f, fix=replace(f.fix, edits=edits_of(f))) for f in report.findings)
             return replace(report, findings=tuple(findings))
 
-        monkeypatch.setattr(checker, "check_file", check_file)
+        monkeypatch.setattr(check, "check_file", check_file)
 
     return install
 

@@ -8,7 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from job_samples import PYTHON, SPREAD, SPREAD_FINDINGS
 
-from lint_retry.engine import cache, checker, index, loader
+from lint_retry.engine import cache, index, loader
+from lint_retry.rules import check
 
 RQ_JOB = PYTHON.replace("import dramatiq", "").replace("@dramatiq.actor", "")
 ENQUEUE = "from rq import Queue, Retry\nfrom work import charge\nQueue().enqueue(charge, 1{})\n"
@@ -100,6 +101,14 @@ def test_a_run_with_nothing_changed_loads_no_analysis(project):
             assert (heavy in modules) == heavy_is_loaded
 
 
+def test_a_python_project_loads_no_ruby_parser(project):
+    project.write({"a.py": PYTHON})
+    program = "import sys; from lint_retry.cli import main; main([]); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert "lint_retry.rules.check" in modules
+    assert "tree_sitter" not in modules
+
+
 @pytest.mark.parametrize(
     "damage", [lambda data: data[: len(data) // 2], bytes.upper, lambda _: b""]
 )
@@ -153,8 +162,8 @@ def test_parallel_runs(project):
 def test_an_edit_checks_again_only_the_files_that_read_it(project, monkeypatch):
     project.write(SPREAD | {"shop/text.py": "", "other.py": PYTHON})
     project.lint()
-    checked, real = [], checker.check_file
-    monkeypatch.setattr(checker, "check_file", lambda w: checked.append(w.path) or real(w))
+    checked, real = [], check.check_file
+    monkeypatch.setattr(check, "check_file", lambda w: checked.append(w.path) or real(w))
     project.write({"shop/text.py": "def f(x):\n    return str(x)\n"})
     project.lint()
     assert checked == ["shop/text.py"]

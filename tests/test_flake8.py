@@ -12,7 +12,7 @@ from job_samples import (
     with_comment,
 )
 
-from lint_retry.engine import checker
+from lint_retry.rules import check
 
 
 def flake8(project, *arguments, **options):
@@ -75,7 +75,7 @@ def test_a_bad_setting_is_a_finding(project):
 
 
 def test_an_internal_error_is_a_finding(project, monkeypatch):
-    monkeypatch.setattr(checker, "check_file", lambda *_: compile("(", "", "exec"))
+    monkeypatch.setattr(check, "check_file", lambda *_: compile("(", "", "exec"))
     project.write({"a.py": PYTHON})
     flake8_main(["--isolated", "--select=LRT", "--output-file=report", "a.py"])
     assert project.read("report").startswith("a.py:1:1: LRT001")

@@ -7,7 +7,7 @@ import weakref
 import pytest
 from job_samples import PYTHON, RUBY
 
-from lint_retry.engine import checker
+from lint_retry.rules import check
 
 TOO_DEEP = "limit of 500 levels"
 TOO_LARGE = "limit of 2 MiB"
@@ -87,12 +87,12 @@ def test_cycles_of_imports_and_inheritance(project):
 
 
 def test_an_internal_error_costs_no_other_file_and_is_not_cached(project, monkeypatch):
-    def check_file(world, real=checker.check_file):
+    def check_file(world, real=check.check_file):
         return {}[world.path] if world.path == "a.py" else real(world)
 
     project.write({"a.py": PYTHON, "b.py": PYTHON})
     with monkeypatch.context() as patch:
-        patch.setattr(checker, "check_file", check_file)
+        patch.setattr(check, "check_file", check_file)
         status, out, err = project.lint("--exit-zero")
     assert status == 2
     assert "b.py:8:5" in out
@@ -139,7 +139,7 @@ def test_files_as_people_save_them(project, text):
 
 
 def test_a_missing_file_keeps_no_earlier_analysis_alive(project, monkeypatch):
-    worlds, alive, check_file = [], [], checker.check_file
+    worlds, alive, check_file = [], [], check.check_file
 
     def check_and_look_for_a_file(world):
         alive.append(sum(each() is not None for each in worlds))
@@ -147,7 +147,7 @@ def test_a_missing_file_keeps_no_earlier_analysis_alive(project, monkeypatch):
         assert world.text("absent.lock") is None
         return check_file(world)
 
-    monkeypatch.setattr(checker, "check_file", check_and_look_for_a_file)
+    monkeypatch.setattr(check, "check_file", check_and_look_for_a_file)
     project.write({f"job_{number}.rb": RUBY for number in range(4)})
     project.lint("--jobs=1")
     assert alive == [0, 0, 0, 0]

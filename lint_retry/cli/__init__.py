@@ -7,13 +7,13 @@ import sys
 from collections.abc import Sequence
 
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
-        # The process is ours. A short run is mostly imports, which leave nothing to collect.
+        # The process is ours. A short run need not collect, and a long one does between files.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
     try:

@@ -1,11 +1,12 @@
-"""Carries out tasks, on one view of a project at a time."""
+"""Carries out tasks, on one view of a project at a time.
+
+Each task imports the analyses that it needs, since a worker may only ever outline.
+"""
 
 import gc
 from functools import partial
 
 from lint_retry.analysis.index.project import Project
-from lint_retry.analysis.scopes.openers import find_openers
-from lint_retry.analysis.values.world import World
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.loader import ViewLoader
 from lint_retry.engine.suppressions import sift
@@ -20,7 +21,6 @@ from lint_retry.engine.tasks import (
     View,
 )
 from lint_retry.model.source import MAX_SIZE, Language, Source, UnreadableError
-from lint_retry.rules.check import check_file
 
 
 class Checker:
@@ -33,6 +33,7 @@ class Checker:
 
     def perform(self, view: View, task: Task) -> Outcome:
         """Lets no error out, so that one bad file costs no other its findings."""
+        gc.collect(0)  # The collector is off, and the last file's world is one large cycle.
         try:
             if task.action == "outline":
                 loader = self._loader(view)  # Its own, so that the text is not kept.
@@ -55,8 +56,6 @@ class Checker:
         except BaseException as error:  # A panic in a parser's Rust is no Exception.
             self._current = None  # An analysis that was cut short may have kept half an answer.
             return Failed.of(error)
-        finally:
-            gc.collect(0)  # The collector is off, and each file's world is one large cycle.
 
     def _loader(self, view: View, guest: str | None = None) -> ViewLoader:
         folder = view.scope.cache
@@ -69,11 +68,16 @@ class Checker:
 
 
 def _find_openers(loader: ViewLoader, project: Project) -> Openers:
+    from lint_retry.analysis.scopes.openers import find_openers
+
     world = find_openers(project)
     return Openers(project.openers, _digests(loader, world.reads), "\0".join(world.terms))
 
 
 def _check(path: str, loader: ViewLoader, project: Project) -> Checked:
+    from lint_retry.analysis.values.world import World
+    from lint_retry.rules.check import check_file
+
     world = World(project, path)
     report = check_file(world)
     is_whole = not report.is_partial and all(f.code != UNREADABLE for f in report.findings)

@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-from lint_retry.languages.ruby.parsing import syntax_tree
 from lint_retry.model.source import Source
 from lint_retry.model.tree import Node
 
@@ -11,6 +10,8 @@ _KINDS = ("heredoc_body", "comment", "string", "regex", "subshell", "delimited_s
 
 @lru_cache(maxsize=1)
 def _parts(source: Source) -> dict[str, list[tuple[int, int]]]:
+    from lint_retry.languages.ruby.parsing import syntax_tree
+
     root, offsets = syntax_tree(source)
     found: dict[str, list[tuple[int, int]]] = {kind: [] for kind in _KINDS}
     pending = [root]
