@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from multiprocessing import parent_process
 from typing import ClassVar
 
 from flake8.discover_files import expand_paths  # type: ignore[import-untyped]
@@ -39,7 +40,7 @@ class Plugin:
         """A run begins. An editor may start many in one process, with files changed between."""
         cls._run = _Run(options)
         with suppress(Exception):  # Whatever is wrong is reported for each file.
-            cls._run.read_project()
+            cls._run.check_ahead()
 
     def run(self) -> Iterator[tuple[int, int, str, type["Plugin"]]]:
         try:
@@ -56,7 +57,7 @@ class Plugin:
 
 
 class _Run:
-    """One for the process, so that a project is outlined once. flake8 has its own workers."""
+    """One for the process, so that what is known of a project serves all its files."""
 
     def __init__(self, options: Namespace) -> None:
         self._options = options
@@ -65,11 +66,15 @@ class _Run:
         self._reviewer = Reviewer(uses_baseline=True)
         self._caused: dict[Workspace, dict[str, list[Finding]]] = {}
 
-    def read_project(self) -> None:
-        """Before flake8 starts its workers, each of which would otherwise parse every file."""
-        if len(self._given) > 1:
-            self._session.prepare(self._discovery.target(min(self._given)).workspace)
-            self._session.save()
+    def check_ahead(self) -> None:
+        """Before flake8 starts its workers, which would repeat each other's work and save none."""
+        if parent_process() or len(self._given) < 2:
+            return
+        discovery, jobs = self._discovery, self._options.jobs
+        files = (each for each in sorted(self._given) if not discovery.is_forced_out(each))
+        targets = list(map(discovery.target, files))
+        with Session(None if jobs.is_auto else jobs.n_jobs) as session:
+            session.check([*targets, *discovery.neighbours(targets)], {})
 
     def check(self, filename: str, text: str) -> list[Finding]:
         file = locate(filename)

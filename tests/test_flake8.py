@@ -89,6 +89,13 @@ def test_a_second_run_in_one_process_sees_changes(project):
     assert flake8_main(["--isolated", "--select=LRT", "-qq", "a.py"]) == 0
 
 
+def test_what_its_workers_report_is_kept_for_the_next_run(project, monkeypatch):
+    project.write(SPREAD | {f"job_{number}.py": PYTHON for number in range(4)})
+    found = flake8(project, "--jobs=2")
+    monkeypatch.delattr(check, "check_file")
+    assert command(project) == found
+
+
 def test_a_finding_is_reported_at_its_cause_when_its_own_file_is_not_given(project):
     project.write(CAUSED)
     [at_cause] = flake8(project, "shop/guards.py", "shop/__init__.py", "--jobs=2")

@@ -76,9 +76,6 @@ class Session:
             workspace.index.look_again()
         self._prepared.clear()
 
-    def prepare(self, workspace: Workspace) -> None:
-        self._prepare({workspace: {}})
-
     def save(self) -> None:
         for workspace in self._prepared:
             workspace.index.save(workspace.members)
