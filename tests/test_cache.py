@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from job_samples import PYTHON, SPREAD, SPREAD_FINDINGS
 
-from lint_retry.engine import cache, index, loader
+from lint_retry.engine import cache, checker, index, loader
 from lint_retry.rules import check
 
 RQ_JOB = PYTHON.replace("import dramatiq", "").replace("@dramatiq.actor", "")
@@ -41,7 +41,9 @@ def entries(folder):
 
 
 @pytest.mark.usefixtures("trusted_stamps")
-def test_the_cache_never_changes_a_result(project):
+@pytest.mark.parametrize("most_changed", [0, 3, 100])
+def test_the_cache_never_changes_a_result(project, monkeypatch, most_changed):
+    monkeypatch.setattr(checker, "_MOST_CHANGED", most_changed)
     job = "def again(): print()\n" + RQ_JOB.replace('log.exception("failed")', "again()")
     project.write(SPREAD | {"work.py": job})
     last = project.json()
@@ -90,6 +92,16 @@ def test_an_edit_parses_only_that_file(project, monkeypatch):
     project.write({"shop/tasks.py": "\n" + SPREAD["shop/tasks.py"]})
     assert project.found("shop/tasks.py") == ["shop/tasks.py:9 LRT101"]
     assert parsed == ["shop/tasks.py"]
+
+
+def test_an_edit_does_not_invert_the_outlines_again(project, monkeypatch):
+    project.write(SPREAD | {f"{number}.py": "" for number in range(checker._MOST_CHANGED)})
+    project.lint()
+    monkeypatch.delattr(checker, "invert")
+    project.write({"work.py": RQ_JOB, "views.py": ENQUEUE.format(", retry=Retry(max=3)")})
+    assert project.found("work.py") == ["work.py:8 LRT101"]
+    os.remove("views.py")
+    assert project.found("work.py") == []
 
 
 def test_a_run_with_nothing_changed_loads_no_analysis(project):

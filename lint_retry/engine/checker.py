@@ -7,6 +7,7 @@ import gc
 from functools import partial
 
 from lint_retry.analysis.index.project import Project
+from lint_retry.analysis.index.terms import Inverted, invert
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.loader import ViewLoader
 from lint_retry.engine.suppressions import sift
@@ -22,6 +23,9 @@ from lint_retry.engine.tasks import (
 )
 from lint_retry.model.source import MAX_SIZE, Language, Source, UnreadableError
 
+# Searching so many outlines one by one is quicker than inverting those of a whole project again.
+_MOST_CHANGED = 32
+
 
 class Checker:
     """Must be called on a deep stack."""
@@ -29,7 +33,7 @@ class Checker:
     def __init__(self) -> None:
         self._caches: dict[str | None, Cache] = {}
         self._current: tuple[View, ViewLoader, Project] | None = None
-        self._latest: Project | None = None
+        self._inverted = Inverted()
 
     def perform(self, view: View, task: Task) -> Outcome:
         """Lets no error out, so that one bad file costs no other its findings."""
@@ -58,13 +62,27 @@ class Checker:
             return Failed.of(error)
 
     def _loader(self, view: View, guest: str | None = None) -> ViewLoader:
-        folder = view.scope.cache
-        return ViewLoader(view, self._caches.setdefault(folder, Cache(folder)), guest)
+        return ViewLoader(view, self._cache(view), guest)
+
+    def _cache(self, view: View) -> Cache:
+        return self._caches.setdefault(view.scope.cache, Cache(view.scope.cache))
 
     def _start(self, view: View, guest: str | None = None) -> tuple[ViewLoader, Project]:
         loader, scope = self._loader(view, guest), view.scope
-        self._latest = Project(loader, scope.libraries, scope.options, view.openers, self._latest)
-        return loader, self._latest
+        earlier = self._inverted = self._nearly_inverted(view)
+        return loader, Project(loader, scope.libraries, scope.options, view.openers, earlier)
+
+    def _nearly_inverted(self, view: View) -> Inverted:
+        def is_near(inverted: Inverted) -> bool:
+            return len(inverted.lacks(view.outlines)) <= _MOST_CHANGED
+
+        if is_near(self._inverted):
+            return self._inverted
+        cache, key = self._cache(view), ("inverted", view.scope.root)
+        inverted = cache.load(key, Inverted)
+        if inverted is None or not is_near(inverted):
+            cache.save(key, inverted := invert(view.outlines))
+        return inverted
 
 
 def _find_openers(loader: ViewLoader, project: Project) -> Openers:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 from lint_retry.analysis.index.loader import Loader, Options
 from lint_retry.analysis.index.modules import ModuleIndex
-from lint_retry.analysis.index.terms import Terms, invert
+from lint_retry.analysis.index.terms import Inverted, Terms
 from lint_retry.catalog.index import Catalog, catalog_for
 from lint_retry.catalog.schema import Library
 from lint_retry.model.outline import terms_of
@@ -23,20 +23,21 @@ class Project:
         own: Mapping[Language, Library],
         options: Options,
         openers: frozenset[str] = frozenset(),
-        earlier: "Project | None" = None,
+        earlier: Inverted | None = None,
     ) -> None:
-        """`earlier` is the same project before an edit, and only saves time."""
+        """`earlier` holds its outlines as they once were, and only saves time."""
         self.openers = openers
         """The names of its functions that leave their caller under a mask or a lock."""
         self.loader = loader
         self.options = options
+        self.terms = Terms(loader.outlines, earlier or Inverted())
+        """Ask through a World, which records the question for the cache."""
         self.followed_into: set[str] = set()
         """The files that the check of another has loaded."""
         self._by_file: dict[str, dict[Hashable, Any]] = defaultdict(dict)
         self._own = own
         self._catalogs: dict[Language, Catalog] = {}
         self._answers: dict[Hashable, Any] = {}
-        self._terms: Terms | None = earlier._terms if earlier else None
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._answers:
@@ -67,9 +68,3 @@ class Project:
     @cached_property
     def modules(self) -> ModuleIndex:
         return ModuleIndex(self.loader.outlines, self.options)
-
-    @cached_property
-    def files_by_term(self) -> Mapping[str, list[str]]:
-        """Ask through a World, which records the question for the cache."""
-        self._terms = invert(self.loader.outlines, self._terms)
-        return self._terms.files

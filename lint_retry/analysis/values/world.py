@@ -78,11 +78,7 @@ class World:
     def mentioning(self, *names: str) -> list[str]:
         """The files whose code has one of these names, as a word or inside a short string."""
         self.terms.update(names)
-        index = self.project.files_by_term
-        if len(names) == 1:
-            return index.get(names[0], [])
-        paths = (path for name in names for path in index.get(name, ()))
-        return self.project.remember(("mentioning", *names), lambda: sorted(set(paths)))
+        return self.project.terms.files_with(names)
 
     def files_where(self, role: Role, *names: str) -> list[str]:
         return self.mentioning(*(term(role, name) for name in names))
