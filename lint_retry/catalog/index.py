@@ -32,6 +32,9 @@ class Catalog:
         self.records = tuple(each for library in libraries for each in library.records)
         self.false_records = tuple(each for library in libraries for each in library.false_records)
         self.lazy = tuple(each for library in libraries for each in library.lazy)
+        self.file_operations = tuple(p for each in libraries for p in each.file_operations)
+        self.coroutines = tuple(p for each in libraries for p in each.coroutines)
+        self.keep_coroutines = tuple(p for each in libraries for p in each.keep_coroutines)
         self.stores = [path for each in libraries for p in each.stores for path in expand(p)]
         self.pools = tuple(each for library in libraries for each in library.pools)
         self.lasting_caches = tuple(p for each in libraries for p in each.lasting_caches)

@@ -713,6 +713,12 @@ class Library(Entry, frozen=True, kw_only=True):
     """Ruby: calls that lend, or hand to their block, what the block of their receiver makes."""
     lazy: Patterns = ()
     """Blocking calls that wait only as their result is iterated or entered."""
+    file_operations: Patterns = ()
+    """Python: calls that open, read or write files, which `--strict` reports in a coroutine."""
+    coroutines: Patterns = ()
+    """Python: calls that do nothing until their result is awaited."""
+    keep_coroutines: Patterns = ()
+    """Python: decorators after which a coroutine function, or a class's, still is one."""
     lasting_caches: Patterns = ()
     """Python: caches that never expire, in which a `cached` decorator keeps a function's result."""
     pipes: Patterns = ()

@@ -8,6 +8,7 @@ file mentions, a mark, or a name with one of the roles below."""
 
 Role = Literal[
     "defines",  # A function or class, at any depth.
+    "async",  # A function that is defined with `async def`.
     "constant",  # A class, or a variable with a capital or a `$`.
     "inherits",  # The last name of a base class or mixin.
     "imports",  # A module, gem or required file, and each of its prefixes.

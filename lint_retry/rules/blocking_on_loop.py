@@ -67,13 +67,14 @@ These are doubts, which only `--strict` reports:
 - any other wait behind a guess;
 - a sleep of less than 0.1 s, an enqueue, and a Redis or memcached command that does not block;
 - in Python, a subprocess, and a DNS look-up unless its host is taken from a URL;
+- a file that a coroutine itself opens, reads, writes or copies;
 - a wait on a socket, a queue or a future in a plain callback;
 - a call that fills a lazy attribute, or the cache of a decorator if that never expires;
 - a helper that asks whether it is on a loop before it blocks.
 
-Zero timeouts, file operations and taking a lock are not reported. Under gevent, the reach is the
-file that patches, and what it calls or spawns. A plain function counts as a callback of the loop
-only if its own file registers it.
+Zero timeouts, a helper's file operations and taking a lock are not reported. Under gevent, the
+reach is the file that patches, and what it calls or spawns. A plain function counts as a callback
+of the loop only if its own file registers it.
 
 ## Fix
 
@@ -88,7 +89,7 @@ from msgspec.structs import replace
 from lint_retry.analysis.graph.callers import Route, entry_of
 from lint_retry.analysis.scopes.kinds import Reactor, of_kind
 from lint_retry.analysis.stalls.seldom import regular_waits, why_seldom
-from lint_retry.analysis.stalls.stalls import Stall
+from lint_retry.analysis.stalls.stalls import Stall, is_file_operation
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.summaries.waits import Wait
 from lint_retry.model.finding import NO_ENTRY_POINT, Finding, Note
@@ -100,6 +101,11 @@ _NOTICEABLE_SLEEP = 0.1
 
 
 def check(file: Subject) -> Iterator[Finding]:
+    yield from _waits(file)
+    yield from _file_operations(file)
+
+
+def _waits(file: Subject) -> Iterator[Finding]:
     for found in file.stalls:
         reactors, entry = of_kind(Reactor, found.point.scopes), found.wait.entry
         is_lock = entry.is_brief and entry.waits_on == "state"
@@ -127,6 +133,20 @@ def check(file: Subject) -> Iterator[Finding]:
             cause=wait_cause(stall),
             doubts=doubts,
         )
+
+
+def _file_operations(file: Subject) -> Iterator[Finding]:
+    for point in file.points:
+        if point.frame.is_async and is_file_operation(point):
+            for reactor in of_kind(Reactor, point.scopes)[-1:]:
+                yield report(
+                    "LRT203",
+                    point.ref,
+                    f"this file operation blocks {reactor.name}, so every other task waits for it",
+                    help="do the work on the file in a thread",
+                    notes=[note(reactor.site, f"this runs on {reactor.name}")],
+                    doubts=["the file may be small, and on a local disk"],
+                )
 
 
 def _regular(stall: Stall) -> Stall:

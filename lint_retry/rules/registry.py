@@ -20,6 +20,7 @@ _RULES = {
     "LRT203": ("blocking-on-loop", Severity.WARNING),
     "LRT204": ("defeated-timeout", Severity.ERROR),
     "LRT205": ("unbounded-wait", Severity.WARNING),
+    "LRT206": ("unawaited-coroutine", Severity.ERROR),
     "LRT301": ("lock-across-await", Severity.ERROR),
     "LRT302": ("lock-across-yield", Severity.WARNING),
     "LRT303": ("lock-across-wait", Severity.ERROR),

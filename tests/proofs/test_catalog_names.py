@@ -75,7 +75,7 @@ def patterns():
         for path, spellings in library.aliases.items():
             yield from (path, *spellings)
     yield from (*CATALOG.bases, *CATALOG.suppressors, *CATALOG.transparent, *CATALOG.switches)
-    yield from (*CATALOG.retries, *CATALOG.records)
+    yield from (*CATALOG.retries, *CATALOG.records, *CATALOG.file_operations, *CATALOG.coroutines)
     for each in CATALOG.frameworks:
         yield from (*each.decorators, *each.classes, *each.attempts, *each.fatal)
         yield from (*each.retry_calls, *each.retry_raised, *each.retry_returned)
@@ -125,6 +125,11 @@ def ancestors(name):
 @pytest.mark.parametrize("path", sorted(set(real(patterns()))))
 def test_name_exists(path):
     follow(path)  # raises at the first step that the library lacks
+
+
+@pytest.mark.parametrize("path", sorted(real(CATALOG.coroutines)))
+def test_coroutine_is_defined_as_one(path):
+    assert inspect.iscoroutinefunction(follow(path))
 
 
 @pytest.mark.parametrize(("paths", "keyword", "position"), list(named_arguments()))

@@ -66,3 +66,9 @@ def test_request_with_no_timeout_stops_a_celery_worker(tmp_path):
         assert run.is_hung()
     with redis_server(fixed.folder) as url, fixed.start(driver, REDIS_URL=url) as run:
         assert [run.next_line(), run.next_line()] == ["called", "failed"]
+
+
+def test_coroutine_that_is_not_awaited_does_nothing(tmp_path):
+    reported, fixed = reported_and_fixed("unawaited_commit.py", tmp_path)
+    assert reported.output(PYTHONWARNINGS="ignore") == "saved: 0"
+    assert fixed.output() == "saved: 1"

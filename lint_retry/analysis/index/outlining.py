@@ -109,6 +109,8 @@ def _defined(node: Function | Class) -> Iterator[str]:
         yield from _brought_in("include", node.bases)
     else:
         yield term("defines", node.name)
+        if node.is_async:
+            yield term("async", node.name)
         if any(each.kind == "&" for each in node.parameters):
             yield term("runs-block", node.name)
 

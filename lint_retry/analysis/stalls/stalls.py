@@ -122,6 +122,16 @@ def stalls_at(point: Point) -> Iterator[Stall]:
         yield from map(Stall, reached)
 
 
+def is_file_operation(point: Point) -> bool:
+    """These are no waits to the other rules, and are not searched for in helpers."""
+    call, frame = point.node, point.frame
+    return (
+        isinstance(call, Call)
+        and called_name(call) in vocabulary(frame.catalog).file_operations
+        and matches(calls.callee_path(call, frame), frame.catalog.file_operations)
+    )
+
+
 def _can_matter(scope: object) -> bool:
     if isinstance(scope, Mask):
         return bool(scope.defers)

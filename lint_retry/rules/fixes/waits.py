@@ -1,9 +1,10 @@
-"""Fixes that bound a blocking call, or move it off the loop."""
+"""Fixes that bound a blocking call, move it off the loop, or await a coroutine."""
 
 from lint_retry.analysis.scopes.kinds import Hold, Shield, of_kind
 from lint_retry.analysis.scopes.openings import async_library
 from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Bound
 from lint_retry.languages import layout
@@ -86,6 +87,12 @@ def add_deadline(shield: Shield) -> Fix | None:
     ]
     message = "give the shield a deadline"
     return fix(frame, message, [*imports, *edits], check=_SUITS, is_complete=False)
+
+
+def add_await(call: Ref) -> Fix | None:
+    frame = call.frame
+    edits = [layout.insert(frame.source, call.node.start, "await ")] * frame.is_async
+    return fix(frame, "await it", edits, check="the caller should wait for it")
 
 
 def move_to_thread(stall: Stall) -> Fix | None:

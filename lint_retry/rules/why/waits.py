@@ -14,6 +14,7 @@ from lint_retry.analysis.scopes.kinds import (
     of_kind,
 )
 from lint_retry.analysis.stalls.stalls import Stall
+from lint_retry.analysis.stalls.unawaited import unused_calls
 from lint_retry.analysis.summaries.waits import wait_search
 from lint_retry.model.tree import Call
 from lint_retry.rules.why.surroundings import lasts
@@ -23,6 +24,7 @@ _CODES = ("LRT201", "LRT202", "LRT203", "LRT204", "LRT205")
 
 
 def missing(scene: Scene) -> Missing:
+    yield from _not_unawaited(scene)
     stalls = _stalls(scene)
     if not stalls:
         if any(isinstance(each.node, Call) for each in scene.points):
@@ -43,6 +45,14 @@ def missing(scene: Scene) -> Missing:
     ):
         yield from ((code, judge(each)) for each in enclosed) if enclosed else [(code, absence)]
     yield from (("LRT205", _unbounded(each, scene)) for each in stalls)
+
+
+def _not_unawaited(scene: Scene) -> Missing:
+    made = [each.node for each in scene.points if isinstance(each.node, Call)]
+    if made and not scene.frame.is_ruby:
+        is_unused = any(call in made for call, _ in unused_calls(scene.frame.node.body))
+        absence = "is seen to make a coroutine" if is_unused else "is dropped or only tested"
+        yield "LRT206", f"no call here {absence}"
 
 
 def _stalls(scene: Scene) -> list[Stall]:

@@ -1,0 +1,166 @@
+"""Calls that make a coroutine which nothing can run, since it is dropped or only tested."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from lint_retry.analysis.graph.overrides import overrides
+from lint_retry.analysis.index.environments import is_test_file
+from lint_retry.analysis.jobs.decorators import wrapping_frame
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.attributes import project_bodies
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    Callable,
+    External,
+    Instance,
+    Ref,
+    path_of,
+)
+from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.vocabulary import vocabulary
+from lint_retry.model.outline import ASYNC
+from lint_retry.model.tree import (
+    Await,
+    Branch,
+    Call,
+    Class,
+    Function,
+    Loop,
+    Node,
+    Operation,
+    Try,
+    blocks_of,
+    is_definition,
+    is_empty,
+    walk,
+)
+
+_TESTS = {"assert", "not", "and", "or", "==", "!=", "<", "<=", ">", ">="}
+
+
+class Unawaited(Struct, frozen=True):
+    call: Ref
+    is_tested: bool
+    definition: Ref | None
+    """None for a coroutine of a library."""
+    doubts: tuple[str, ...]
+
+
+def unawaited_calls(module: Frame) -> Iterator[Unawaited]:
+    if module.is_ruby or not module.world.mentioning(ASYNC):
+        return
+    for frame in module.descendants():
+        if frame.function is None or frame.function.kind == "def":
+            for call, is_tested in unused_calls(frame.node.body):
+                if found := _unawaited(call, frame, is_tested=is_tested):
+                    yield found
+
+
+def unused_calls(block: Sequence[Node]) -> Iterator[tuple[Call, bool]]:
+    """The calls whose results go nowhere, each with whether that is tested first."""
+    for node in block:
+        if type(node) is Call:
+            yield node, False
+        elif not is_definition(node):
+            yield from ((each, True) for each in _tested(_condition(node)))
+            for inner in (*blocks_of(node), *([node.handlers] if type(node) is Try else ())):
+                yield from unused_calls(inner)
+
+
+def _condition(statement: Node) -> Node:
+    if isinstance(statement, Loop) and statement.target is None:
+        return statement.head
+    return statement.test if isinstance(statement, Branch) else statement
+
+
+def _tested(node: Node) -> Iterator[Call]:
+    if type(node) is Call:
+        yield node
+    elif type(node) is Operation and node.operator in _TESTS:
+        yield from (call for each in node.operands for call in _tested(each))
+
+
+def _unawaited(call: Call, frame: Frame, *, is_tested: bool) -> Unawaited | None:
+    name, catalog = calls.original_name(call, frame), frame.catalog
+    if not (name in vocabulary(catalog).coroutines or frame.world.files_where("async", name)):
+        return None
+    match function := calls.callee(call, frame):
+        case External() if matches(function.path, catalog.coroutines):
+            definition, doubts = None, []
+        case Callable() if function.node.name == name and _is_coroutine(function):
+            definition, doubts = function.scope.ref(function.node), list(_doubts(function))
+        case _:
+            return None
+    if _is_awaited_otherwise(call, frame):
+        doubts.append("another branch awaits it, so this one may be for a plain function")
+    return Unawaited(frame.ref(call), is_tested, definition, tuple(doubts))
+
+
+def _is_coroutine(function: Callable) -> bool:
+    return function.node.is_async and not function.scope.child(function.node).is_generator
+
+
+def _doubts(function: Callable) -> Iterator[str]:
+    """Why the call may do the work after all."""
+    methods = (function, *overrides(function))
+    if not all(map(_is_coroutine, methods)):
+        yield "a subclass has a plain method of that name"
+    if all(is_empty(each.node.body) for each in methods):
+        yield "only its declaration is known"
+    if not all(map(_stays_coroutine, methods)):
+        yield "a decorator may run it"
+    if _may_be_replaced(function):
+        yield "it may be replaced by a function that runs it"
+
+
+def _stays_coroutine(function: Callable) -> bool:
+    return all(_keeps(function.scope.ref(each), function) for each in function.node.decorators)
+
+
+def _keeps(decorator: Ref, function: Callable) -> bool:
+    """Whether a decorator gives back a coroutine function."""
+    scope = decorator.frame
+    if wrapper := wrapping_frame(decorator.value, Arguments([scope.ref(function.node)]), scope):
+        result = calls.returned(wrapper) if wrapper.function else None
+        return isinstance(result, Callable) and result.node.is_async
+    return _is_inert(decorator)
+
+
+def _is_inert(decorator: Ref) -> bool:
+    path = path_of(decorator.value).removesuffix("()")
+    return matches(path, decorator.frame.catalog.keep_coroutines)
+
+
+def _may_be_replaced(function: Callable) -> bool:
+    """By an assignment to its name, or by a decorator of its class."""
+    name, world, receiver = function.node.name, function.scope.world, function.receiver
+    # A function's value is followed through this adapter, as if it were not there.
+    adapting = {*world.mentioning("async_to_sync")} & {*world.mentioning(name)}
+    if not all(map(is_test_file, (*adapting, *world.files_where("sets", name)))):
+        return True
+    bodies = project_bodies(receiver.type) if isinstance(receiver, Instance) else [function.scope]
+    return any(_replaces(name, each) for each in bodies)
+
+
+def _replaces(name: str, body: Frame) -> bool:
+    if not all(isinstance(each.node, Function) for each in body.bindings.names.get(name, ())):
+        return True
+    if not (isinstance(body.node, Class) and body.parent):
+        return False
+    is_assigned = any(f"self.{name}" in each.bindings.attributes for each in body.descendants())
+    return is_assigned or not all(_is_inert(body.parent.ref(e)) for e in body.node.decorators)
+
+
+def _is_awaited_otherwise(call: Call, frame: Frame) -> bool:
+    """Code that serves both kinds of function makes the same call with and without `await`."""
+    text = frame.ref(call).text
+    return any(
+        isinstance(each, Await) and frame.ref(each.value).text == text
+        for node in walk(frame.node.body)
+        if isinstance(node, Branch)
+        for own, other in ((node.then, node.orelse), (node.orelse, node.then))
+        if any(statement.contains(call) for statement in own)
+        for each in walk(other)
+    )

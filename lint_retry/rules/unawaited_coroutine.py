@@ -1,0 +1,81 @@
+"""A coroutine is called and never awaited, so its work is not done.
+
+## Why it matters
+
+Calling an `async def` only makes a coroutine. If that is dropped, none of its body runs, and the
+caller goes on as if it had. In a condition it is always true, and equal to nothing. The only sign
+is a `RuntimeWarning`, which Python prints once for each line.
+
+## Example
+
+```python
+import asyncio
+
+async def is_paid(order):
+    return await order.balance() == 0
+
+async def ship(order):
+    while not is_paid(order):  # expect: LRT206
+        asyncio.sleep(60)  # expect: LRT206
+    await order.dispatch()
+```
+
+Await it, or make a task of it:
+
+```python
+import asyncio
+
+async def is_paid(order):
+    return await order.balance() == 0
+
+async def ship(order):
+    while not await is_paid(order):
+        await asyncio.sleep(60)
+    await order.dispatch()
+```
+
+## Limits
+
+It is an **error**, for Python only. The call must resolve to an `async def` of the project, or to
+one of the catalog's `coroutines`, such as those of asyncio, httpx and SQLAlchemy's `AsyncSession`.
+It must be a statement of its own, or be tested or compared by an `if`, a `while` or an `assert`.
+A coroutine that is assigned, returned or passed on is not followed. These are doubts, which only
+`--strict` reports:
+
+- a decorator of the function or its class, unless it is known to leave a coroutine function;
+- a subclass that overrides it with a plain method, or a declaration with no body;
+- a name that is also assigned to, or is used in a file with `async_to_sync`;
+- a call that the other branch of a condition awaits, and test code.
+
+## Fix
+
+In a coroutine, the edit adds `await`. It is only suggested: work that never ran will now run, and
+the caller will wait for it.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from lint_retry.analysis.stalls.unawaited import unawaited_calls
+from lint_retry.analysis.subject import Subject
+from lint_retry.model.finding import Finding
+from lint_retry.model.tree import spelling
+from lint_retry.rules.fixes.waits import add_await
+from lint_retry.rules.support.reporting import note, report
+
+
+def check(file: Subject) -> Iterator[Finding]:
+    for found in unawaited_calls(file.module):
+        call, definition = found.call, found.definition
+        harm = ", and the test sees the coroutine in place of its result" * found.is_tested
+        yield report(
+            "LRT206",
+            call,
+            f"`{spelling(call.node)}` is not awaited, so it never runs{harm}",
+            help="await it, or make a task of it"
+            if call.frame.is_async
+            else "await it from a coroutine, or run it with `asyncio.run`",
+            notes=[note(definition, "calling this only makes a coroutine")] if definition else [],
+            fix=partial(add_await, call),
+            doubts=found.doubts,
+        )
