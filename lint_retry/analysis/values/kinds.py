@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import abc
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec import Struct
 
 from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Parameter
@@ -14,8 +15,7 @@ if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
 
 
-@dataclass(frozen=True, slots=True)
-class Ref:
+class Ref(Struct, frozen=True):
     """A node, with the frame that gives its names their meaning. Evaluated only when asked."""
 
     node: Node
@@ -34,10 +34,9 @@ class Ref:
         return self.frame.source.text[self.node.start : self.node.end]
 
 
-@dataclass(slots=True)
-class Arguments:
-    positional: list[Ref] = field(default_factory=list)
-    keywords: dict[str, Ref] = field(default_factory=dict)
+class Arguments(Struct):
+    positional: list[Ref] = []
+    keywords: dict[str, Ref] = {}
     is_open: bool = False
     """A splat that could not be read may pass anything else."""
 
@@ -54,26 +53,22 @@ class Arguments:
         return None
 
 
-@dataclass(frozen=True, slots=True)
-class Known:
+class Known(Struct, frozen=True):
     value: str | int | float | bool | None
 
 
-@dataclass(slots=True, eq=False)
-class Items:
+class Items(Struct, eq=False):
     refs: list[Ref]
     is_open: bool = False
     """It may hold more than `refs`."""
 
 
-@dataclass(slots=True, eq=False)
-class Table:
+class Table(Struct, eq=False):
     pairs: list[tuple[Ref | str, Ref]]
     is_open: bool = False
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Step:
+class Step(Struct, frozen=True, eq=False):
     """A call on the way to a library value."""
 
     callee: str
@@ -81,8 +76,7 @@ class Step:
     site: Ref
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class External:
+class External(Struct, frozen=True, eq=False):
     """Something in a library, named by its path, with the calls that made it."""
 
     path: str
@@ -99,8 +93,7 @@ class External:
         return self.steps[-1].arguments if self.steps else Arguments()
 
 
-@dataclass(frozen=True, slots=True)
-class Callable:
+class Callable(Struct, frozen=True):
     """A function of the project. `scope` is the frame in which it was defined."""
 
     node: Function
@@ -108,21 +101,18 @@ class Callable:
     receiver: Value | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Partial:
+class Partial(Struct, frozen=True, eq=False):
     function: Value | None
     arguments: Arguments
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Generator:
+class Generator(Struct, frozen=True, eq=False):
     """A call to a generator function, which may be a context manager."""
 
     frame: Frame
 
 
-@dataclass(slots=True, eq=False)
-class Type:
+class Type(Struct, eq=False):
     """A class or Ruby module of the project. Ruby may open one in several places."""
 
     name: str
@@ -131,35 +121,30 @@ class Type:
     any_instance: Instance | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Instance:
+class Instance(Struct, eq=False):
     type: Type
     made_with: Arguments | None = None
-    frames: dict[Function, Frame] = field(default_factory=dict)
+    frames: dict[Function, Frame] = {}
 
 
-@dataclass(frozen=True, slots=True)
-class Super:
+class Super(Struct, frozen=True):
     instance: Instance
     after: Type
 
 
-@dataclass(frozen=True, slots=True)
-class Caught:
+class Caught(Struct, frozen=True):
     """The exception that a handler has caught."""
 
     handler: Handler
 
 
-@dataclass(frozen=True, slots=True)
-class Package:
+class Package(Struct, frozen=True):
     """A Python module or package of the project: its path without `.py` or `/__init__.py`."""
 
     stem: str
 
 
-@dataclass(frozen=True, slots=True)
-class OneOf:
+class OneOf(Struct, frozen=True):
     """One of several classes, instances or functions of the project, as from a table."""
 
     options: tuple[Type | Instance | Callable, ...]
