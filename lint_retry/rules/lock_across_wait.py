@@ -67,6 +67,9 @@ It is an **error** for one and the same lock, taken again on every path, in a wa
 and for a lock that a `trap` block takes on every path. Locks that one helper hands out by key are
 not compared.
 
+It is a **warning** to wait for a worker that takes the lock in each turn of its loop, even one that
+has been told to stop: it may be waiting for the lock already.
+
 Opposite orders are a **warning**, if one side runs in a thread that the project starts, and the
 other in a second thread or below an entry point. A third lock that both sides take first makes them
 safe, but is not seen in their callers. Cycles of three or more locks are not found.
@@ -92,7 +95,13 @@ from functools import partial
 from lint_retry.analysis.contention.children import Child, is_bounded
 from lint_retry.analysis.contention.holds import awaited_children, holds_at
 from lint_retry.analysis.contention.orders import Inversion, inversions
-from lint_retry.analysis.contention.rivals import Rival, has_limit, rival_below, rival_in
+from lint_retry.analysis.contention.rivals import (
+    Rival,
+    has_limit,
+    looping_rival_in,
+    rival_below,
+    rival_in,
+)
 from lint_retry.analysis.contention.traps import Trapped, locks_in_traps
 from lint_retry.analysis.doubts import UNREAD_CHILD, WAIT_IS_LIMITED
 from lint_retry.analysis.scopes.kinds import Hold
@@ -141,13 +150,17 @@ def _needed_by_child(hold: Hold, point: Point, wait: Reached[Child]) -> Iterator
     if child.kind in ("coroutine", "task") and kind.is_reentrant and kind.blocks == "thread":
         return  # It runs on the holder's thread.
     rival = rival_in(hold, child.points())
+    # Such a worker may be past its last turn, or else it hangs.
+    may_loop = rival and rival.doubts and child.kind != "coroutine"
+    looping = looping_rival_in(hold, child.points()) if may_loop else None
+    rival = looping or rival
     if rival is None and (child.frame or wait.rest):
         return  # What a helper starts and cannot be read has no link to this lock.
     doubts = [*hold_doubts(hold, point), *(rival.doubts if rival else [UNREAD_CHILD])]
     *_, last = wait.points()
     doubts += [WAIT_IS_LIMITED] * (is_bounded(last) or has_limit(wait.scopes))
     doubts += [f"the {child.kind} may be stopped first"] * last.frame.mentions(child.stop)
-    need = "may need it" if doubts else "needs it, so both wait for ever"
+    need = "may need it" if doubts or looping else "needs it, so both wait for ever"
     yield report(
         "LRT303",
         point.ref,
@@ -162,6 +175,7 @@ def _needed_by_child(hold: Hold, point: Point, wait: Reached[Child]) -> Iterator
         if rival
         else None,
         doubts=doubts,
+        severity=Severity.WARNING if looping else None,
         fix=partial(move_out_of_lock, hold, point),
     )
 

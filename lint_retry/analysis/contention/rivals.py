@@ -9,7 +9,14 @@ from msgspec import Struct
 from lint_retry.analysis.contention.holds import is_released, patience
 from lint_retry.analysis.doubts import WAIT_IS_LIMITED
 from lint_retry.analysis.flow.cfg import Step
-from lint_retry.analysis.flow.solver import graph_of, on_failure, reachable, successors, unavoidable
+from lint_retry.analysis.flow.solver import (
+    graph_of,
+    on_failure,
+    reachable,
+    steps_of,
+    successors,
+    unavoidable,
+)
 from lint_retry.analysis.scopes.kinds import Hold, Scopes, Timeout, of_kind
 from lint_retry.analysis.scopes.locks import lock_of
 from lint_retry.analysis.scopes.paths import regions
@@ -28,6 +35,11 @@ class Rival(Struct, frozen=True):
 def rival_in(hold: Hold, points: Iterable[Point]) -> Rival | None:
     """The surest acquire in the code of another thread, task or process."""
     return _surest(hold, [(each, always_runs(each)) for each in points])
+
+
+def looping_rival_in(hold: Hold, points: Iterable[Point]) -> Rival | None:
+    """The same, for a worker that takes the lock in each turn of its loop."""
+    return _surest(hold, [(each, True) for each in points if _runs_in_each_turn(each)])
 
 
 def rival_below(hold: Hold, point: Point) -> Rival | None:
@@ -148,6 +160,20 @@ def always_runs(point: Point) -> bool:
         return unavoidable(code.body, frame, holding.__contains__)
 
     return point.step in frame.world.remember(("unavoidable", code, frame), find)
+
+
+def _runs_in_each_turn(point: Point) -> bool:
+    """Whether its function always enters a loop that cannot come round without passing it."""
+    frame, loop = point.frame, point.step.context.loop
+    steps = steps_of((point.spawned_in or frame.node).body, frame) if loop else ()
+    turn = next((each for each in steps if each.kind == "loop" and each.node is loop), None)
+    if turn is None or not always_runs(Point(turn, frame, spawned_in=point.spawned_in)):
+        return False
+
+    def advance(step: Step) -> Sequence[Step]:
+        return () if step is point.step else successors(step, frame)
+
+    return turn not in reachable(successors(turn, frame), advance)
 
 
 def _is_in_other_block(point: Point, hold: Hold) -> bool:
