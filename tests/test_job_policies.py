@@ -100,6 +100,7 @@ def heir(declarations="", sending=""):
     return {"charge.rb": f"class Charge < Till::Robot\n{declarations}\nend", "order.rb": sending}
 
 
+SERVICE = "class Nightly < Service\n  def work = ChargeJob.perform_async\nend"
 RAKE = {"lib/tasks/shop.rake": "task(bill: :environment) { ChargeJob.perform_async }"}
 RETRIED = "autoretry_for=(OSError,)"
 ENQUEUED = "import rq\nrq.Queue().enqueue(charge)"
@@ -303,6 +304,32 @@ CASES = {
     "a timeout in a helper": (
         performing("timed\nend\ndef timed\nTimeout.timeout(30) { Billing.charge! }"),
         {"time_limit": None},
+    ),
+    "a schedule runs a service": (
+        sidekiq("", {"nightly.rb": SERVICE, "clock.rb": "every(1.day, 'a') { Nightly.call }"}),
+        {"scheduled": None},
+    ),
+    "a timeout in a prepended module": (
+        sidekiq(
+            "prepend Timed",
+            {"a.rb": "module Timed\ndef perform = Timeout.timeout(3) { super }\nend"},
+        ),
+        {"time_limit": None},
+    ),
+    "sent again outside a handler": (
+        performing("self.class.perform_in(5) unless Billing.ready?"),
+        {"manual_retry": None},
+    ),
+    "sent by its own class method": (
+        sidekiq("def self.start = perform_async"),
+        {"manual_retry": False},
+    ),
+    "a mailer that is chosen by name": (
+        {
+            "mailer.rb": "class Receipts < ActionMailer::Base\n  def paid = mail\nend",
+            "post.rb": "KINDS = { a: 'Receipts' }\ndef post(kind) = find(kind).paid.deliver_later",
+        },
+        {"name": "Receipts"},
     ),
     "a Rake task that a schedule runs": (
         sidekiq("", {"config/schedule.rb": "every(:day) { rake 'shop:bill' }"} | RAKE),

@@ -1,5 +1,6 @@
 """What `--list-jobs` says of a job."""
 
+from collections.abc import Iterator
 from itertools import chain
 from math import inf
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.limits import limit_of
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.jobs.resolution import as_sent
+from lint_retry.analysis.jobs.uses import body_of
 from lint_retry.analysis.mentions import refers_to
 from lint_retry.analysis.retries.repeats import possible_schedule
 from lint_retry.analysis.retries.tasks import is_task
@@ -120,13 +122,12 @@ def _timeout_in_body(job: Job) -> Fact | None:
 
 
 def _timeout_in_helper(job: Job) -> Fact | None:
-    """One that the body calls in the job's own file or class. It may hold all of the work."""
+    """In the job's class, or a helper in its file. It may hold all of the work."""
     owner = job.declaration.owner
-    near = {job.frame.source, *(each.source for each in (project_bodies(owner) if owner else ()))}
-    places = reach(
-        places_in(job.body, job.frame), lambda _, e: e.runs_here and e.callee.source in near
-    )
-    frames = dict.fromkeys(each.frame for each in places)
+    starts, source = places_in(job.body, job.frame), job.frame.source
+    places = reach(starts, lambda _, edge: edge.runs_here and edge.callee.source is source)
+    methods = (e for body in (project_bodies(owner) if owner else ()) for e in body.descendants())
+    frames = dict.fromkeys((*(each.frame for each in places), *methods))
     points = (point for each in frames if opens_scopes(each) for point in regions(each).points)
     return next((Fact(None, e.site) for p in points for e in of_kind(Timeout, p.scopes)), None)
 
@@ -169,8 +170,22 @@ def _manual_retry(job: Job) -> Fact:
     ]
     if site := next((ref for ref, is_itself in sent if is_itself), None):
         return Fact(True, site)
+    if site := next(_sends_of_itself(job), None):
+        return Fact(None, site)
     is_unread = set(triggers.doubts()) - {UNREAD_OPTIONS} or _has_unread_code(job)
     return Fact(None if is_unread or any(each is None for _, each in sent) else False)
+
+
+def _sends_of_itself(job: Job) -> Iterator[Ref]:
+    """Outside a handler, that may be another try or the next piece of work."""
+    body = body_of(job.home)
+    for ref in body.nodes_near(job.framework.enqueue_methods) if body else ():
+        node, function = ref.node, ref.frame.function
+        if not (isinstance(node, Call) and called_name(node) in job.framework.enqueue_methods):
+            continue
+        # A class method is how others send it.
+        if function and not function.is_static and _is_itself(node, ref.frame, job):
+            yield ref
 
 
 def _is_itself(sending: Call, frame: Frame, job: Job) -> bool | None:

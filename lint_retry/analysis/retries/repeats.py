@@ -7,8 +7,10 @@ from lint_retry.analysis.graph.callers import callers
 from lint_retry.analysis.jobs.discovery import scheduled_job_around
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.schedules import scheduler_call_around, script_entry_for
+from lint_retry.analysis.jobs.uses import uses_of
+from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, path_of
-from lint_retry.model.tree import Call, Constant, Operation, called_name
+from lint_retry.model.tree import Call, Class, Constant, Operation, called_name
 
 
 def possible_schedule(job: Job) -> Ref | None:
@@ -56,8 +58,21 @@ def _schedules_of_senders(job: Job) -> Iterator[Ref]:
         if place.frame.node in seen:
             continue
         seen.add(place.frame.node)
-        for caller in callers(place.frame):
+        found = list(callers(place.frame))
+        if all(each.is_guess for each in found):
+            places += _starts_of_object(place.frame)
+        for caller in found:
             if not caller.is_guess:
                 places += [caller.site] if caller.kind != "enqueue" else ()
             elif caller.kind == "callback" and (call := scheduler_call_around(caller.site)):
                 yield call
+
+
+def _starts_of_object(method: Frame) -> Iterator[Ref]:
+    """Where a class is built or run, for a method of its that only a base or a mixin calls."""
+    body = method.parent
+    if method.function and body and body.parent and isinstance(body.node, Class):
+        starts = ([], ["new"], ["call"], [method.function.name])
+        for use in uses_of(body.parent.ref(body.node)):
+            if use.is_sure and use.is_called and use.methods[:1] in starts:
+                yield use.around[0]
