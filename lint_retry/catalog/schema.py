@@ -299,8 +299,33 @@ class Registration(Entry, frozen=True, kw_only=True):
     """A word that the calling file must hold, when the call's own name is too common."""
     options: Names = ()
     """The keywords that are options, if others are passed on to the job."""
+    option_table: str | None = None
+    """A keyword whose table holds more of them."""
     defaults: dict[str, int] = {}
     """Options whose default for this call is not the framework's."""
+    is_proxy: bool = False
+    """Ruby: the job is its receiver's method that is called on its result: `order.delay.ship`."""
+    only_with: Names = ()
+    """It holds only in a project that has one of these in its Gemfile, or as a word in its code."""
+    table_keys: Names = ()
+    """A table that has one of these, and the keyword of `function`, stands for such a call."""
+
+
+class Namespace(Entry, frozen=True, kw_only=True):
+    """A prefix for an application's settings, which decides which of their names are read."""
+
+    set_by: Names
+    """The settings that give one."""
+    loaded_by: Names
+    """The calls that load settings. Without one, a library may load them under a prefix."""
+    prefixed: Patterns
+    """The settings that are read only under it."""
+    plain: Patterns
+    """Those that are read only without it."""
+    library: str
+    """The library's name in a lock file."""
+    plain_since: tuple[int, ...]
+    """The first version that reads `plain` under a prefix too."""
 
 
 class Window(Entry, frozen=True, kw_only=True):
@@ -362,6 +387,12 @@ class Schedule(Entry, frozen=True, kw_only=True):
     """Keys and keywords that give a time, beside the job's name."""
     options: Names = ()
     """A job's own options that give a time."""
+    lists: Names = ()
+    """Settings that list the jobs which it runs."""
+    time: Parameter | None = None
+    """The argument without which one of `calls` runs the job only once."""
+    once: Names = ()
+    """The values of that argument, or of `keys`, that mean only once: a string or a last name."""
     repeats_work: bool = True
     """False where each run has work of its own, as an Airflow run has its interval of data."""
     files: Names = ()
@@ -381,6 +412,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Decorators that make a job of a function."""
     positional: Names = ()
     """The options that a decorator takes by position."""
+    leading_arguments: dict[str, int] = {}
+    """The decorators, by their last names, that take this many other arguments before those."""
     classes: Patterns = ()
     """Base classes and mixins."""
     class_names: Patterns = ()
@@ -427,10 +460,7 @@ class Framework(Entry, frozen=True, kw_only=True):
     settings: dict[str, Names] = {}
     """For an option, the application's settings that give it to every job, each by the end of its
     path: `default_job_options.retry`. One that starts with `-` is a flag of `command`."""
-    old_settings: Patterns = ()
-    """Those that are ignored in an application that has one of the settings `new-settings-with`."""
-    new_settings_with: Names = ()
-    """The settings that switch `old-settings` off."""
+    namespace: Namespace | None = None
     command: Patterns = ()
     """The words of the command that starts a worker."""
     contexts: Patterns = ()

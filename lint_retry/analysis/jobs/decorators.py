@@ -131,12 +131,13 @@ def library_declaration(value: Value | None, site: Ref) -> Declaration | None:
     if framework is None:
         return None
     passed = value.arguments if is_called else Arguments()
-    options = options_of(passed, framework)
+    options = options_of(passed, framework, framework.leading_arguments.get(last_name(path), 0))
     return Declaration(framework, site, options, not passed.is_open, app=site, path=path)
 
 
-def options_of(passed: Arguments, framework: Framework) -> dict[str, Ref]:
-    return dict(zip(framework.positional, passed.positional, strict=False)) | passed.keywords
+def options_of(passed: Arguments, framework: Framework, skipped: int = 0) -> dict[str, Ref]:
+    by_position = zip(framework.positional, passed.positional[skipped:], strict=False)
+    return dict(by_position) | passed.keywords
 
 
 def _guessed(decorator: Ref) -> Iterator[Declaration]:
@@ -184,6 +185,8 @@ def _likeliest(frame: Frame, options: set[str]) -> Framework | None:
         return is_imported, is_imported and bool(own & options), framework.bound_task is not None
 
     candidates = [
-        each for each in frame.catalog.frameworks if any("()." in p for p in each.decorators)
+        each
+        for each in frame.catalog.frameworks
+        if any("()." in path for path in each.decorators) and each.enqueue_methods + each.switches
     ]
     return max(candidates, key=likelihood, default=None)

@@ -7,6 +7,7 @@ from posixpath import join
 
 from lint_retry.analysis.index.modules import folders_above
 from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.kinds import Ref
 from lint_retry.model.source import Source
 from lint_retry.model.tree import Assign, Constant, Name, Node, Operation, Tree
 
@@ -83,13 +84,13 @@ def scalar(text: str, start: int, end: int) -> Node | None:
     if not text:
         return None
     if "<%" in text or "$" in text:
-        return unknown(start, end)
+        return Operation(start, end, "unknown", [])
     number = int(text) if text.isdecimal() and len(text) < 10 else None
     return Constant(
         start, end, _YAML_WORDS.get(text, text.strip("\"'") if number is None else number)
     )
 
 
-def unknown(start: int, end: int) -> Node:
-    """A node that marks a place and has no value."""
-    return Operation(start, end, "unknown", [])
+def unknown_at(ref: Ref) -> Ref:
+    """It marks the same place, and has no value."""
+    return ref.frame.ref(Operation(ref.node.start, ref.node.end, "unknown", []))

@@ -4,7 +4,7 @@ from math import inf
 
 from lint_retry.analysis.jobs.commands import flag_values, worker_flags
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.documents import unknown
+from lint_retry.analysis.jobs.documents import unknown_at
 from lint_retry.analysis.jobs.job import Mode, Policy
 from lint_retry.analysis.jobs.settings import setting
 from lint_retry.analysis.jobs.versions import is_at_least
@@ -21,7 +21,7 @@ from lint_retry.analysis.values.kinds import (
     truth,
 )
 from lint_retry.catalog.patterns import matches
-from lint_retry.catalog.schema import Framework
+from lint_retry.catalog.schema import Framework, Patterns
 
 
 def is_given(option: Ref | None) -> bool:
@@ -37,16 +37,29 @@ def application_defaults(framework: Framework, frame: Frame) -> dict[str, Ref]:
     """The options that the application's settings, or its workers' flags, give to every job."""
     found = {}
     commands = worker_flags(framework.command, frame) if framework.command else []
-    is_new = framework.old_settings and setting(frame, *framework.new_settings_with)
+    ignored, uncertain = _unread_settings(framework, frame)
     for option, written in framework.settings.items():
-        names = [each for each in written if not (is_new and matches(each, framework.old_settings))]
+        names = [each for each in written if not matches(each, ignored)]
         flags = flag_values(names, commands)
         ref = next(filter(None, flags), None)
         if ref and any(each is None or each.value != ref.value for each in flags):
-            ref = ref.frame.ref(unknown(ref.node.start, ref.node.end))
-        if ref := ref or setting(frame, *(each for each in names if each[0] != "-")):
+            ref = unknown_at(ref)
+        sure = (each for each in names if each[0] != "-" and not matches(each, uncertain))
+        if ref := ref or setting(frame, *sure):
             found[option] = ref
+        elif ref := setting(frame, *(each for each in names if matches(each, uncertain))):
+            found[option] = unknown_at(ref)
     return found
+
+
+def _unread_settings(framework: Framework, frame: Frame) -> tuple[Patterns, Patterns]:
+    """The names that the application does not read, and those that it may not."""
+    if (entry := framework.namespace) is None:
+        return (), ()
+    if not setting(frame, *entry.set_by):
+        return entry.prefixed if setting(frame, *entry.loaded_by) else (), ()
+    is_read = is_at_least(entry.library, entry.plain_since, frame)
+    return entry.plain if is_read is False else (), entry.plain if is_read is None else ()
 
 
 def declared_policy(declaration: Declaration) -> Policy:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lint_retry.analysis.jobs.documents import unknown
+from lint_retry.analysis.jobs.documents import unknown_at
 from lint_retry.analysis.jobs.uses import JobUse
 from lint_retry.analysis.mentions import Mention, mentions_in, parent_of
 from lint_retry.analysis.values import calls
@@ -31,8 +31,7 @@ class Sending(Struct, frozen=True):
             if names := framework.sent_with.get(method):
                 given, is_open = _keywords(ref)
                 if is_open and with_unread:
-                    hidden = ref.frame.ref(unknown(ref.node.start, ref.node.end))
-                    found |= dict.fromkeys(names, hidden)
+                    found |= dict.fromkeys(names, unknown_at(ref))
                 found |= {name: given[name] for name in names if name in given}
         return found
 
@@ -90,7 +89,7 @@ def _keywords(ref: Ref) -> tuple[dict[str, Ref], bool]:
     if isinstance(ref.node, Call):
         passed = calls.arguments(ref.node, ref.frame)
         given, is_open = dict(passed.keywords), passed.is_open
-        tables = passed.positional[-1:] if ref.frame.is_ruby else []
+        tables = passed.positional if ref.frame.is_ruby and called_name(ref.node) == "set" else []
     else:
         given, is_open, tables = named_parts(ref.value), False, []
     for table in (each.value for each in (*tables, *filter(None, [given.get(_OPTION_TABLE)]))):

@@ -15,7 +15,7 @@ from lint_retry.analysis.index.modules import folders_above
 from lint_retry.analysis.jobs.documents import (
     is_for_other_environment,
     lowercase_words,
-    unknown,
+    unknown_at,
     yaml_module,
 )
 from lint_retry.analysis.mentions import Mention, files_mentioning, mentions, mentions_in, parent_of
@@ -68,7 +68,7 @@ def setting(frame: Frame, *names: str) -> Ref | None:
     first = next(iter(found := settings(frame, *names)), None)
     if first is None or all(_are_equal(first, each) for each in found[1:]):
         return first
-    return first.frame.ref(unknown(first.node.start, first.node.end))
+    return unknown_at(first)
 
 
 def _are_equal(one: Ref, other: Ref) -> bool:
