@@ -101,6 +101,27 @@ def heir(declarations="", sending=""):
 
 
 SERVICE = "class Nightly < Service\n  def work = ChargeJob.perform_async\nend"
+
+
+def django_q(code):
+    imports = "from django_q.models import Schedule\nfrom django_q.tasks import Chain, schedule"
+    return registered(f"{imports}\n{code}")
+
+
+def apscheduler(arguments):
+    imports = "from apscheduler.schedulers.blocking import BlockingScheduler"
+    return registered(f"{imports}\nBlockingScheduler().add_job({arguments})")
+
+
+def delayed(sender, gemfile):
+    return {"order.rb": f"class Order\n{sender}\ndef settle = charge!\nend", "Gemfile": gemfile}
+
+
+def activity(base, declarations=""):
+    return {"charge.rb": f"class Charge < {base}\n{declarations}\ndef execute = charge!\nend"}
+
+
+RELAY = {"queues.py": "import rq\ndef later(job, most): rq.Queue().enqueue(job, job_timeout=most)"}
 RAKE = {"lib/tasks/shop.rake": "task(bill: :environment) { ChargeJob.perform_async }"}
 RETRIED = "autoretry_for=(OSError,)"
 ENQUEUED = "import rq\nrq.Queue().enqueue(charge)"
@@ -250,7 +271,120 @@ CASES = {
             settings="CELERYD_TASK_TIME_LIMIT = 7",
             app="app.config_from_object('django.conf:settings', namespace='CELERY')",
         ),
-        {"time_limit": "none"},
+        {"time_limit": None},
+    ),
+    **{
+        f"an old name under a namespace, in Celery {version}": (
+            celery(settings="CELERYD_TASK_TIME_LIMIT = 7", app="Celery(namespace='CELERY')")
+            | {"requirements.txt": f"celery=={version}"},
+            {"time_limit": limit},
+        )
+        for version, limit in (("5.6.3", "none"), ("5.7.0", 7))
+    },
+    "a new name without a namespace": (
+        celery(
+            settings="CELERY_TASK_TIME_LIMIT = 7\nCELERY_ACKS_LATE = True",
+            app="app.config_from_object('django.conf:settings')",
+        ),
+        {"time_limit": "none", "redelivered": True},
+    ),
+    "huey's retries by position": (huey("pass", "task(2)"), {"attempts": 3}),
+    "huey's retries after a time": (huey("pass", "periodic_task(crontab(), 4)"), {"attempts": 5}),
+    "a helper that enqueues": (
+        registered("import queues\nqueues.later(charge, 7)") | RELAY,
+        {"framework": "RQ", "time_limit": 7},
+    ),
+    "an enqueue of the project's that cannot be followed": (
+        registered("import rq\ndef enqueue(job): send(job)\nenqueue(charge)"),
+        {"time_limit": None},
+    ),
+    "two enqueues that differ": (
+        registered(f"{ENQUEUED}\nrq.Queue().enqueue(charge, job_timeout=5)"),
+        {"time_limit": None},
+    ),
+    "a table for rq-scheduler": (
+        registered("import rq_scheduler\nJOBS = [{'func': charge, 'interval': 9, 'timeout': 4}]"),
+        {"time_limit": 4, "scheduled": True},
+    ),
+    "a chain of Django Q's": (
+        django_q("Chain().append(charge, q_options={'timeout': 6})"),
+        {"framework": "Django Q", "time_limit": 6},
+    ),
+    "a method of an unknown object": (
+        django_q("def pay(order): Chain().append(order.settle)")
+        | {"tasks.py": "class Order:\n    def settle(self): ...\n"},
+        {"name": "Order.settle"},
+    ),
+    "Django Q's schedule": (
+        django_q("Schedule.objects.create(func='tasks.charge', schedule_type=Schedule.DAILY)"),
+        {"scheduled": True},
+    ),
+    "Django Q's schedule for one run": (
+        django_q("schedule('tasks.charge', schedule_type=Schedule.ONCE)"),
+        {"scheduled": False},
+    ),
+    "apscheduler's own job": (
+        apscheduler("charge, 'cron'"),
+        {"framework": "APScheduler", "attempts": 1, "redelivered": False, "scheduled": True},
+    ),
+    "apscheduler by name": (apscheduler("'tasks:charge', 'interval'"), {"scheduled": True}),
+    "apscheduler on a date": (apscheduler("charge, trigger='date'"), {"scheduled": False}),
+    "apscheduler at once": (apscheduler("charge"), {"scheduled": False}),
+    "flask-apscheduler": (
+        decorated("from flask_apscheduler import APScheduler", "APScheduler().task('cron')"),
+        {"framework": "APScheduler", "scheduled": True},
+    ),
+    "django-cron": (
+        {
+            "cron.py": "import django_cron\n"
+            "class Charge(django_cron.CronJobBase):\n    def do(self): ...\n",
+            "settings.py": "CRON_CLASSES = ['cron.Charge']",
+        },
+        {"framework": "django-cron", "attempts": None, "scheduled": True},
+    ),
+    "a background task that repeats": (
+        decorated("from background_task import background", "background(schedule=5)")
+        | {"main.py": "from tasks import charge\ncharge(repeat=60)"},
+        {"attempts": 25, "scheduled": True},
+    ),
+    "a delayed method": (
+        delayed("def pay = delay(queue: 'a').settle", "gem 'delayed_job_active_record'"),
+        {"name": "Order#settle", "framework": "Delayed::Job", "attempts": 25},
+    ),
+    "a delayed method of an unknown object": (
+        delayed("def pay(other) = other.delay.settle", "gem 'delayed_job'"),
+        {"name": "Order#settle"},
+    ),
+    "sidekiq's delay": (
+        delayed("def pay = self.delay(retry: 2).settle", "Sidekiq::Extensions.enable_delay!"),
+        {"framework": "Sidekiq", "attempts": 3},
+    ),
+    "resque": (
+        {
+            "charge.rb": "class Charge\n  def self.perform = work\nend\nResque.enqueue(Charge)",
+            "Gemfile": "gem 'resque'",
+        },
+        {"framework": "Resque", "attempts": 1},
+    ),
+    "sucker punch": (
+        {"charge.rb": SIDEKIQ.format("").replace("Sidekiq", "SuckerPunch")},
+        {"attempts": 1, "redelivered": False},
+    ),
+    "temporal in ruby": (
+        activity("Temporalio::Activity::Definition")
+        | {
+            "flow.rb": "require 'temporalio'\nTemporalio::Workflow.execute_activity(Charge, "
+            "start_to_close_timeout: 9, retry_policy: Temporalio::RetryPolicy.new(max_attempts: 2))"
+        },
+        {"attempts": 2, "time_limit": 9},
+    ),
+    "an activity in ruby that nothing calls": (
+        activity("Temporalio::Activity::Definition"),
+        {"attempts": None, "time_limit": None},
+    ),
+    "temporal-ruby": (
+        activity("Temporal::Activity", "retry_policy(max_attempts: 3)"),
+        {"attempts": 3, "time_limit": 30},
     ),
     "annotations outweigh the job": (
         celery(f"{RETRIED}, max_retries=5", conf="task_annotations = {'*': {'max_retries': 1}}"),
@@ -676,6 +810,20 @@ def test_the_actions_that_are_sent_are_a_mailers_jobs(project, sending, rows):
     project.write({"receipts.rb": MAILER, "order.rb": sending})
     assert [job["name"] for job in project.json("--list-jobs")] == ["Receipts"]
     assert [each["location"]["row"] for each in project.json("--strict")] == rows
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        delayed("def pay = delay.settle", ""),
+        delayed("def delay = self\ndef pay = delay.settle", "gem 'delayed_job'"),
+        delayed("def pay(other) = other.delay.settle", "gem 'delayed_job'")
+        | {"debt.rb": "class Debt\ndef settle = nil\nend"},
+    ],
+)
+def test_a_delay_is_no_job_without_its_gem_or_a_sure_method(project, files):
+    project.write(files)
+    assert project.json("--list-jobs") == []
 
 
 def test_a_subclass_of_a_gems_class_needs_a_witness(project):

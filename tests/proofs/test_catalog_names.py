@@ -14,6 +14,7 @@ from lint_retry.catalog.patterns import expand, matches
 NOT_INSTALLED = {
     "cx_Oracle": "has no wheels for this Python",
     "docket": "needs a newer redis than arq allows",
+    "flask_apscheduler": "has no wheels",
     "ldap": "python-ldap has no wheels",
     "MySQLdb": "mysqlclient has no wheels for Linux",
     "pyodbc": "its wheel needs the system's unixODBC",

@@ -76,7 +76,9 @@ def _has_unread_base(owner: Type, frame: Frame) -> bool:
         if isinstance(body.node, Class) and body.parent
         for base in body.node.bases
     )
-    return any(isinstance(each, External) and not frame.catalog.knows(each.path) for each in bases)
+    # `Struct.new(...)` brings no work.
+    paths = (each.path for each in bases if isinstance(each, External) and not each.steps)
+    return not all(map(frame.catalog.knows, paths))
 
 
 def _has_unread_mixin(owner: Type, known: Framework | None, frame: Frame) -> bool:

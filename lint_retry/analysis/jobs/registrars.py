@@ -8,19 +8,19 @@ from msgspec.structs import replace
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.applications import applications_in
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.registrations import Registered, registrations_in
+from lint_retry.analysis.jobs.registrations import Registered, parameter_named, registrations_in
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, self_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, Known, Ref, Value
+from lint_retry.analysis.values.kinds import Callable, External, Known, Ref, Value
 from lint_retry.analysis.values.python_imports import imported
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Framework
-from lint_retry.catalog.vocabulary import registration_marks, vocabulary
+from lint_retry.catalog.vocabulary import last_names, registration_marks, vocabulary
 from lint_retry.model.outline import term, terms_of
 from lint_retry.model.source import Language
-from lint_retry.model.tree import Call, Constant, Import, spelling
+from lint_retry.model.tree import Attribute, Call, Class, Constant, Import, spelling
 
 _FEW_FILES = 20
 
@@ -56,14 +56,40 @@ def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
         for target, declaration in _registrations(world, path):
             name = str(target.value.value) if isinstance(target.value, Known) else None
             if name is None:
-                yield target.value, declaration
+                yield (
+                    target.value
+                    if _is_resolved(target)
+                    else _only_method(target, declaration, module),
+                    declaration,
+                )
             elif module.is_ruby:
                 yield attribute(self_of(target.frame), name, target.frame), declaration
             elif function := _known_as(name, module):
                 yield function, replace(declaration, only_configures=True)
-            elif "." in name:
+            elif "." in (name := name.replace(":", ".")):
                 package, _, member = name.rpartition(".")
                 yield imported(Import(0, 0, package, member), target.frame), declaration
+
+
+def _is_resolved(target: Ref) -> bool:
+    """A library's result may be the project's object, as a query's is."""
+    value = target.value
+    return value is not None and not (isinstance(value, External) and value.steps)
+
+
+def _only_method(target: Ref, declaration: Declaration, module: Frame) -> Callable | None:
+    """What a sure registration means by a method of an unknown object, if only one has its name."""
+    node = target.expression
+    if not isinstance(node, Attribute) or declaration.path.startswith("?"):
+        return None
+    paths = [e for e in module.world.files_where("defines", node.name) if not is_test_file(e)]
+    found = [
+        Callable(each.function, each.parent)
+        for each in (module.descendants() if paths == [module.source.path] else ())
+        if each.function and each.function.name == node.name
+        if each.parent and isinstance(each.parent.node, Class)
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def _known_as(name: str, module: Frame) -> Callable | None:
@@ -89,7 +115,7 @@ def _all(language: Language, world: World) -> tuple[set[str], set[str]]:
     by_call, by_list = set(world.files_where("applies", *known.decorators)), set()
     by_call.update(world.mentioning(*known.attempts))
     for framework in _frameworks(world, language):
-        by_call.update(world.mentioning(*registration_marks(framework)))
+        by_call.update(world.mentioning(*_marks(framework), *_relays(world, framework)))
         users = world.files_where("imports", *framework.modules)
         by_list |= {*world.mentioning(*framework.listed_in)}.intersection(users)
     return by_call, by_list
@@ -100,9 +126,32 @@ def _registrations(world: World, path: str) -> list[Registered]:
         return []
     found = list(applications_in(module))
     for framework in _frameworks(world, module.source.language):
-        if world.has_term(path, *registration_marks(framework)):
-            found += registrations_in(module, framework)
+        relays = _relays(world, framework)
+        if world.has_term(path, *_marks(framework), *relays):
+            found += registrations_in(module, framework, relays)
     return found
+
+
+def _marks(framework: Framework) -> set[str]:
+    return registration_marks(framework).union(*(e.table_keys for e in framework.registrations))
+
+
+def _relays(world: World, framework: Framework) -> set[str]:
+    """The project's functions that register their parameter, in files that import the library."""
+
+    def find(own: World) -> set[str]:
+        users = set(own.files_where("imports", *framework.modules))
+        words = last_names(p for e in framework.registrations if not e.marker for p in e.calls)
+        paths = (each for each in own.mentioning(*words) if each in users)
+        modules = (own.module(each) for each in paths if not is_test_file(each))
+        return {
+            target.frame.function.name
+            for module in filter(None, modules)
+            for target, _ in registrations_in(module, framework)
+            if target.frame.function and parameter_named(target)
+        }
+
+    return world.shared(("relays", framework.name, framework.modules), "", find)
 
 
 def _names(world: World) -> set[str]:
@@ -117,5 +166,5 @@ def _name(target: Ref) -> str:
         and last_name(spelling(node)).isupper()
         and isinstance(target.value, Known)
     ):
-        return last_name(str(getattr(target.value, "value", "")))
+        return last_name(str(getattr(target.value, "value", "")).replace(":", "."))
     return calls.imported_name(last_name(spelling(node).removesuffix(".new")), target.frame)

@@ -1,7 +1,7 @@
 """The jobs that a file makes by enqueuing or listing functions, which may be another file's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
@@ -9,11 +9,23 @@ from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.options import assigned_in, imports
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref, members, named_parts
+from lint_retry.analysis.values.kinds import Arguments, Callable, Ref, Table, members, named_parts
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework, Registration
 from lint_retry.catalog.vocabulary import last_names
-from lint_retry.model.tree import Assign, Call, Constant, Keyword, Operation, called_name, spelling
+from lint_retry.model.outline import term
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Constant,
+    Keyword,
+    Name,
+    Operation,
+    called_name,
+    receiver_of,
+    spelling,
+)
 
 Registered = tuple[Ref, Declaration]
 """The expression that names a job's code, and what is said of the job."""
@@ -23,19 +35,52 @@ def registration_words(framework: Framework) -> set[str]:
     """One of these is in every definition that registers a job."""
     words = set(framework.listed_in)
     for entry in framework.registrations:
-        words |= {*last_names(entry.calls), *filter(None, [entry.marker])}
+        words |= {*last_names(entry.calls), *entry.table_keys, *filter(None, [entry.marker])}
     return words
 
 
-def registrations_in(module: Frame, framework: Framework) -> Iterator[Registered]:
-    for ref in module.nodes_near(registration_words(framework)):
-        if isinstance(ref.node, Call) and ref.node.arguments:
-            for entry in framework.registrations:
-                yield from _called(ref.node, ref.frame, entry, framework)
+def registrations_in(
+    module: Frame, framework: Framework, relays: Collection[str] = ()
+) -> Iterator[Registered]:
+    """`relays` names the project's functions that register a job which they are given."""
+    entries = [each for each in framework.registrations if _holds(each, module)]
+    for ref in module.nodes_near({*registration_words(framework), *relays}):
+        node, frame = ref.node, ref.frame
+        is_relay = isinstance(node, Call) and calls.original_name(node, frame) in relays
+        if is_relay and (relayed := list(_relayed(ref, framework, relays))):
+            yield from relayed
+            continue
+        for entry in entries:
+            if isinstance(node, Call) and entry.is_proxy:
+                yield from _through_proxy(node, frame, entry, framework)
+            elif isinstance(node, Call) and node.arguments:
+                yield from _called(node, frame, entry, framework)
+            elif isinstance(node, Operation) and node.operator == "dict" and entry.table_keys:
+                yield from _tabled(ref, entry, framework)
         for item in (each for listed in _lists(ref, framework) for each in members(listed)):
             # An entry such as `func(job, timeout=5)` is a registration of its own.
             if not isinstance(item.expression, Call):
-                yield item, Declaration(framework, item, {}, defaults=_beside(ref.frame, framework))
+                yield item, Declaration(framework, item, {}, defaults=_beside(frame, framework))
+
+
+def parameter_named(target: Ref) -> str | None:
+    node = target.expression
+    return node.id if isinstance(node, Name) and node.id in target.frame.parameter_names else None
+
+
+def _holds(entry: Registration, frame: Frame) -> bool:
+    words = entry.only_with
+    return not words or bool(frame.world.mentioning(*words, *(term("imports", e) for e in words)))
+
+
+def _relayed(call: Ref, framework: Framework, relays: Collection[str]) -> Iterator[Registered]:
+    """The helper's own registrations, with what this call passes it."""
+    assert isinstance(call.node, Call)
+    if inner := calls.function_frame(call.node, call.frame):
+        others = {*relays} - {calls.original_name(call.node, call.frame)}
+        for target, declaration in registrations_in(inner, framework, others):
+            if isinstance(given := target.frame.passed.get(parameter_named(target) or ""), Ref):
+                yield given, declaration
 
 
 def _called(
@@ -46,23 +91,56 @@ def _called(
     is_named = matches(name, tuple(last_names(entry.calls)))
     if not is_named and all(each.name != entry.marker for each in keywords):
         return
-    path = calls.callee_path(call, frame)
+    path, passed = calls.callee_path(call, frame), calls.arguments(call, frame)
     # The project's own `enqueue`, or one on an object that cannot be found, passes its job on.
     if not frame.catalog.is_library(re.split(r"\W", path)[0]) and not matches(path, entry.calls):
+        passed.is_open |= not path and entry.function is not None
         path = f"?.{name}"
-    passed = calls.arguments(call, frame)
     target = passed.get(entry.function) if entry.function else frame.ref(call.callee)
     if target and matches(path, entry.calls):
-        options = {n: e for n, e in passed.keywords.items() if n in (entry.options or (n,))}
-        defaults = _beside(frame, framework) | {
-            name: frame.ref(Constant(call.start, call.end, value))
-            for name, value in entry.defaults.items()
-        }
-        site = frame.ref(call)
-        declaration = Declaration(
-            framework, site, options, not passed.is_open, defaults=defaults, path=path
-        )
+        declaration = _declared(frame.ref(call), passed, path, entry, framework)
         yield target, replace(declaration, only_configures=entry.function is None)
+
+
+def _through_proxy(
+    call: Call, frame: Frame, entry: Registration, framework: Framework
+) -> Iterator[Registered]:
+    proxy = receiver_of(call)
+    if isinstance(proxy, Name) and proxy.id not in frame.bindings.names:
+        proxy = Call(proxy.start, proxy.end, proxy, [])
+    if not (isinstance(proxy, Call) and matches(path := f"?.{called_name(proxy)}", entry.calls)):
+        return
+    if not isinstance(calls.callee(proxy, frame), Callable):
+        owner = receiver_of(proxy) or Name(proxy.start, proxy.start, "self")
+        method = frame.ref(Attribute(call.start, call.callee.end, owner, called_name(call)))
+        passed = calls.arguments(proxy, frame)
+        yield (
+            method,
+            _declared(frame.ref(call), passed, f"{framework.name}{path[1:]}", entry, framework),
+        )
+
+
+def _tabled(table: Ref, entry: Registration, framework: Framework) -> Iterator[Registered]:
+    passed = Arguments([], named_parts(table.value))
+    target = passed.get(entry.function) if entry.function else None
+    if target and not passed.keywords.keys().isdisjoint(entry.table_keys):
+        yield target, _declared(table, passed, entry.calls[0], entry, framework)
+
+
+def _declared(
+    site: Ref, passed: Arguments, path: str, entry: Registration, framework: Framework
+) -> Declaration:
+    given = dict(passed.keywords)
+    is_open = passed.is_open
+    if table := given.get(entry.option_table or ""):
+        given |= named_parts(table.value)
+        is_open |= not isinstance(table.value, Table) or table.value.is_open
+    options = {name: ref for name, ref in given.items() if name in (entry.options or (name,))}
+    defaults = _beside(site.frame, framework) | {
+        name: site.frame.ref(Constant(site.node.start, site.node.end, value))
+        for name, value in entry.defaults.items()
+    }
+    return Declaration(framework, site, options, not is_open, defaults=defaults, path=path)
 
 
 def _lists(ref: Ref, framework: Framework) -> list[Ref]:

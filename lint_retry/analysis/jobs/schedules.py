@@ -10,10 +10,19 @@ from lint_retry.analysis.mentions import around, mentions_in
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref, named_parts, path_of, truth
+from lint_retry.analysis.values.kinds import Arguments, Known, Ref, named_parts, path_of, truth
 from lint_retry.catalog.patterns import last_name, matches
-from lint_retry.catalog.schema import Schedule
-from lint_retry.model.tree import Call, Constant, Keyword, Operation, called_name, spelling, walk
+from lint_retry.catalog.schema import Parameter, Schedule
+from lint_retry.model.tree import (
+    Assign,
+    Call,
+    Constant,
+    Keyword,
+    Operation,
+    called_name,
+    spelling,
+    walk,
+)
 
 _OWN_NAMES = ("name", "self", "self.name", "self.class.name")
 
@@ -43,11 +52,9 @@ def schedule_of(
 def scheduler_call_around(ref: Ref) -> Ref | None:
     """The call that holds some code, of a library that runs any code and has no jobs of its own."""
     libraries = (each for each in ref.frame.catalog.libraries if not each.frameworks)
-    names = {name for each in libraries for entry in each.schedules for name in entry.calls}
+    entries = [entry for each in libraries for entry in each.schedules]
     outer = around(ref.node.start, ref.frame.module)
-    return next(
-        (e for e in outer if isinstance(e.node, Call) and called_name(e.node) in names), None
-    )
+    return next((e for e in outer if any(_is_repeating_call(e, one) for one in entries)), None)
 
 
 def script_entry_for(ref: Ref) -> Ref | None:
@@ -81,8 +88,11 @@ def _scheduled_by(
     option = job.first_option(entry.options)
     if option and truth(option.value) is not False:
         return option
-    if not (entry.calls or entry.keys):
+    if not (entry.calls or entry.keys or entry.lists):
         return None
+    for site in (each.site for each in job.ways if each.path and not each.app):
+        if _is_repeating_call(site, entry) or _has_time(_parts(site), entry):
+            return site
     found = (*uses(), *_uses_in_files(home, entry, body), *_uses_of_itself(job))
     return next(filter(None, (_entry_around(use, entry) for use in found if use.is_sure)), None)
 
@@ -115,20 +125,45 @@ def _uses_in_files(home: Ref, entry: Schedule, body: Frame) -> Iterator[JobUse]:
 def _entry_around(use: JobUse, entry: Schedule) -> Ref | None:
     """A scheduler's call around a job's name, or a time beside it."""
     for ref in use.around:
-        if isinstance(ref.node, Call) and called_name(ref.node) in entry.calls:
+        is_list = isinstance(ref.node, Assign) and spelling(ref.node.targets[0]) in entry.lists
+        if is_list or _is_repeating_call(ref, entry):
             return ref
     # The job may be given by its `name`, but not sent.
     name, *outer = use.around[len(use.chain) :]
     is_sent = use.is_called and use.methods != ["name"]
     holders = [] if is_sent or not outer else outer[: 1 + isinstance(outer[0].node, Keyword)]
     for ref in holders:
-        if isinstance(ref.node, Call):
-            parts = calls.arguments(ref.node, ref.frame).keywords
-        else:
-            parts = named_parts(ref.value) if isinstance(ref.node, Operation) else {}
+        parts = _parts(ref)
+        if isinstance(ref.node, Operation):
             # The job's name may be the key of its entry.
             own = parts.get(str(getattr(name.node, "value", "")))
             parts = named_parts(own.value) if own and ref.frame.is_ruby else parts
-        if any(key in parts and truth(parts[key].value) is not False for key in entry.keys):
+        if _has_time(parts, entry):
             return name
     return None
+
+
+def _parts(ref: Ref) -> dict[str, Ref]:
+    if isinstance(ref.node, Call):
+        return calls.arguments(ref.node, ref.frame).keywords
+    return named_parts(ref.value) if isinstance(ref.node, Operation) else {}
+
+
+def _has_time(parts: dict[str, Ref], entry: Schedule) -> bool:
+    times = (Arguments([], parts).get(Parameter(keyword=key)) for key in entry.keys)
+    return any(_repeats(each, entry) for each in times if each)
+
+
+def _is_repeating_call(ref: Ref, entry: Schedule) -> bool:
+    if not (isinstance(ref.node, Call) and called_name(ref.node) in entry.calls):
+        return False
+    if entry.time is None:
+        return True
+    passed = calls.arguments(ref.node, ref.frame)
+    return _repeats(time, entry) if (time := passed.get(entry.time)) else passed.is_open
+
+
+def _repeats(time: Ref, entry: Schedule) -> bool:
+    value = time.value
+    word = value.value if isinstance(value, Known) else last_name(path_of(value))
+    return truth(value) is not False and word not in entry.once

@@ -16,7 +16,12 @@ def is_template(job: Job) -> bool:
     if body is None:
         return False
     if isinstance(body.node, Class):
-        return _is_reopening(body) or _is_mixin(job) or _is_only_inherited(job, body)
+        return (
+            job.framework.is_middleware
+            or _is_reopening(body)
+            or _is_mixin(job)
+            or _is_only_inherited(job, body)
+        )
     return _is_wrapper(body)
 
 

@@ -126,7 +126,8 @@ def _timeout_in_helper(job: Job) -> Fact | None:
     owner = job.declaration.owner
     starts, source = places_in(job.body, job.frame), job.frame.source
     places = reach(starts, lambda _, edge: edge.runs_here and edge.callee.source is source)
-    methods = (e for body in (project_bodies(owner) if owner else ()) for e in body.descendants())
+    bodies = project_bodies(owner) if owner else ()
+    methods = (each for body in bodies for each in body.descendants() if each.function)
     frames = dict.fromkeys((*(each.frame for each in places), *methods))
     points = (point for each in frames if opens_scopes(each) for point in regions(each).points)
     return next((Fact(None, e.site) for p in points for e in of_kind(Timeout, p.scopes)), None)
@@ -214,6 +215,7 @@ def _has_unread_code(job: Job) -> bool:
             *map(body.parent.value, body.node.bases),
             *map(body.value, chain(*prepended)),
         ):
-            if not (isinstance(value, Type) or body.catalog.knows(path_of(value))):
+            is_plain = path_of(value) in ("Struct.new()", "Data.define()")
+            if not (is_plain or isinstance(value, Type) or body.catalog.knows(path_of(value))):
                 return True
     return False

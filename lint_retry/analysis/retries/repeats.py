@@ -72,7 +72,7 @@ def _starts_of_object(method: Frame) -> Iterator[Ref]:
     """Where a class is built or run, for a method of its that only a base or a mixin calls."""
     body = method.parent
     if method.function and body and body.parent and isinstance(body.node, Class):
-        starts = ([], ["new"], ["call"], [method.function.name])
+        starts = ("", "new", "call", method.function.name)
         for use in uses_of(body.parent.ref(body.node)):
-            if use.is_sure and use.is_called and use.methods[:1] in starts:
+            if use.is_sure and use.is_called and "".join(use.methods[:1]) in starts:
                 yield use.around[0]
