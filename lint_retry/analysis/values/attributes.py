@@ -212,7 +212,7 @@ def _stored(owner: Instance | Type, bodies: list["Frame"], name: str) -> Value |
         declared = next((body for body in bodies if name in body.bindings.names), None)
         values = [_declared(owner, declared, name)] if declared else []
         setters = next((found for body in bodies if (found := _assignments(body).get(name))), [])
-        values += [_method_frame(owner, ref.frame).value(ref.node) for ref in setters[:8]]
+        values += [_method_frame(owner, ref.frame).value(ref.node) for ref in setters]
         world.reading.pop()
         # Of two values alike the first is kept, and one that was made says more than a type.
         values.sort(key=lambda each: isinstance(each, External) and not each.steps)

@@ -193,6 +193,9 @@ def result(call: Call, frame: "Frame") -> Value | None:
         builtin = _method_result(call, frame)
         if builtin:
             return builtin
+    path = path_of(function)
+    if path.rpartition(".")[0] == "Kernel" and not frame.catalog.describes(path):
+        return None  # A method that is found nowhere may as well be one that a macro defines.
     return function and apply(function, arguments(call, frame), frame.ref(call))
 
 
