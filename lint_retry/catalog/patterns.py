@@ -22,6 +22,7 @@ def expand(pattern: str) -> list[str]:
     return list(dict.fromkeys(choices))
 
 
+@cache
 def last_name(path: str) -> str:
     return re.split(r"\.|::", path.replace("()", ""))[-1]
 

@@ -36,7 +36,7 @@ def read_bytes(file: str) -> bytes:
 
 def replace(file: str, data: bytes, *, is_durable: bool = True) -> None:
     """Writes all or nothing. A symbolic link, the mode and, where allowed, the owner stay."""
-    file = os.path.realpath(file)
+    file = os.path.realpath(file) if os.path.islink(file) else file
     temporary = os.path.join(os.path.dirname(file), f".lint-retry-{os.urandom(8).hex()}")
     try:
         with open(temporary, "xb") as stream:

@@ -31,7 +31,7 @@ class Base(Struct, eq=False, tag=True, array_like=True, gc=False):
 
 
 def _present(*nodes: Node | None) -> list[Node]:
-    return [node for node in nodes if node is not None]
+    return list(filter(None, nodes))
 
 
 class Name(Base):
@@ -288,8 +288,10 @@ def walk(nodes: Iterable[Node], *, into_definitions: bool = False) -> Iterator[N
     while stack:
         node = stack.pop()
         yield node
+        if type(node) is Name or type(node) is Constant:  # Half of all nodes.
+            continue
         if into_definitions or not is_definition(node):
-            stack.extend(node.children()[::-1])
+            stack += node.children()[::-1]
 
 
 def blocks_of(node: Node) -> list[list[Node]]:
@@ -346,12 +348,12 @@ def ends_abruptly(block: Sequence[Node]) -> bool:
 
 def spelling(node: Node | None) -> str:
     """The names along an expression: `a.b(c).d[e]` gives `a.b.d`."""
+    if type(node) is Name:
+        return node.id
+    if type(node) is Attribute:
+        owner = spelling(node.owner)
+        return f"{owner}.{node.name}" if owner else node.name
     match node:
-        case Name():
-            return node.id
-        case Attribute():
-            owner = spelling(node.owner)
-            return f"{owner}.{node.name}" if owner else node.name
         case Call():
             return spelling(node.callee)
         case Await():

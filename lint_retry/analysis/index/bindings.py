@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -15,6 +16,7 @@ from lint_retry.model.tree import (
     Constant,
     Function,
     Handler,
+    Import,
     Jump,
     Keyword,
     Loop,
@@ -31,6 +33,7 @@ from lint_retry.model.tree import (
 )
 
 _MOST_CANDIDATES = 8
+_START = attrgetter("start")
 _ADDERS = {"append", "add", "push", "<<"}
 
 
@@ -68,7 +71,7 @@ class Bindings:
     def reaching(self, name: str, offset: int) -> tuple[list[Binding], bool]:
         """The bindings that a use at `offset` may see, latest first, and whether one is sure."""
         bindings = self.names.get(name, [])
-        count = bisect_right(bindings, offset, key=lambda binding: binding.start)
+        count = bisect_right(bindings, offset, key=_START)
         found = []
         for binding in reversed(bindings[max(count - _MOST_CANDIDATES, 0) : count]):
             is_sure = offset <= binding.sure_until
@@ -98,6 +101,8 @@ class Bindings:
                 node = node.children()[0]
             if type(node) is Call:
                 self._visit_call(node, until)
+            elif type(node) is Operation and node.operator != "global":
+                self._visit_all(node.operands, until)
             elif type(node) is not Name and type(node) is not Constant:
                 self._visit(node, until)
 
@@ -108,14 +113,16 @@ class Bindings:
 
     def _visit(self, node: Node, until: int) -> None:
         match node:
-            case Function() | Class() if is_definition(node):
-                self.definitions.append(node)
-                self.names[node.name].append(Binding(node, node.end, until))
             case Assign():
                 self._visit_all(node.children(), until)
                 sure_until = node.end if node.operator == "||" else until
                 for target in node.targets:
                     self._bind(target, node, node.end, sure_until)
+            case Import():
+                pass
+            case Function() | Class() if is_definition(node):
+                self.definitions.append(node)
+                self.names[node.name].append(Binding(node, node.end, until))
             case Branch():
                 self._visit(node.test, until)
                 self._visit_optional(node.then, node.orelse)

@@ -18,6 +18,7 @@ class ModuleIndex:
             if path.endswith(".py")
         }
         self._folders = {each for path in self.files.values() for each in folders_above(path)}
+        self._stems: dict[tuple[str, str], list[str]] = {}
         self._roots_of: dict[str, list[str]] = defaultdict(list)
         for folder in sorted(self._folders, key=lambda each: (each.startswith(".."), each)):
             if self._is_package(folder) and not self._is_package(dirname(folder)):
@@ -34,7 +35,13 @@ class ModuleIndex:
         package = self._options.root_package
         if package and f"{module}.".startswith(f"{package}."):
             return module[len(package) + 1 :].replace(".", "/")
-        above = list(folders_above(importer))
+        key = (module, dirname(importer))
+        if key not in self._stems:
+            self._stems[key] = self._candidates(module, list(folders_above(importer)))
+        stems = [stem for stem in self._stems[key] if self.files.get(stem) != importer]
+        return next((stem for stem in stems if stem in self.files), stems[0] if stems else None)
+
+    def _candidates(self, module: str, above: list[str]) -> list[str]:
         roots = [
             *self._options.source_roots,
             *(each for each in above if not self._is_package(each)),
@@ -45,9 +52,7 @@ class ModuleIndex:
             *(join(dirname(each), "plugins") for each in above if basename(each) == "dags"),
             *(root for each in self._options.linked_roots for root in (each, join(each, "src"))),
         ]
-        stems = [join(root, module.replace(".", "/")) for root in roots]
-        stems = [stem for stem in stems if self.exists(stem) and self.files.get(stem) != importer]
-        return next((stem for stem in stems if stem in self.files), stems[0] if stems else None)
+        return list(filter(self.exists, (join(root, module.replace(".", "/")) for root in roots)))
 
     def dotted_names(self, path: str) -> Iterator[str]:
         """Every name by which a file might be imported."""
