@@ -36,6 +36,7 @@ class Discovery:
         self._workspace_at = cache(self._open)
         self._root_of = cache(root_of)
         self._excludes = cache(self._find_excludes)
+        self._is_set_apart = cache(self._find_set_apart)
 
     def find(self, paths: Iterable[str]) -> list[Target]:
         files: set[str] = set()
@@ -100,15 +101,18 @@ class Discovery:
         """Whether --force-exclude applies to a file."""
         if not self._request.force_exclude:
             return False
-        folder, cwd = os.path.dirname(file), os.getcwd()
-        top = repository_of(folder) or (cwd if is_within(file, cwd) else self._root_of(folder))
+        folder = os.path.dirname(file)
+        return self._is_set_apart(folder) or self._is_excluded(file, folder)
+
+    def _find_set_apart(self, folder: str) -> bool:
+        """Whether a folder is in other people's code, or in a nested project that is excluded."""
+        cwd = os.getcwd()
+        top = repository_of(folder) or (cwd if is_within(folder, cwd) else self._root_of(folder))
         if any(map(is_foreign, takewhile(lambda each: each != top, ancestors(folder)))):
             return True
         root = self._root_of(folder)
         is_nested = is_within(root, self._root_of(cwd)) and not is_within(cwd, root)
-        if is_nested and self._is_excluded(os.path.join(root, ""), cwd):
-            return True
-        return self._is_excluded(file, folder)
+        return is_nested and self._is_excluded(os.path.join(root, ""), cwd)
 
     def _dependents(self, workspace: Workspace) -> Iterator[Workspace]:
         pending = [repository_of(workspace.root) or workspace.settings.folder]
