@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Progress = Callable[[str, int, int], None]
 """Told the action, and how many of how many tasks are done."""
 
-# About what a worker gets through in twice the time that it takes to start.
+# A worker repeats the imports, and one that checks loads trees that another has loaded too.
 _BYTES_PER_WORKER = {"outline": 3_000_000, "check": 6_000_000}
 
 

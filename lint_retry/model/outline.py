@@ -21,7 +21,6 @@ Role = Literal[
 # Marks for syntax that a definition holds. No name can be spelt like them.
 ASYNC = "<async>"
 BLOCK = "<block>"
-DECORATED = "<decorated>"
 DEFINITION = "<definition>"
 GLOBAL = "<global>"
 WITH = "<with>"

@@ -76,7 +76,7 @@ def _mentions(
             if node.operator == "global":
                 found.add(outline.GLOBAL)
         elif type(node) is Function or type(node) is Class:
-            found.update((outline.DEFINITION, *[outline.DECORATED] * bool(node.decorators)))
+            found.add(outline.DEFINITION)
             terms.update(_defined(node))
             scopes.append(node)
             pending += header_of(node)
