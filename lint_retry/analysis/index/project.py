@@ -63,7 +63,8 @@ class Project:
         answers = self._by_file[path]
         if "terms" not in answers:
             answers["terms"] = set(terms_of(self.loader.outlines.get(path, "")))
-        return cast(set[str], answers["terms"])
+        terms: set[str] = answers["terms"]
+        return terms
 
     @cached_property
     def modules(self) -> ModuleIndex:
