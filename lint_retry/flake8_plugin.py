@@ -1,5 +1,6 @@
 """The flake8 plugin. It reads the same configuration, baseline and cache as the command."""
 
+import gc
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -75,6 +76,7 @@ class _Run:
         targets = list(map(discovery.target, files))
         with Session(None if jobs.is_auto else jobs.n_jobs) as session:
             session.check([*targets, *discovery.neighbours(targets)], {})
+        gc.collect()  # Or each of its workers would inherit the garbage.
 
     def check(self, filename: str, text: str) -> list[Finding]:
         file = locate(filename)

@@ -62,6 +62,7 @@ class Scheduler:
         return [outcomes[index] for index in range(len(work))]
 
     def close(self) -> None:
+        self._checker = None
         if self._pool:
             self._pool.close()
 
