@@ -45,7 +45,8 @@ A coroutine that is assigned, returned or passed on is not followed. These are d
 - a decorator of the function or its class, unless it is known to leave a coroutine function;
 - a subclass that overrides it with a plain method, or a declaration with no body;
 - a name that is also assigned to, or is used in a file with `async_to_sync`;
-- a call that the other branch of a condition awaits, and test code.
+- a call in a branch that a constant switches off, or whose other branch awaits the same call;
+- test code.
 
 ## Fix
 

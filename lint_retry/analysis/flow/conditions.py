@@ -30,6 +30,12 @@ def outcome(test: Node, frame: Frame) -> bool | None:
     return frame.once(("outcome", test), lambda: in_production(test))
 
 
+def conjuncts(test: Node) -> list[Node]:
+    if isinstance(test, Operation) and test.operator == "and":
+        return [each for operand in test.operands for each in conjuncts(operand)]
+    return [test]
+
+
 def _is_argument(name: Name, frame: Frame) -> bool:
     return name.id in frame.passed and name.id not in frame.bindings.names
 

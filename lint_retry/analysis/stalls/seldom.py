@@ -1,5 +1,6 @@
 """Calls that seldom block a loop: they are made once, or only when no loop is running."""
 
+from lint_retry.analysis.flow.conditions import conjuncts
 from lint_retry.analysis.summaries.search import Search
 from lint_retry.analysis.summaries.waits import Wait, waits_at
 from lint_retry.analysis.values import calls
@@ -93,15 +94,9 @@ def _returns_kept(branch: Branch, kept: set[str]) -> bool:
             name = spelling(value)
             is_kept = name in kept or name.startswith(("self.", "cls."))
             return is_kept and any(
-                _tested(each) == (name, False) for each in _conjuncts(branch.test)
+                _tested(each) == (name, False) for each in conjuncts(branch.test)
             )
     return False
-
-
-def _conjuncts(test: Node) -> list[Node]:
-    if isinstance(test, Operation) and test.operator == "and":
-        return [each for operand in test.operands for each in _conjuncts(operand)]
-    return [test]
 
 
 def _tested(test: Node) -> tuple[str, bool]:

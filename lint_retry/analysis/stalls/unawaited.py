@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from lint_retry.analysis.flow.conditions import conjuncts
 from lint_retry.analysis.graph.overrides import overrides
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.decorators import wrapping_frame
@@ -17,23 +18,28 @@ from lint_retry.analysis.values.kinds import (
     Instance,
     Ref,
     path_of,
+    truth,
 )
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.outline import ASYNC
 from lint_retry.model.tree import (
+    Assign,
     Await,
     Branch,
     Call,
     Class,
     Function,
     Loop,
+    Name,
     Node,
     Operation,
     Try,
     blocks_of,
     is_definition,
     is_empty,
+    receiver_of,
+    spelling,
     walk,
 )
 
@@ -93,8 +99,9 @@ def _unawaited(call: Call, frame: Frame, *, is_tested: bool) -> Unawaited | None
             definition, doubts = function.scope.ref(function.node), list(_doubts(function))
         case _:
             return None
-    if _is_awaited_otherwise(call, frame):
-        doubts.append("another branch awaits it, so this one may be for a plain function")
+    if _holds_coroutine(spelling(receiver_of(call)), frame):
+        return None
+    doubts += _branch_doubts(call, frame)
     return Unawaited(frame.ref(call), is_tested, definition, tuple(doubts))
 
 
@@ -153,14 +160,28 @@ def _replaces(name: str, body: Frame) -> bool:
     return is_assigned or not all(_is_inert(body.parent.ref(e)) for e in body.node.decorators)
 
 
-def _is_awaited_otherwise(call: Call, frame: Frame) -> bool:
-    """Code that serves both kinds of function makes the same call with and without `await`."""
+def _branch_doubts(call: Call, frame: Frame) -> Iterator[str]:
+    """Code that serves both plain functions and coroutines chooses between them."""
     text = frame.ref(call).text
+    for node in (each for each in walk(frame.node.body) if isinstance(each, Branch)):
+        for own, other, needs in ((node.then, node.orelse, True), (node.orelse, node.then, False)):
+            if not any(each.contains(call) for each in own):
+                continue
+            if any(isinstance(e, Await) and frame.ref(e.value).text == text for e in walk(other)):
+                yield "another branch awaits it, so this one may be for a plain function"
+            flags = (e for e in (conjuncts(node.test) if needs else [node.test]) if type(e) is Name)
+            if any(truth(frame.value(each)) is (not needs) for each in flags):
+                yield "a constant switches its branch off"
+
+
+def _holds_coroutine(variable: str, frame: Frame) -> bool:
+    """A coroutine has the value of its result, but `close` and `send` are then its own methods."""
+    owner = next((each for each in frame.enclosing() if isinstance(each.node, Class)), frame)
+    assignments = [frame.ref(e.node) for e in frame.bindings.names.get(variable, ()) if e.node]
+    for method in owner.descendants():
+        assignments += map(method.ref, method.bindings.attributes.get(variable, ()))
     return any(
-        isinstance(each, Await) and frame.ref(each.value).text == text
-        for node in walk(frame.node.body)
-        if isinstance(node, Branch)
-        for own, other in ((node.then, node.orelse), (node.orelse, node.then))
-        if any(statement.contains(call) for statement in own)
-        for each in walk(other)
+        isinstance(function := calls.callee(call, each.frame), Callable) and _is_coroutine(function)
+        for each in assignments
+        if isinstance(each.node, Assign) and isinstance(call := each.node.value, Call)
     )
