@@ -1,6 +1,7 @@
 """Following a control-flow graph as it runs in one frame."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from heapq import heappop, heappush
 from typing import TypeVar
 
@@ -80,7 +81,8 @@ def steps_of(body: Sequence[Node], frame: Frame) -> list[Step]:
 
 def following(start: Step | None, frame: Frame) -> list[Step]:
     """What can run from a step on, if nothing more fails."""
-    return reachable([start] if start else [], lambda each: successors(each, frame))
+    starts, advance = [start] if start else [], partial(successors, frame=frame)
+    return frame.world.remember(("following", start, frame), lambda: reachable(starts, advance))
 
 
 def preceding(target: Step, steps: Sequence[Step], frame: Frame) -> Iterator[Step]:

@@ -71,6 +71,10 @@ def _work(places: list[Place]) -> Iterator[Deed]:
 
 def is_raised_later(catch: Catch) -> bool:
     """Whether the job fails or asks for a retry after all, on every path or on seeing a trace."""
+    return catch.frame.world.remember(("raised later", catch), lambda: _is_raised_later(catch))
+
+
+def _is_raised_later(catch: Catch) -> bool:
     for places in rest_of_job(catch):
         if places and all(each.step.kind != "end" for each in places) and _has_raise(places):
             return True
@@ -97,11 +101,16 @@ def reactions(catch: Catch) -> Iterator[Place]:
             yield replace(origin, step=first)
         for place in places if clues else ():
             is_use = place.step.kind in ("run", "test") and not isinstance(place.node, Jump)
-            if is_use and not clues.isdisjoint(map(spelling, walk([place.node]))):
+            if is_use and not clues.isdisjoint(_spelt(place)):
                 yield place
                 clues |= _written([place.node])
         # A caller sees only the attributes of an object.
         clues = {each for each in clues if "." in each or origin.is_in_wrapper}
+
+
+def _spelt(place: Place) -> set[str]:
+    node = place.node
+    return place.frame.once(("spelt", node), lambda: set(map(spelling, walk([node]))))
 
 
 def _written(block: Sequence[Node]) -> set[str]:

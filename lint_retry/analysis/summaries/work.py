@@ -96,14 +96,18 @@ def _only_logged(frame: Frame) -> set[Node]:
     def find() -> set[Node]:
         return {
             part
-            for node in walk(frame.node.body)
-            if isinstance(node, Call) and (inside := _inner_calls(node))
+            for node, inside in frame.once(("nested", frame.node), lambda: _nested(frame.node.body))
             if guessed_role(node, frame, is_result_used=False) in (Role.LOGS, Role.TRACKS)
             if calls.called_frame(node, frame) is None
             for part in inside
         }
 
     return frame.world.remember(("only logged", frame), find)
+
+
+def _nested(body: list[Node]) -> list[tuple[Call, list[Call]]]:
+    found = ((each, _inner_calls(each)) for each in walk(body) if isinstance(each, Call))
+    return [(call, inside) for call, inside in found if inside]
 
 
 def _inner_calls(call: Call) -> list[Call]:

@@ -1,7 +1,5 @@
 """Following a caught exception through variables and arguments."""
 
-from functools import partial
-
 from lint_retry.analysis.values.errors import ErrorClass, error_classes
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Caught, Ref
@@ -31,7 +29,9 @@ def tests_class(test: Node, handled: ErrorClass, frame: Frame) -> bool | None:
 
 def mentions_error(node: Node, frame: Frame) -> bool:
     """Whether an expression uses a caught exception, or a variable computed from one."""
-    return any(_holds_error(each, frame) for each in walk([node]) if isinstance(each, Name))
+    names = (each for each in walk([node]) if isinstance(each, Name))
+    key = ("mentions error", node, frame)
+    return frame.world.remember(key, lambda: any(_holds_error(each, frame) for each in names))
 
 
 def _holds_error(name: Name, frame: Frame) -> bool:
@@ -40,8 +40,7 @@ def _holds_error(name: Name, frame: Frame) -> bool:
         case Ref():
             return mentions_error(origin.node, origin.frame)
         case Assign() if origin.value:
-            derives = partial(mentions_error, origin.value, frame)
-            return frame.world.remember(("derives from error", origin, frame), derives)
+            return mentions_error(origin.value, frame)
         case Call():
             return called_name(origin) == "rescue_from"
     return isinstance(origin, Handler)

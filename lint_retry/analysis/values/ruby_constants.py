@@ -107,13 +107,13 @@ def _defined(name: str, frame: "Frame") -> Value | None:
 def _files_for(name: str, frame: "Frame") -> list[str]:
     world, here = frame.world, (frame.world.path, frame.source.path)
     *outer, last = name.split("::")
-    paths = [
-        path
-        for path in world.files_where("constant", last)
-        if not path.endswith(".py")
-        and all(world.has_term(path, term("constant", each)) for each in outer)
-        and (path in here or not is_test_file(path))
-    ]
+
+    def candidates() -> list[str]:
+        paths = (each for each in world.files_where("constant", last) if not each.endswith(".py"))
+        return [p for p in paths if all(world.has_term(p, term("constant", e)) for e in outer)]
+
+    paths = world.remember(("files for", name), candidates)
+    paths = [each for each in paths if each in here or not is_test_file(each)]
     if len(paths) > _MOST_FILES:
         # A namespace is opened by every file in it. Its methods are in the file of its name.
         own = f"{last.lower()}.rb"
