@@ -94,6 +94,7 @@ class Catalog:
         stem = path.partition("(")[0]
         if stem not in self._described:
             is_named = self.knows(stem) or matches(stem, self._open_names + self._own_names)
+            is_named = is_named or f"{stem}()" in self.stores
             self._described[stem] = is_named or matches(stem.rpartition(".")[0], self.generated)
         return self._described[stem]
 
