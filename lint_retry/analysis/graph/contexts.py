@@ -20,8 +20,9 @@ from lint_retry.analysis.values.kinds import (
     path_of,
 )
 from lint_retry.catalog.vocabulary import vocabulary
+from lint_retry.model.tree import Operation
 
-_MOST_CONTEXTS = 64  # Only so that a recursion which counts its depth comes to an end.
+_MOST_CONTEXTS = 64  # So that a recursion which makes a new lock or closure comes to an end.
 
 
 def shared_frame(frame: Frame | None) -> Frame | None:
@@ -52,6 +53,8 @@ def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) ->
     match value:
         case Known(value=str(text)):
             return bool(text)
+        case Known() if isinstance(passed, Ref) and _is_counter(passed, frame):
+            return Known
         case Caught():
             return Caught
         case Known() | Callable():
@@ -74,6 +77,15 @@ def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) ->
             items = (e for e in value.refs if value is passed or path_of(e.value))
             return _of_parts(value.is_open, enumerate(items), frame, is_part=is_part)
     return value
+
+
+def _is_counter(passed: Ref, frame: Frame) -> bool:
+    """Whether it is computed in a recursion, which would give a new value at each turn."""
+    callers = [passed.frame] if isinstance(passed.expression, Operation) else []
+    for caller in callers:
+        origins = (each.frame for each in caller.passed.values() if isinstance(each, Ref))
+        callers += {each for each in origins if each not in callers}
+    return any(each.node is frame.node for each in callers)
 
 
 def _of_parts(
