@@ -315,6 +315,14 @@ CASES = {
         | {"tasks.py": "class Order:\n    def settle(self): ...\n"},
         {"name": "Order.settle"},
     ),
+    "a dotted name in the job's own file": (
+        {"shop/tasks.py": f"from django_q import tasks\n{PLAIN}tasks.schedule('shop.tasks.charge')"},
+        {"name": "charge", "scheduled": False},
+    ),
+    "a maintenance task": (
+        {"fill.rb": "class Fill < MaintenanceTasks::Task\n  def process(row) = row.fill!\nend"},
+        {"attempts": 1, "time_limit": None},
+    ),
     "Django Q's schedule": (
         django_q("Schedule.objects.create(func='tasks.charge', schedule_type=Schedule.DAILY)"),
         {"scheduled": True},

@@ -93,9 +93,11 @@ def _is_sent_mailer(owner: Type, home: Ref, framework: Framework) -> bool:
     """By the project, or by Devise when the project has it deliver later."""
     frame, last = home.frame, framework.sent_by
     for use in (each for each in uses_of(home) if each.is_sure):
-        # A mailer that is only named, as in a table, is sent by whatever its file sends.
-        is_chosen = not use.chain and frame.world.has_term(use.around[0].frame.source.path, *last)
-        if is_chosen or any(name in last for e in sendings(use, framework) for name in e.methods):
+        methods = {name for each in sendings(use, framework) for name in each.methods}
+        # One that is kept, as in a table or a list of mails, goes the way that its file sends.
+        is_kept = not any(each.startswith("deliver") for each in methods)
+        path = use.around[0].frame.source.path
+        if methods.intersection(last) or (is_kept and frame.world.has_term(path, *last)):
             return True
     is_later = any(files_mentioning(frame, "devise_mailer", each) for each in last)
     return is_later and Known(owner.name) in (e.value for e in settings(frame, "setup.mailer"))

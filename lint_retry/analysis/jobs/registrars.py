@@ -9,6 +9,7 @@ from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.applications import applications_in
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.registrations import Registered, parameter_named, registrations_in
+from lint_retry.analysis.mentions import full_names
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, self_of
 from lint_retry.analysis.values.frames import Frame
@@ -68,7 +69,9 @@ def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
                 yield function, replace(declaration, only_configures=True)
             elif "." in (name := name.replace(":", ".")):
                 package, _, member = name.rpartition(".")
-                yield imported(Import(0, 0, package, member), target.frame), declaration
+                # No module imports itself.
+                own = _known_as(member, module) if name in full_names(member, module) else None
+                yield own or imported(Import(0, 0, package, member), target.frame), declaration
 
 
 def _is_resolved(target: Ref) -> bool:
