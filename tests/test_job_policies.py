@@ -103,6 +103,14 @@ def heir(declarations="", sending=""):
 SERVICE = "class Nightly < Service\n  def work = ChargeJob.perform_async\nend"
 
 
+def mailer(initializer):
+    return {
+        "mailer.rb": "class Receipts < ActionMailer::Base\n  def paid = mail\nend\n"
+        "Receipts.paid.deliver_later",
+        "config/application.rb": f"config.active_job.queue_adapter = :sidekiq\n{initializer}",
+    }
+
+
 def django_q(code):
     imports = "from django_q.models import Schedule\nfrom django_q.tasks import Chain, schedule"
     return registered(f"{imports}\n{code}")
@@ -316,7 +324,7 @@ CASES = {
         {"name": "Order.settle"},
     ),
     "a dotted name in the job's own file": (
-        {"shop/tasks.py": f"from django_q import tasks\n{PLAIN}tasks.schedule('shop.tasks.charge')"},
+        {"shop/jobs.py": f"from django_q import tasks\n{PLAIN}tasks.schedule('shop.jobs.charge')"},
         {"name": "charge", "scheduled": False},
     ),
     "a maintenance task": (
@@ -512,6 +520,54 @@ CASES = {
     "a limit from the command": (
         celery() | {"Procfile": "worker: celery -A shop worker \\\n  --time-limit=45\n"},
         {"time_limit": 45},
+    ),
+    "a limit for one way of deploying": (
+        celery() | {"install.sh": 'CELERYD_OPTS="--time-limit=45"', "Procfile": "w: celery worker"},
+        {"time_limit": None},
+    ),
+    "a limit deep in a folder of deployment": (
+        celery() | {"deploy/docker/workers/short.conf": "command=celery multi --time-limit=45"},
+        {"time_limit": 45},
+    ),
+    "a reliable fetch that is only tried": (
+        sidekiq("", {"init.rb": "Sidekiq.configure_server { |c| c.try(:super_fetch!) }"}),
+        {"redelivered": None},
+    ),
+    "a job in a table": (sidekiq("", {"chores.rb": "DAILY = [ChargeJob]"}), {"scheduled": None}),
+    "a schedule in a folder": (
+        sidekiq("", {"config/schedules/night.yaml": "ChargeJob:\n  every: 1h\n"}),
+        {"scheduled": True},
+    ),
+    "a script for production": (
+        sidekiq(
+            "", {"config/schedule_production.rb": "every(:day) { runner 'ChargeJob.new.x 1' }"}
+        ),
+        {"scheduled": True},
+    ),
+    "a handler for every job": (
+        on_sidekiq(
+            "", {"config/a.rb": "ActiveSupport.on_load(:active_job) { discard_on Exception }"}
+        ),
+        {"attempts": 1},
+    ),
+    "a handler for mails only": (
+        on_sidekiq("", {"config/a.rb": "ActionMailer::MailDeliveryJob.discard_on(Exception)"}),
+        {"attempts": 26},
+    ),
+    "a handler for every mail": (
+        mailer("ActionMailer::MailDeliveryJob.rescue_from(StandardError) { nil }"),
+        {"attempts": 1},
+    ),
+    "options for every mail": (
+        mailer("class ActionMailer::MailDeliveryJob\n  sidekiq_options retry: 2\nend"),
+        {"attempts": 3},
+    ),
+    "the options of a delivery job": (
+        mailer(
+            "class Post < ActionMailer::MailDeliveryJob\n  sidekiq_options retry: 4\nend\n"
+            "config.action_mailer.delivery_job = 'Post'"
+        ),
+        {"attempts": 5},
     ),
     "a pool that ignores limits": (
         celery("time_limit=30") | {"compose.yaml": "  command: celery -A shop worker -P threads\n"},

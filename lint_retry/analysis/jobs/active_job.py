@@ -6,6 +6,7 @@ from math import inf
 from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.job import Handling, Job
+from lint_retry.analysis.mentions import Mention, files_mentioning, mentions, parent_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, class_calls, project_bodies
 from lint_retry.analysis.values.errors import ErrorClass, error_classes
@@ -15,12 +16,14 @@ from lint_retry.model.tree import (
     Assign,
     Branch,
     Call,
+    Class,
     Constant,
     Function,
     Name,
     Raise,
     called_name,
     receiver_of,
+    spelling,
     walk,
 )
 
@@ -77,7 +80,36 @@ def owners_of(job: Declaration) -> list[Type]:
 def handlers_of(job: Declaration) -> list[Handling]:
     """In the order in which they are tried. A mailer's come before its delivery job's."""
     names = ("retry_on", "discard_on", "rescue_from")
-    return [_handling(e) for owner in owners_of(job) for e in declarations(owner, *names)][::-1]
+    own = (each for owner in owners_of(job) for each in declarations(owner, *names))
+    return [_handling(each) for each in (*patches(job, *names), *own)][::-1]
+
+
+def patches(job: Declaration, *names: str) -> Iterator[Ref]:
+    """The declarations that a project's initializers add to the library's own base classes."""
+    frame, bases = (job.home or job.site).frame, {"ActiveJob.Base", "active_job"}
+    if job.framework.sent_by:
+        bases.add("ActionMailer.MailDeliveryJob")
+    for name in names:
+        paths = (each for each in files_mentioning(frame, name) if "config/" in each)
+        for found in mentions(name, paths, frame):
+            call = parent_of(found)
+            if isinstance(call, Call) and _patched(call, found[2:]) in bases:
+                yield found[1]
+
+
+def _patched(call: Call, outer: Mention) -> str:
+    """The class that a call is made on, or the hook for which it waits."""
+    if receiver := receiver_of(call):
+        return spelling(receiver).lstrip(":")
+    for ref in outer:
+        match ref.node:
+            case Class(name=name):
+                return name.lstrip(":").replace("::", ".")
+            case Call(arguments=[Constant(value=str(hook)), *_], block=Function()):
+                return hook
+            case Call(block=Function()) as opening:
+                return _patched(opening, ())
+    return ""
 
 
 def callback_code(declaration: Ref, named: Ref | None, job: Job) -> tuple[Function, Frame] | None:

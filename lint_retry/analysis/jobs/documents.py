@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
 from posixpath import join
 
 from lint_retry.analysis.index.modules import folders_above
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
+from lint_retry.analysis.values.world import World
 from lint_retry.model.source import Source
 from lint_retry.model.tree import Assign, Constant, Name, Node, Operation, Tree
 
@@ -28,13 +30,15 @@ def nearest(name: str, frame: Frame) -> Source | None:
     return None
 
 
-def files_near(folder: str, patterns: Iterable[str], frame: Frame) -> Iterator[str]:
-    """The files for production in each folder of this name above a frame's file."""
-    for place in (join(each, folder) for each in folders_above(frame.source.path)):
-        for name in (frame.world.text(join(place, "*")) or "").split("\n"):
-            is_wanted = any(fnmatchcase(name, each) for each in patterns)
-            if is_wanted and not is_for_other_environment(name):
-                yield join(place, name)
+def files_in(folder: str, patterns: Iterable[str], world: World, depth: int = 0) -> Iterator[str]:
+    """The files for production in a folder, and in those down to `depth` below it."""
+    for name in (world.text(join(folder, "*")) or "").split("\n"):
+        if name and not is_for_other_environment(name):
+            path = join(folder, name)
+            yield from [path] if any(fnmatchcase(path, f"*{each}") for each in patterns) else ()
+            yield from (
+                files_in(path, patterns, world, depth - 1) if depth and "." not in name else ()
+            )
 
 
 def is_for_other_environment(name: str) -> bool:
@@ -46,22 +50,22 @@ def lowercase_words(name: str) -> set[str]:
     return {each.lower() for each in re.findall(r"[A-Z]?[a-z]+", name)}
 
 
-def yaml_module(stem: str, frame: Frame) -> Frame | None:
-    """`config/STEM.yml` as the statement `STEM = {...}`.
+def yaml_module(path: str, frame: Frame) -> Frame | None:
+    """The nearest `FOLDER/STEM.yml` as the statement `STEM = {...}`.
 
     Rails runs these files through ERB, so no YAML parser reads them as they are. Only block
     mappings are read, and a value that is computed is unknown.
     """
 
     def read() -> Frame | None:
-        source = nearest(f"config/{stem}.yml", frame)
+        source = nearest(path, frame)
         if source is None:
             return None
-        end = len(source.text)
-        statement = Assign(0, end, [Name(0, 0, stem)], _mapping(source.text))
+        name = Name(0, 0, PurePosixPath(path).stem)
+        statement = Assign(0, len(source.text), [name], _mapping(source.text))
         return Frame(frame.world, source, Tree([statement]))
 
-    return frame.world.remember(("yaml", stem, frame.source.path), read)
+    return frame.world.remember(("yaml", path, frame.source.path), read)
 
 
 def _mapping(text: str) -> Operation:

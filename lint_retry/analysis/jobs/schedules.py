@@ -1,10 +1,12 @@
 """Whether a schedule runs a job again and again."""
 
 from collections.abc import Callable, Iterator
-from posixpath import basename
+from fnmatch import fnmatchcase
+from posixpath import basename, join
 
+from lint_retry.analysis.index.modules import folders_above
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.documents import files_near, nearest, yaml_module
+from lint_retry.analysis.jobs.documents import files_in, is_for_other_environment, yaml_module
 from lint_retry.analysis.jobs.uses import JobUse, body_of, is_named_in, names_of
 from lint_retry.analysis.mentions import around, mentions_in
 from lint_retry.analysis.values import calls
@@ -67,11 +69,17 @@ def script_entry_for(ref: Ref) -> Ref | None:
         if isinstance(first, Constant | Keyword)
     ] + ([ref.frame.function.name] if ref.frame.function and ref.frame.function.is_static else [])
     entries = (entry for each in ref.frame.catalog.libraries for entry in each.schedules)
-    scripts = (nearest(f"config/{name}", ref.frame) for each in entries for name in each.scripts)
-    modules = (ref.frame.world.module(each.path) for each in scripts if each)
-    found = (e[0] for each in modules if each for word in words for e in mentions_in(word, each))
+    scripts = (script for each in entries for script in _scripts(each, ref.frame))
+    found = (e[0] for script in scripts for word in words for e in mentions_in(word, script))
     owner = last_name(ref.frame.parent.qualified_name) if ref.frame.parent else ""
     return next((e for e in found if isinstance(e.node, Constant) and owner in e.text), None)
+
+
+def _scripts(entry: Schedule, frame: Frame) -> Iterator[Frame]:
+    for path in frame.world.mentioning(*entry.calls) if entry.scripts else ():
+        is_script = any(fnmatchcase(f"/{path}", f"*/config/{each}") for each in entry.scripts)
+        if is_script and not is_for_other_environment(basename(path)):
+            yield from filter(None, [frame.world.module(path)])
 
 
 def _scheduled_by(
@@ -86,7 +94,7 @@ def _scheduled_by(
         if called_name(call) in entry.calls:
             return body.ref(call)
     option = job.first_option(entry.options)
-    if option and truth(option.value) is not False:
+    if option and _repeats(option, entry):
         return option
     if not (entry.calls or entry.keys or entry.lists):
         return None
@@ -110,12 +118,10 @@ def _uses_of_itself(job: Declaration) -> Iterator[JobUse]:
 def _uses_in_files(home: Ref, entry: Schedule, body: Frame) -> Iterator[JobUse]:
     """The index has neither YAML, nor the code that a schedule keeps in a string."""
     names = names_of(home, None)
-    stems = (
-        basename(each).removesuffix(".yml") for each in files_near("config", entry.files, body)
-    )
-    scripts = filter(None, (nearest(f"config/{each}", body) for each in entry.scripts))
-    modules = [yaml_module(each, body) for each in stems] if entry.files else []
-    for module in filter(None, (*modules, *(body.world.module(each.path) for each in scripts))):
+    folders = (join(each, "config") for each in folders_above(body.source.path) if entry.files)
+    patterns = [f"config/{each}" for each in entry.files]
+    paths = (path for each in folders for path in files_in(each, patterns, body.world, 1))
+    for module in filter(None, (*(yaml_module(e, body) for e in paths), *_scripts(entry, body))):
         for mention in mentions_in(last_name(body.qualified_name), module):
             node = mention[0].node
             if isinstance(node, Constant) and is_named_in(str(node.value), names, body):

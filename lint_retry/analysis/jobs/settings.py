@@ -87,7 +87,11 @@ def _written(name: list[str], frame: Frame) -> Iterator[_Found]:
 def _at(name: list[str], frame: Frame) -> Iterator[_Found]:
     paths = files_mentioning(frame, *(each for each in name if each != "*"))
     places = list(mentions(name[-1], paths, frame))
-    if frame.is_ruby and name[0].islower() and (document := yaml_module(name[0], frame)):
+    if (
+        frame.is_ruby
+        and name[0].islower()
+        and (document := yaml_module(f"config/{name[0]}.yml", frame))
+    ):
         places += mentions_in(name[-1], document)
     for around in places:
         ref, path = _entry(around)
@@ -141,6 +145,8 @@ def _entry(around: Mention) -> tuple[Ref | None, list[str]]:
         if is_end and isinstance(statement.node, Assign) and target.node in statement.node.targets:
             is_local = isinstance(target.node, Name) and ref.frame.function
             return None if is_local else statement, _names(target.node, ref.frame)
+    if isinstance(outer, Call) and called_name(outer) == "try" and ref.node in outer.arguments[:1]:
+        return unknown_at(ref), [*_names(outer, ref.frame)[:-1], *_names(ref.node, ref.frame)]
     if isinstance(outer, Call) and outer.callee is ref.node:
         is_read = ref.frame.is_ruby and not called_name(outer).endswith("!") and not outer.arguments
         return None if is_read else around[1], _names(outer, ref.frame)

@@ -136,7 +136,8 @@ def _timeout_in_helper(job: Job) -> Fact | None:
 def _scheduled(job: Job) -> Fact:
     if schedule := job.schedule or job.timetable:
         return Fact(True, schedule)
-    if job.framework.context_keywords and not job.declaration.is_certain:
+    # The default for a DAG that says nothing depends on Airflow's version.
+    if (keywords := job.framework.context_keywords) and not job.declaration.first_option(keywords):
         return Fact(None)
     site = possible_schedule(job)
     return Fact(None if site else False, site)

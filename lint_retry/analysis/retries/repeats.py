@@ -10,7 +10,7 @@ from lint_retry.analysis.jobs.schedules import scheduler_call_around, script_ent
 from lint_retry.analysis.jobs.uses import uses_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, path_of
-from lint_retry.model.tree import Call, Class, Constant, Operation, called_name
+from lint_retry.model.tree import Call, Class, Constant, Keyword, Operation, called_name
 
 
 def possible_schedule(job: Job) -> Ref | None:
@@ -19,7 +19,7 @@ def possible_schedule(job: Job) -> Ref | None:
 
 
 def _kept_names(job: Job) -> Iterator[Ref]:
-    """A job's name that is kept in a string, and not just sent or routed, may go to a scheduler."""
+    """A job that is kept in a table or a string, and not just routed, may go to a scheduler."""
     sites = {each.site.node for each in job.declaration.ways}
     for name, outer, *_ in (use.around for use in job.uses if use.around[1:]):
         node = outer.node
@@ -32,7 +32,10 @@ def _kept_names(job: Job) -> Iterator[Ref]:
         # A bare name is as likely to be a label in a log.
         is_full = isinstance(name.node, Constant) and not str(name.node.value).isidentifier()
         is_inside = name.frame.node is job.home.node
-        if is_full and not (is_key or is_sent or node in sites or is_inside or name.frame.is_ruby):
+        is_item = isinstance(node, Operation) and node.operator in ("list", "dict")
+        is_stored = (is_item or isinstance(node, Keyword)) and not name.frame.function
+        is_kept = is_stored if name.frame.is_ruby else is_full
+        if is_kept and not (is_key or is_sent or node in sites or is_inside):
             yield name
 
 
