@@ -68,7 +68,8 @@ awaiting it. These are doubts, which only `--strict` reports:
 - each further handler of a job that already has a finding for its limit;
 - a coroutine that is no job, and simply ends when it catches its cancellation;
 - a coroutine that a job starts first and awaits later, which may be the one to cancel it;
-- a limit that is caught by name, or a cancellation outside a job, when no loop follows;
+- a limit that is caught by name, when no loop follows;
+- a cancellation outside a job, unless it is caught in a loop, or a `while` or `async for` follows;
 - a handler that keeps the error for its caller, or saves the failure and finishes up.
 
 ## Fix
@@ -96,6 +97,8 @@ from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.catches import let_signal_through
 from lint_retry.rules.support.catch_evidence import report_catch, subject
 from lint_retry.rules.support.reporting import note
+
+_SOON_ENDS = "no long loop follows, so the work soon ends anyway"
 
 _Verdict = tuple[IncomingSignal, Severity, list[str]] | None
 
@@ -143,7 +146,9 @@ def _named(catch: Catch) -> _Verdict:
     ends_job = catch.job is not None and is_own and not is_raised_later(catch)
     # A handler that sometimes leaves is telling a stop from a cancellation of its own making.
     ignores = signals.carries_on(catch) and not catch.can_exit("return", "break")
-    return signal, Severity.ERROR, [] if ends_job or ignores else ["the task ends here anyway"]
+    if not (ends_job or ignores):
+        return signal, Severity.ERROR, ["the task ends here anyway"]
+    return signal, Severity.ERROR, [_SOON_ENDS] * _finishes_up(signal, catch)
 
 
 def _from_outside(catch: Catch, scopes: Scopes) -> _Verdict:
@@ -174,15 +179,15 @@ def _doubts(signal: IncomingSignal, catch: Catch) -> Iterator[str]:
         yield "the error is kept for the caller"
     elif not isolates_item(catch) and saves_failure(catch):
         yield "it seems to save the failure, and then to finish up"
-    elif _may_finish_up(signal, catch) and not signals.loops_on(catch):
-        yield "no loop follows, so the work soon ends anyway"
+    elif _finishes_up(signal, catch):
+        yield _SOON_ENDS
 
 
-def _may_finish_up(signal: IncomingSignal, catch: Catch) -> bool:
-    """A limit that is caught by name, or a cancellation that no framework is waiting to see."""
+def _finishes_up(signal: IncomingSignal, catch: Catch) -> bool:
+    """After a limit that is caught by name, or a cancellation that no framework waits to see."""
     if signal.entry.kind == "time-limit":
-        return signal.error in catch.classes
-    return signal.entry.kind == "cancel" and catch.job is None
+        return signal.error in catch.classes and not signals.loops_on(catch)
+    return signal.entry.kind == "cancel" and catch.job is None and not signals.may_never_end(catch)
 
 
 def _is_job_limit(signal: IncomingSignal, catch: Catch) -> bool:
