@@ -27,7 +27,7 @@ class ChargeJob
   def perform(url)
     Net::HTTP.post(URI(url), "")
   rescue => error
-    logger.error(error)
+    Sentry.capture_exception(error)
   end
 end
 """

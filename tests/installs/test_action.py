@@ -21,7 +21,7 @@ class ChargeJob
   def perform(id)
     Gateway.charge(id)
   rescue => error
-    logger.error(error)
+    Sentry.capture_exception(error)
   end
 end
 """

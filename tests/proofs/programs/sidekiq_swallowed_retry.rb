@@ -3,6 +3,7 @@ require_relative "gateway"
 
 class ChargeJob
   include Sidekiq::Job
+  sidekiq_options retry: 5
 
   def perform(order_id)
     Gateway.charge(order_id)
