@@ -151,6 +151,9 @@ class Lock(Entry, frozen=True, kw_only=True):
     """Methods that say whether the caller itself holds it."""
     hold: Names = ()
     """Ruby: methods that hold it for the length of their block."""
+    until_success: dict[str, str] = {}
+    """Ruby: a call in an Active Job's class, and the first argument with which the job holds it
+    from its enqueue until a run ends with no error."""
 
 
 class OldError(Entry, frozen=True, kw_only=True):
@@ -623,13 +626,15 @@ class Hook(Entry, frozen=True, kw_only=True):
     name: str
     """A noun for messages: "a model callback"."""
     classes: Patterns = ()
-    """Base classes."""
+    """Base classes. With `declared-by`, by default those of the models."""
     methods: Patterns = ()
     """The methods of those classes that are hooks."""
     declared_by: Names = ()
     """Ruby: calls in a model's body that take the hook as a block, a lambda or a method's name."""
     keywords: Names = ()
     """The only arguments of those calls that count."""
+    unless_true: str | None = None
+    """A keyword of the declaration that puts the hook off until the commit."""
     within: Names = ()
     """A call whose block must enclose the declaration."""
     decorators: Patterns = ()
@@ -647,6 +652,10 @@ class Hook(Entry, frozen=True, kw_only=True):
     given it, save it in one."""
     change: Literal["creates", "updates"] | None = None
     """What the transaction does to the hook's record."""
+    creates_if: str | None = None
+    """A parameter that is true when the record is new."""
+    fields: Names = ()
+    """The names by which that change can be read. By default, any field's."""
     record: Parameter | None = None
     """The parameter that is the record. In Ruby, `self` is too."""
     remedy: str | None = None
@@ -694,6 +703,14 @@ class Database(Entry, frozen=True, kw_only=True):
     """Base classes. In a path, the first stands for any model of the project."""
     builds: Patterns = ()
     """Calls, besides a model's constructor, that make a record which is not saved yet."""
+    queries: Names = ()
+    """Attributes and methods that lead from a model, or a set of its records, to such a set."""
+    finds: Names = ()
+    """Methods that give one record of such a set, and functions that are passed the set first."""
+    links: Names = ()
+    """Calls in a model's body that give it an attribute which is a record of another."""
+    set_links: Names = ()
+    """Ruby: the same, for a method that gives a set of them."""
     writes: tuple[Write, ...] = ()
     states: tuple[States, ...] = ()
     missing: Patterns = ()

@@ -73,9 +73,11 @@ It is a **warning** when all of these hold:
 1. A transaction is open, in this function or in a caller.
 2. Nothing defers the job, and its queue is not in the same database.
 3. The job is given the key of a record that the transaction has written, or Active Job the record.
+   The key may be the record's `id`, or the value by which it was looked up.
 4. The job reads the database, or Active Job is handed the record itself.
 5. The job has no delay. One of 5 seconds or more, or of unknown length, is not reported at all.
-6. The record is new, or the job reads a field that the transaction sets.
+6. The record is new, as under a receiver's `if created`, or the job reads a field that the
+   transaction sets.
 
 The fields that are set are the attributes assigned before a `save`, those named to `update` or in
 `update_fields`, and the column and states of an enum or a state machine's event. They are compared
@@ -99,8 +101,8 @@ These are doubts, which only `--strict` reports:
 - an enqueue behind a test that a caller's constant seems to decide against it: one that is handed
   on through several calls, becomes a record's enum state, or is the subject of a Python `match`;
 - those for which a version, a setting, a base class or the queue adapter is not known;
-- `post_save` receivers whose model is not seen to be saved in a transaction, or whose job
-  reads neither that model nor one that the receiver writes.
+- a `post_save` receiver whose model is not seen to be saved in a transaction;
+- a save that may change any field, if the job queries only models that have not changed.
 
 A field that only a template reads, or a method that cannot be resolved, is not seen.
 

@@ -7,7 +7,8 @@ from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, Instance, Ref, Type, path_of, truth
+from lint_retry.analysis.values.kinds import Callable, Instance, Ref, Type, truth
+from lint_retry.analysis.values.models import is_model
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Database, Sender, Write
 from lint_retry.model.tree import Attribute, Call, Node, spelling
@@ -18,10 +19,6 @@ E = TypeVar("E", Database, Sender)
 def in_use(entries: Sequence[E], frame: Frame) -> list[E]:
     imported = frame.world.files_where
     return [e for e in entries if not e.only_with or imported("imports", *e.only_with)]
-
-
-def is_model(owner: Type, database: Database) -> bool:
-    return any(matches(path_of(each), database.models) for each in ancestors(owner))
 
 
 def paths_of(call: Call, frame: Frame, database: Database) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lint_retry.analysis.flow.choices import ruled_out
 from lint_retry.analysis.graph.overrides import subclasses
 from lint_retry.analysis.jobs.decorators import decorator_paths
 from lint_retry.analysis.jobs.settings import setting
@@ -12,7 +13,7 @@ from lint_retry.analysis.mentions import files_mentioning
 from lint_retry.analysis.scopes.kinds import Transaction, of_kind
 from lint_retry.analysis.scopes.paths import MANAGERS, regions
 from lint_retry.analysis.scopes.points import Point
-from lint_retry.analysis.transactions.databases import is_model, paths_of, write_of
+from lint_retry.analysis.transactions.databases import paths_of, write_of
 from lint_retry.analysis.values import attributes, calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
@@ -24,11 +25,22 @@ from lint_retry.analysis.values.kinds import (
     path_of,
     truth,
 )
+from lint_retry.analysis.values.models import is_model
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Database, Hook
 from lint_retry.catalog.vocabulary import last_names
-from lint_retry.model.tree import Attribute, Call, Class, Function, Name, Node, called_name
+from lint_retry.model.tree import (
+    Attribute,
+    Call,
+    Class,
+    Constant,
+    Function,
+    Name,
+    Node,
+    Operation,
+    called_name,
+)
 
 
 class Hooked(Struct, frozen=True, eq=False):
@@ -58,6 +70,25 @@ class Hooked(Struct, frozen=True, eq=False):
         elif wanted and wanted.position and not (is_ruby and self.code.kind == "def"):
             names += own[wanted.position - 1 : wanted.position]
         return [self.frame.ref(Name(self.code.start, self.code.start, each)) for each in names]
+
+    def has_new_record(self, point: Point) -> bool:
+        """Always, or since the point runs only `if created`."""
+        flag = self.hook.creates_if
+
+        def if_old(test: Node) -> bool | None:
+            """The flag itself, `kwargs["created"]` or `kwargs.get("created")`."""
+            match test:
+                case (
+                    Name(id=name)
+                    | Operation(operator="index", operands=[Name(), Constant(value=name)])
+                    | Call(callee=Attribute(name="get"), arguments=[Constant(value=name), *_])
+                ):
+                    return False if name == flag else None
+            return None
+
+        return self.hook.change == "creates" or (
+            flag is not None and point.step in ruled_out(self.frame, if_old)
+        )
 
 
 def hooks_in(module: Frame, database: Database) -> Iterator[Hooked]:
@@ -149,15 +180,21 @@ def _declared(module: Frame, hook: Hook, database: Database) -> Iterator[Hooked]
             if called_name(each) in hook.declared_by
             if not hook.within or any(outer.contains(each) for outer in around)
         ]
-        # A concern's callbacks are those of the models that include it.
-        if found and (
-            is_model(owner, database) or any(is_model(e, database) for e in subclasses(owner))
-        ):
+        if found and _has_hooks(owner, hook, database):
             yield from (each for call in found for each in _given_to(call, body, hook))
+
+
+def _has_hooks(owner: Type, hook: Hook, database: Database) -> bool:
+    if hook.classes:
+        return any(matches(path_of(each), hook.classes) for each in attributes.ancestors(owner))
+    # A concern's callbacks are those of the models that include it.
+    return is_model(owner, database) or any(is_model(e, database) for e in subclasses(owner))
 
 
 def _given_to(call: Call, body: Frame, hook: Hook) -> Iterator[Hooked]:
     passed, instance = calls.arguments(call, body), attributes.type_of(body)
+    if (flag := passed.keywords.get(hook.unless_true or "")) and truth(flag.value) is not False:
+        return
     given = [passed.keywords[each] for each in hook.keywords if each in passed.keywords]
     if call.block and not hook.keywords:
         yield Hooked(hook, body.ref(call), call.block, body)

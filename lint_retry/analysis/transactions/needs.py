@@ -66,7 +66,7 @@ class Needs:
 
     def _uses_of_rows(self) -> Iterator[Ref]:
         database, records = self._database, Records(self._database)
-        others = database.keys + database.same
+        others = database.keys + database.same + database.queries + database.finds
         for place in self._functions():
             frame, queries = records.frame_at(place), set[Node]()
             for node in _loads(place):

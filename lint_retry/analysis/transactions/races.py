@@ -27,6 +27,7 @@ from lint_retry.analysis.transactions.writes import Writes, Written
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, Type
+from lint_retry.analysis.values.models import is_model
 from lint_retry.catalog.schema import Database
 from lint_retry.model.tree import Assign, Call, Jump, Name, Raise, With, called_name, walk
 
@@ -91,12 +92,13 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     depth = next((at for at, each in enumerate(route) if at and _has_its_own(each)), len(route))
     given = {each for ref in send.arguments for each in records.of(ref)}
     writes = Writes(records, database, stores_write=opening.is_implicit)
-    if hooked and (change := hooked.hook.change):
-        for record in hooked.records:
-            writes.add(records.of(record), Written(hooked.site, is_new=change == "creates"))
+    if hooked and hooked.hook.change:
+        fields = frozenset(hooked.hook.fields) or None
+        own = Written(hooked.site, hooked.has_new_record(route[0]), fields)
+        writes.add({each for record in hooked.records for each in records.of(record)}, own)
     for places in _run_before(opening, route, frames)[:depth]:
         writes.look_at(places, given)
-    keyed = {each[:-1] for each in given if each[1:] and each[-1] in database.keys}
+    keyed = records.with_keys(given)
     changes = writes.among(given | keyed)
     is_by_sender = hooked is not None and bool(hooked.hook.saved_by)
     if not changes:
@@ -140,14 +142,16 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     if _always_rolls_back(opening):
         doubts.append("the transaction always rolls back")
 
-    saved_at = None
+    saved_at, changed = None, list[Type]()
     if hooked and is_by_sender:
         if not (saved_at := saved_in_transaction(hooked, database)):
             doubts.append("its sender is not seen to be saved in a transaction")
         model = hooked.model.value if hooked.model else None
         changed = [model, *writes.models()] if isinstance(model, Type) else []
-        if job and changed and not any(may_read(each, job, database) for each in changed):
-            doubts.append("the job is not seen to read a model that has changed")
+    elif written and written.model and not (written.is_new or written.fields or is_loaded):
+        changed = [written.model] if is_model(written.model, database) else []
+    if job and changed and not any(may_read(each, job, database) for each in changed):
+        doubts.append("the job is not seen to read a model that has changed")
     if is_chosen_against(route, frames, database):
         doubts.append("a constant that the caller passes may choose another branch")
     if reached.is_one_of_several:

@@ -31,6 +31,7 @@ Identity = tuple[Hashable, ...]
 """Where a value was made or entered the route, then the attributes that were taken of it."""
 
 _SELF: Identity = ("self",)
+_FOUND = "the record with this key"
 _MOST_CONTEXTS = 8  # For one call, so that recursion ends and routes do not multiply.
 
 
@@ -74,6 +75,11 @@ class Records:
         if receiver and spelling(receiver) != "super":
             return self.of(frame.ref(receiver))
         return self._self(frame) if receiver or frame.is_ruby else set()
+
+    def with_keys(self, keys: set[Identity]) -> set[Identity]:
+        """The records that these may be the keys of: by an attribute, or by a query for them."""
+        owners = {each[:-1] for each in keys if each[1:] and each[-1] in self._database.keys}
+        return owners | {(*each, _FOUND) for each in keys}
 
     def _self(self, frame: Frame) -> set[Identity]:
         call = next(filter(None, map(self._callers.get, frame.enclosing())), None)
@@ -165,8 +171,24 @@ class Records:
             yield from ((site,), *self.of(frame.ref(call.block.body[-1])))
         else:
             yield (site,)
+            if key := _key_in(call, self._database):
+                yield from self.with_keys(self.of(frame.ref(key)))
             if frame.is_ruby and not call.arguments:
                 yield from self._attribute(receiver_of(call), name, frame)
+
+
+def _key_in(query: Call, database: Database) -> Node | None:
+    """The key that `find(key)`, `get(pk=key)` or `filter(pk=key).first()` looks for."""
+    step: Node | None = query
+    while isinstance(step, Call) and called_name(step) in database.finds + database.queries:
+        match step.arguments:
+            case [Name() | Attribute() | Call() as key] if called_name(step) == "find":
+                return key
+        for each in step.arguments:
+            if isinstance(each, Keyword) and each.name in database.keys:
+                return each.value
+        step = receiver_of(step)
+    return None
 
 
 def _binds(scope: Frame, name: str) -> bool:

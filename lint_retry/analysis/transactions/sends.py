@@ -13,7 +13,6 @@ from lint_retry.analysis.jobs.classes import class_framework
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.decorators import declarations_of
 from lint_retry.analysis.jobs.options import class_options
-from lint_retry.analysis.jobs.policies import application_defaults
 from lint_retry.analysis.jobs.registrations import registrations_in
 from lint_retry.analysis.jobs.settings import setting
 from lint_retry.analysis.transactions.databases import in_use
@@ -138,8 +137,10 @@ def _decorated(
         return
     node, scope = function.node, function.scope
     for job in declarations_of(node, scope):
-        if job.framework.base_option:
-            job = with_base(replace(job, defaults=application_defaults(job.framework, scope)))
+        if option := job.framework.base_option:
+            # Of the application's settings only this one matters, and each takes a search.
+            base = setting(scope, *job.framework.settings.get(option, ()))
+            job = with_base(replace(job, defaults={option: base} if base else {}))
         yield Send(sender, job, node.name, function, chain, [job.path])
 
 

@@ -13,9 +13,9 @@ from lint_retry.analysis.transactions.records import Identity, Records
 from lint_retry.analysis.transactions.states import state_fields
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, Known, Ref, Type, members
+from lint_retry.analysis.values.kinds import Arguments, Instance, Known, Ref, Super, Type, members
 from lint_retry.catalog.schema import Database, Parameter, Write
-from lint_retry.model.tree import Assign, Attribute, Call
+from lint_retry.model.tree import Assign, Attribute, Call, receiver_of
 
 
 class Written(Struct, frozen=True):
@@ -23,6 +23,7 @@ class Written(Struct, frozen=True):
     is_new: bool = False
     fields: frozenset[str] | None = None
     """The names by which its change can be read. None if it may change any field."""
+    model: Type | None = None
 
 
 class Writes:
@@ -101,7 +102,11 @@ class Writes:
             identities |= records.of_receiver(call, frame)
         elif isinstance(write.record, Parameter) and (given := passed.get(write.record)):
             identities |= records.of(given)
-        self.add(identities, Written(site, write.change == "creates", _fields(write, passed)))
+        owner = frame.value(receiver_of(call)) if write.record == "receiver" else None
+        record = owner.instance if isinstance(owner, Super) else owner
+        model = record.type if isinstance(record, Instance) else None
+        is_new = write.change == "creates"
+        self.add(identities, Written(site, is_new, _fields(write, passed), model))
 
     def _note_store(self, store: Assign, place: Place) -> None:
         """`self.order = order` and `result.order = order` give a record another name."""

@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.values import calls, expressions, names, python_imports, ruby_constants
+from lint_retry.analysis.values import (
+    calls,
+    expressions,
+    models,
+    names,
+    python_imports,
+    ruby_constants,
+)
 from lint_retry.analysis.values.kinds import (
     Callable,
     External,
@@ -234,6 +241,8 @@ def _declared(owner: Instance | Type, body: "Frame", name: str) -> Value | None:
         return Callable(value.node, body, owner if is_bound else None)
     if isinstance(value, External) and (factory := value.arguments.keywords.get("default_factory")):
         return calls.call_factory(factory)
+    if isinstance(value, External) and isinstance(owner, Instance):
+        return models.linked_by(value, owner.type) or value
     # A field's default is no constant: the constructor may be given another.
     is_field = body.has_decorator("dataclass", "define") and isinstance(value, Known)
     return None if is_field else value

@@ -6,6 +6,7 @@ from lint_retry.analysis.values import (
     annotations,
     attributes,
     expressions,
+    models,
     ruby_constants,
     ruby_stores,
 )
@@ -193,6 +194,8 @@ def result(call: Call, frame: "Frame") -> Value | None:
         builtin = _method_result(call, frame)
         if builtin:
             return builtin
+    if record := models.record_from(call, frame):
+        return record
     path = path_of(function)
     if path.rpartition(".")[0] == "Kernel" and not frame.catalog.describes(path):
         return None  # A method that is found nowhere may as well be one that a macro defines.
