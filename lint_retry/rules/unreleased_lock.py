@@ -59,7 +59,10 @@ These are doubts, which only `--strict` reports:
 - an object of unknown class with `acquire` and `release`;
 - other code may be meant to release it, as when the function does so only in a handler;
 - only an unresolved call in clean-up can fail;
-- the function then discards the lock.
+- the function then discards the lock;
+- an Active Job that is `unique :until_executed` gives up, in `discard_on` or the block of a
+  `retry_on`, and its class never calls `unlock!`. Its next enqueues are refused until the lock
+  expires, which may be meant.
 
 ## Fix
 
@@ -72,6 +75,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_retry.analysis.contention.leaks import leaks
+from lint_retry.analysis.contention.leases import kept_on_giving_up
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.releases import always_release
@@ -82,6 +86,22 @@ _SKIPPERS = {"error": "an error", "cancellation": "a cancellation", "exit": "an 
 
 
 def check(file: Subject) -> Iterator[Finding]:
+    yield from _in_functions(file)
+    for job in file.jobs:
+        if kept := kept_on_giving_up(job):
+            site, handlers = kept
+            yield report(
+                "LRT305",
+                site if site.frame.module is file.module else job.home,
+                "a job that gives up keeps its uniqueness lock, so it is refused until expiry",
+                help="call `unlock!` where it gives up, or make it unique `:until_executing`",
+                notes=[note(each, "this ends the job, and skips the release") for each in handlers],
+                severity=Severity.WARNING,
+                doubts=["it may be meant not to run again so soon"],
+            )
+
+
+def _in_functions(file: Subject) -> Iterator[Finding]:
     for frame, paths in file.regions.items():
         for leak in leaks(paths, frame):
             hold, escape, lock = leak.hold, leak.escape, leak.hold.lock
