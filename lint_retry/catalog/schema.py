@@ -93,7 +93,7 @@ class Blocking(Entry, frozen=True, kw_only=True):
     loop_doubt: str = ""
     """Why a loop may well bear it, as a clause. LRT203 then needs `--strict`."""
     sure_given: Patterns = ()
-    """That doubt does not hold if it is passed one of these."""
+    """That doubt is dropped if it, or a call that made its receiver, is passed one of these."""
     is_awaited: bool = False
     """It suspends a coroutine or greenlet, and leaves the thread free."""
     runs_handlers: bool = True

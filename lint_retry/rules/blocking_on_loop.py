@@ -67,6 +67,7 @@ These are doubts, which only `--strict` reports:
 - any other wait behind a guess;
 - a sleep of less than 0.1 s, an enqueue, and a Redis or memcached command that does not block;
 - in Python, a subprocess, and a DNS look-up unless its host is taken from a URL;
+- `connect` on a Python socket that is not seen to be made with `SOCK_STREAM`;
 - a file that a coroutine itself opens, reads, writes or copies;
 - a wait on a socket, a queue or a future in a plain callback;
 - a call that fills a lazy attribute, or the cache of a decorator if that never expires;

@@ -27,7 +27,7 @@ from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Reached
 from lint_retry.analysis.summaries.waits import Wait, library_wait, wait_search
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.kinds import External, Step, path_of, truth
+from lint_retry.analysis.values.kinds import External, Ref, Step, path_of, truth
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Call, called_name
@@ -74,8 +74,7 @@ class Stall(Struct, frozen=True, eq=False):
     def loop_doubt(self) -> str:
         """Why a loop may well bear the wait. Empty if there is no such reason."""
         entry, (*_, site) = self.wait.entry, self.reached.chain()
-        given = calls.arguments(site.node, site.frame) if isinstance(site.node, Call) else ()
-        if entry.sure_given and any(matches(path_of(e.value), entry.sure_given) for e in given):
+        if entry.sure_given and any(matches(each, entry.sure_given) for each in _given(site)):
             return ""
         return "it usually returns at once" if entry.is_brief else entry.loop_doubt
 
@@ -105,6 +104,13 @@ class Stall(Struct, frozen=True, eq=False):
         ]
         lengths = [self.wait.seconds, *(each.seconds for each in timeouts)]
         return None if None in lengths else min(inf if each is None else each for each in lengths)
+
+
+def _given(site: Ref) -> Iterator[str]:
+    """The library paths that a call is passed, or that the calls which made its receiver were."""
+    result = site.value
+    steps = result.steps if isinstance(result, External) else ()
+    return (path_of(each.value) for step in steps for each in step.arguments)
 
 
 def defers_timeouts(scopes: Scopes) -> Mask | None:
