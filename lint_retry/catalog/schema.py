@@ -713,6 +713,9 @@ class Database(Entry, frozen=True, kw_only=True):
     """Ruby: the same, for a method that gives a set of them."""
     writes: tuple[Write, ...] = ()
     states: tuple[States, ...] = ()
+    change_tests: Names = ()
+    """Ruby: methods that ask whether a field has changed. `*` stands for the field, or for
+    `attribute` if that is the argument."""
     missing: Patterns = ()
     """The errors for a row that is not found."""
     reads: Patterns = ()

@@ -80,10 +80,11 @@ It is a **warning** when all of these hold:
    transaction sets.
 
 The fields that are set are the attributes assigned before a `save`, those named to `update` or in
-`update_fields`, and the column and states of an enum or a state machine's event. They are compared
-by name with the job's attributes and queries. Where any field may have changed, as in a callback
-or a form's `save`, reading any field of a row is enough, except in mail. A Django job that saves
-its row whole needs every field, since it would put the old values back.
+`update_fields`, the column and states of an enum or a state machine's event, and those that a
+callback asks about, as with `saved_change_to_status?`. They are compared by name with the job's
+attributes and queries. Where any field may have changed, as in any other callback or a form's
+`save`, reading any field of a row is enough, except in mail. A Django job that saves its row whole
+needs every field, since it would put the old values back.
 
 [Transactions](../frameworks.md#transactions) lists what opens a transaction, and what defers a job
 in each version of a library. The finding is on the enqueue if that is in the file of the

@@ -18,11 +18,12 @@ from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.analysis.transactions.databases import may_read, reads_in, sure_work_of
 from lint_retry.analysis.transactions.deferrals import doubts_of_deferral
 from lint_retry.analysis.transactions.guards import is_chosen_against
-from lint_retry.analysis.transactions.hooks import saved_in_transaction
+from lint_retry.analysis.transactions.hooks import Hooked, saved_in_transaction
 from lint_retry.analysis.transactions.needs import Needs
 from lint_retry.analysis.transactions.openings import Opening, is_commit, openings_in
 from lint_retry.analysis.transactions.records import Records
 from lint_retry.analysis.transactions.sends import Send, send_of, senders
+from lint_retry.analysis.transactions.states import watched_fields
 from lint_retry.analysis.transactions.writes import Writes, Written
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
@@ -93,8 +94,7 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     given = {each for ref in send.arguments for each in records.of(ref)}
     writes = Writes(records, database, stores_write=opening.is_implicit)
     if hooked and hooked.hook.change:
-        fields = frozenset(hooked.hook.fields) or None
-        own = Written(hooked.site, hooked.has_new_record(route[0]), fields)
+        own = _written_by(hooked, route, database)
         writes.add({each for record in hooked.records for each in records.of(record)}, own)
     for places in _run_before(opening, route, frames)[:depth]:
         writes.look_at(places, given)
@@ -157,6 +157,14 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     if reached.is_one_of_several:
         doubts.append(ONE_OF_SEVERAL)
     return Race(opening, route, send, written, read, saved_at, doubts)
+
+
+def _written_by(hooked: Hooked, route: list[Point], database: Database) -> Written:
+    """A callback that asks whether a field has changed is there for that change."""
+    below = (node for each in route[1:] for node in each.frame.node.body)
+    watched = watched_fields([hooked.site.node, hooked.code, *below], database)
+    fields = frozenset(hooked.hook.fields or watched)
+    return Written(hooked.site, hooked.has_new_record(route[0]), fields or None)
 
 
 def _always_rolls_back(opening: Opening) -> bool:

@@ -1,7 +1,7 @@
-"""The methods that an enum or a state machine gives a model, and the fields that they set."""
+"""The methods that a model is given for its fields, as by an enum, and which fields they mean."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from lint_retry.analysis.transactions.databases import paths_of
@@ -9,6 +9,7 @@ from lint_retry.analysis.values import attributes, calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Instance, Known, Ref, members, named_parts
 from lint_retry.analysis.values.world import World
+from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Database, States
 from lint_retry.model.tree import (
     Assign,
@@ -16,6 +17,7 @@ from lint_retry.model.tree import (
     Call,
     Class,
     Constant,
+    Node,
     called_name,
     receiver_of,
     walk,
@@ -31,6 +33,20 @@ def state_fields(call: Call, frame: Frame, database: Database) -> frozenset[str]
     paths = (each for each in world.mentioning(name[:-1]) if world.has_term(each, *words))
     tables = (world.shared(("states", database.name), each, declare) for each in paths)
     return frozenset(field for table in tables for field in table.get(name[:-1], ()))
+
+
+def watched_fields(code: Iterable[Node], database: Database) -> Iterator[str]:
+    """Those whose change it asks about, by `saved_change_to_status?` or a symbol for that."""
+    for node in walk(code, into_definitions=True) if database.change_tests else ():
+        name = called_name(node) if isinstance(node, Call) else ""
+        name = node.value if isinstance(node, Constant) and isinstance(node.value, str) else name
+        test = next((each for each in database.change_tests if matches(name, (each,))), "")
+        before, _, after = test.partition("*")
+        match name.removeprefix(before).removesuffix(after) if test else None, node:
+            case "attribute", Call(arguments=[Constant(value=field), *_]):
+                yield str(field)
+            case str(field), _:
+                yield field
 
 
 def is_in_state(test: Call, frame: Frame, database: Database) -> bool | None:
