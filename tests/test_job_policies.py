@@ -314,6 +314,13 @@ CASES = {
         registered("import rq_scheduler\nJOBS = [{'func': charge, 'interval': 9, 'timeout': 4}]"),
         {"time_limit": 4, "scheduled": True},
     ),
+    "a method by its dotted name": (
+        {
+            "tasks.py": "class Sweeper:\n    def run(self): ...\nsweeper = Sweeper()",
+            "main.py": "import rq\nPeriodic(func='tasks.sweeper.run', cron_string='0 * * * *')",
+        },
+        {"name": "Sweeper.run", "time_limit": None, "scheduled": True},
+    ),
     "a chain of Django Q's": (
         django_q("Chain().append(charge, q_options={'timeout': 6})"),
         {"framework": "Django Q", "time_limit": 6},
@@ -345,6 +352,14 @@ CASES = {
     ),
     "apscheduler by name": (apscheduler("'tasks:charge', 'interval'"), {"scheduled": True}),
     "apscheduler on a date": (apscheduler("charge, trigger='date'"), {"scheduled": False}),
+    "a job in a partial": (
+        registered("import functools, rq\nrq.Queue().enqueue(functools.partial(charge, 1))"),
+        {"name": "charge"},
+    ),
+    "a job in a variable": (
+        registered("import rq\ndef pay():\n    job = charge\n    rq.Queue().enqueue(job)"),
+        {"name": "charge"},
+    ),
     "apscheduler at once": (apscheduler("charge"), {"scheduled": False}),
     "flask-apscheduler": (
         decorated("from flask_apscheduler import APScheduler", "APScheduler().task('cron')"),

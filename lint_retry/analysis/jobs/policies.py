@@ -130,7 +130,9 @@ def counted(policy: Policy, declaration: Declaration) -> Policy:
         asking += filter(is_given, declaration.given((*framework.only, *framework.switches)))
     if policy.mode is not Mode.OFF:
         policy.asked_at = next(filter(declaration.is_own, asking), None)
-    is_unsaid = not declaration.first_option(framework.switches)
+    is_unsaid = (framework.switches or framework.has_adapter) and not declaration.first_option(
+        framework.switches
+    )
     if policy.mode is Mode.EXPLICIT and is_unsaid and not declaration.is_certain:
         policy.doubts += ("the job may be given retries that cannot be seen",)
     return policy

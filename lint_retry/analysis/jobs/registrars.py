@@ -10,10 +10,20 @@ from lint_retry.analysis.jobs.applications import applications_in
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.registrations import Registered, parameter_named, registrations_in
 from lint_retry.analysis.mentions import full_names
-from lint_retry.analysis.values import calls
+from lint_retry.analysis.values import calls, names
 from lint_retry.analysis.values.attributes import attribute, self_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, External, Known, Ref, Value
+from lint_retry.analysis.values.kinds import (
+    Callable,
+    External,
+    Instance,
+    Known,
+    OneOf,
+    Partial,
+    Ref,
+    Type,
+    Value,
+)
 from lint_retry.analysis.values.python_imports import imported
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import last_name
@@ -57,27 +67,37 @@ def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
         for target, declaration in _registrations(world, path):
             name = str(target.value.value) if isinstance(target.value, Known) else None
             if name is None:
-                yield (
-                    target.value
-                    if _is_resolved(target)
-                    else _only_method(target, declaration, module),
-                    declaration,
-                )
+                found = _meanings(target.value) or [_only_method(target, declaration, module)]
+                yield from ((each, declaration) for each in found)
             elif module.is_ruby:
                 yield attribute(self_of(target.frame), name, target.frame), declaration
             elif function := _known_as(name, module):
                 yield function, replace(declaration, only_configures=True)
             elif "." in (name := name.replace(":", ".")):
-                package, _, member = name.rpartition(".")
-                # No module imports itself.
-                own = _known_as(member, module) if name in full_names(member, module) else None
-                yield own or imported(Import(0, 0, package, member), target.frame), declaration
+                yield _at_path(name, module), declaration
 
 
-def _is_resolved(target: Ref) -> bool:
-    """A library's result may be the project's object, as a query's is."""
-    value = target.value
-    return value is not None and not (isinstance(value, External) and value.steps)
+def _at_path(path: str, module: Frame) -> Value | None:
+    """What a dotted name means, if it leads into this module: `tasks.ship`, `tasks.sweeper.run`."""
+    for start in full_names("", module):
+        if path.startswith(start):
+            first, *rest = path.removeprefix(start).split(".")
+            value = names.variable(first, module)
+            for name in rest:
+                value = attribute(value, name, module)
+            return value
+    package, _, member = path.rpartition(".")
+    return imported(Import(0, 0, package, member), module)
+
+
+def _meanings(value: Value | None) -> list[Value | None]:
+    """None for an unknown value. A library's result may be the project's object, as a query's."""
+    match value:
+        case OneOf():
+            return [*value.options]
+        case Partial():
+            return _meanings(value.function)
+    return [] if value is None or (isinstance(value, External) and value.steps) else [value]
 
 
 def _only_method(target: Ref, declaration: Declaration, module: Frame) -> Callable | None:
@@ -101,8 +121,7 @@ def _known_as(name: str, module: Frame) -> Callable | None:
         if frame.function and (scope := frame.parent):
             made = (each for each in frame.function.decorators if isinstance(each, Call))
             given = (calls.arguments(each, scope).keywords.get("name") for each in made)
-            names = [ref.value for ref in given if ref]
-            if Known(name) in names or name == frame.function.name:
+            if Known(name) in (ref.value for ref in given if ref) or name == frame.function.name:
                 return Callable(frame.function, scope)
     return None
 
@@ -158,7 +177,20 @@ def _relays(world: World, framework: Framework) -> set[str]:
 
 
 def _names(world: World) -> set[str]:
-    return {_name(target) for target, _ in _registrations(world, world.path)}
+    targets = [target for target, _ in _registrations(world, world.path)]
+    # A variable or a call does not spell the name of what it stands for.
+    unspelt = (
+        each
+        for each in targets
+        if isinstance(each.expression, Call)
+        or (each.frame.function and spelling(each.expression) in each.frame.bindings.names)
+    )
+    values = (e.type if isinstance(e, Instance) else e for t in unspelt for e in _meanings(t.value))
+    return {*map(_name, targets)} | {
+        each.node.name if isinstance(each, Callable) else last_name(each.name)
+        for each in values
+        if isinstance(each, Callable | Type)
+    }
 
 
 def _name(target: Ref) -> str:

@@ -54,8 +54,9 @@ def registrations_in(
             if isinstance(node, Call) and entry.is_proxy:
                 yield from _through_proxy(node, frame, entry, framework)
             elif isinstance(node, Call) and node.arguments:
-                yield from _called(node, frame, entry, framework)
-            elif isinstance(node, Operation) and node.operator == "dict" and entry.table_keys:
+                called = list(_called(node, frame, entry, framework))
+                yield from called or _tabled(ref, entry, framework)
+            elif isinstance(node, Operation) and node.operator == "dict":
                 yield from _tabled(ref, entry, framework)
         for item in (each for listed in _lists(ref, framework) for each in members(listed)):
             # An entry such as `func(job, timeout=5)` is a registration of its own.
@@ -121,9 +122,17 @@ def _through_proxy(
 
 
 def _tabled(table: Ref, entry: Registration, framework: Framework) -> Iterator[Registered]:
-    passed = Arguments([], named_parts(table.value))
-    target = passed.get(entry.function) if entry.function else None
-    if target and not passed.keywords.keys().isdisjoint(entry.table_keys):
+    """Its parts are passed on, as are the keywords of a call that only keeps them."""
+    node, frame = table.node, table.frame
+    if not (entry.function and entry.table_keys):
+        return
+    if isinstance(node, Call):
+        passed = Arguments([], calls.arguments(node, frame).keywords, is_open=True)
+    else:
+        passed = Arguments([], named_parts(table.value))
+    if (target := passed.get(entry.function)) and not passed.keywords.keys().isdisjoint(
+        entry.table_keys
+    ):
         yield target, _declared(table, passed, entry.calls[0], entry, framework)
 
 
