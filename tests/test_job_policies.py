@@ -743,6 +743,31 @@ CASES = {
         inheriting("rescue_from(IOError) { |error| logger.warn(error) }"),
         {"manual_retry": False},
     ),
+    "a base whose heirs are counted": (
+        inheriting("def perform = Base.subclasses"),
+        {"name": "ChargeJob"},
+    ),
+    "a stand-in for Cucumber": (
+        {"features/support/jobs.rb": SIDEKIQ.format("")},
+        {"test": True},
+    ),
+    "a method that a script names": (
+        sidekiq("", {"config/schedule.rb": "every(:day) { runner 'Order.all.each(&:bill!)' }"})
+        | {"order.rb": "class Order\n  def bill! = ChargeJob.perform_async\nend"},
+        {"scheduled": None},
+    ),
+    "an activity of a scheduled workflow": (
+        {
+            "pay.py": f"{TEMPORAL}from temporalio import client, workflow\n"
+            "class Flow:\n    async def run(self): await workflow.execute_activity(pay)\n"
+            "client.ScheduleActionStartWorkflow(Flow.run)"
+        },
+        {"scheduled": None},
+    ),
+    "prefect's deployments are not seen": (
+        decorated("import prefect", "prefect.flow"),
+        {"scheduled": None},
+    ),
     "a base that is never sent": (inheriting("def perform = super"), {"name": "ChargeJob"}),
     "a class that is opened twice": (
         active_job("", others={"app/a.rb": "class ChargeJob\n  LIMIT = 3\nend\n"}),
@@ -882,6 +907,7 @@ def test_a_job_is_listed_with_its_real_policy(project, files, expected):
         ("Receipts.with(id: 1).send(:late).deliver_later", [8]),
         ("def pay\n  mail = Receipts.late\n  mail.deliver_later\nend", [8]),
         ("def post(mail) = mail.deliver_later\npost(Receipts.paid)", [4]),
+        ("Receipts.late.deliver_later!", [8]),
         ("Receipts.public_send(kind).deliver_later", [4, 8]),
     ],
 )

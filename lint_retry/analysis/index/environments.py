@@ -5,7 +5,8 @@ import re
 from lint_retry.model.tree import Constant, Node, Operation, spelling
 
 _TEST_FILE = re.compile(
-    r"(?:^|/)(?:(?:spec|tests?)/|(?:test_[^/]*|[^/]*_(?:test|spec)|conftest|tests)\.(?:py|rb)$)"
+    r"(?:^|/)(?:(?:spec|tests?)/|features/(?:support|step_definitions)/.*\.rb$"
+    r"|(?:test_[^/]*|[^/]*_(?:test|spec)|conftest|tests)\.(?:py|rb)$)"
 )
 _NOT_PRODUCTION = re.compile(
     r"(?:^|[._])(?:test|testing|debug|development|dev|local|eager)(?:_mode|_env)?\??$", re.I

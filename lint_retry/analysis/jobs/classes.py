@@ -130,8 +130,9 @@ def _may_inherit_body(node: Class, frame: Frame) -> bool:
 def _entries(framework: Framework, owner: Type, home: Ref) -> Iterator[Callable]:
     """The methods that the worker calls, some of which the job or its senders name."""
     names = list(framework.methods)
+    uses = uses_of(home) if framework.sent_by else ()
+    ways = [each for use in uses for each in sendings(use, framework)]
     for method in framework.sent_by:
-        ways = (each for use in uses_of(home) for each in sendings(use, framework))
         sent = (each for each in ways if method in each.methods)
         names += sorted({name for each in sent for name in _called_before(method, each, owner)})
     for name in names:

@@ -61,17 +61,20 @@ def scheduler_call_around(ref: Ref) -> Ref | None:
 
 def script_entry_for(ref: Ref) -> Ref | None:
     """Where a schedule's script names, in a string, the Rake task or method that holds code."""
-    words = [
-        str(first.value) if isinstance(first, Constant) else first.name
-        for each in around(ref.node.start, ref.frame.module)
-        if isinstance(each.node, Call) and called_name(each.node) == "task"
-        for first in each.node.arguments[:1]
-        if isinstance(first, Constant | Keyword)
-    ] + ([ref.frame.function.name] if ref.frame.function and ref.frame.function.is_static else [])
-    entries = (entry for each in ref.frame.catalog.libraries for entry in each.schedules)
-    scripts = (script for each in entries for script in _scripts(each, ref.frame))
+    frame, owner = ref.frame, ""
+    if frame.function and frame.parent:
+        words = [frame.function.name]
+        # A name that several classes have needs its class beside it.
+        if frame.world.files_where("defines", *words)[1:]:
+            owner = last_name(frame.parent.qualified_name)
+    else:
+        outer = (each.node for each in around(ref.node.start, frame.module))
+        tasks = (each for each in outer if isinstance(each, Call) and called_name(each) == "task")
+        firsts = (first for each in tasks for first in each.arguments[:1])
+        words = [e.name if isinstance(e, Keyword) else str(getattr(e, "value", e)) for e in firsts]
+    entries = (entry for each in frame.catalog.libraries for entry in each.schedules)
+    scripts = (script for each in entries for script in _scripts(each, frame))
     found = (e[0] for script in scripts for word in words for e in mentions_in(word, script))
-    owner = last_name(ref.frame.parent.qualified_name) if ref.frame.parent else ""
     return next((e for e in found if isinstance(e.node, Constant) and owner in e.text), None)
 
 

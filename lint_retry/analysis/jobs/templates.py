@@ -45,8 +45,9 @@ def _is_mixin(job: Job) -> bool:
 
 
 def _is_only_inherited(job: Job, body: Frame) -> bool:
-    # `Base::LIMIT` only looks into the class.
-    is_used = any(not "".join(use.methods)[:1].isupper() for use in job.uses)
+    # `Base::LIMIT` and `Base.subclasses` only look into the class.
+    firsts = ("".join(use.methods[:1]) for use in job.uses)
+    is_used = not all(e[:1].isupper() or e in ("subclasses", "descendants") for e in firsts)
     if is_used or job.schedule or job.timetable:
         return False
     name = last_name(job.name)

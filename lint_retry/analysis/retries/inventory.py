@@ -136,7 +136,7 @@ def _timeout_in_helper(job: Job) -> Fact | None:
 def _scheduled(job: Job) -> Fact:
     if schedule := job.schedule or job.timetable:
         return Fact(True, schedule)
-    # The default for a DAG that says nothing depends on Airflow's version.
+    # What holds the job says nothing, so a default or a deployment decides.
     if (keywords := job.framework.context_keywords) and not job.declaration.first_option(keywords):
         return Fact(None)
     site = possible_schedule(job)
@@ -180,8 +180,10 @@ def _manual_retry(job: Job) -> Fact:
 
 def _sends_of_itself(job: Job) -> Iterator[Ref]:
     """Outside a handler, that may be another try or the next piece of work."""
-    body = body_of(job.home)
-    for ref in body.nodes_near(job.framework.enqueue_methods) if body else ():
+    frames = filter(None, (body_of(job.home), job.frame))
+    for ref in (
+        each for frame in frames for each in frame.nodes_near(job.framework.enqueue_methods)
+    ):
         node, function = ref.node, ref.frame.function
         if not (isinstance(node, Call) and called_name(node) in job.framework.enqueue_methods):
             continue
