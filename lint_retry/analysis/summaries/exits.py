@@ -70,8 +70,8 @@ Exits = frozenset[Exit]
 def exits(
     block: Sequence[Node], frame: Frame, job: Job | None = None, handled: ErrorClass | None = None
 ) -> Exits:
-    """`handled` is the class of the error in hand, which decides any test of that. It is then
-    taken that the job has retries left, since none can be lost on the last attempt."""
+    """`handled` is the class of the error in hand, which decides any test of that. The job is
+    taken to have retries left, since none can be lost on its last attempt."""
     memo: dict[object, Exits] = frame.world.remember("exits", dict)
     key = (graph_of(block, frame), frame, job, handled)
     if key not in memo:
@@ -112,8 +112,8 @@ class _Exits:
 
     def _successors(self, step: Step) -> Sequence[Step]:
         node, frame = step.node, self.frame
-        if step.kind == "test" and self.handled and step.next and step.other:
-            outcome = tests_class(node, self.handled, frame)
+        if step.kind == "test" and step.next and step.other:
+            outcome = tests_class(node, self.handled, frame) if self.handled else None
             outcome = _with_retries_left(node, self.framework) if outcome is None else outcome
             if outcome is not None:
                 return [step.next if outcome else step.other]
