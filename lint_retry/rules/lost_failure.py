@@ -52,9 +52,11 @@ which only `--strict` reports, as are those of LRT101:
 - it leaves a trace: a traceback in the log, a tracker's event, or a result that tells of it;
 - the job's retries are switched off on purpose;
 - the handler is in a helper that is not the whole job;
-- it is narrow. In a helper, a narrow handler counts only if it names a library's class;
+- it is narrow. In a helper, a narrow handler counts only for a class of a library that it calls;
 - it is a callback of a Ruby module for Active Job, which no job of the project includes;
 - it is a catch-all that takes only what a list of retried classes leaves out.
+
+A Celery task that gives up only when `request.retries` has reached `max_retries` is not reported.
 
 ## Fix
 
@@ -68,6 +70,7 @@ from functools import partial
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.excuses import doubts_about
+from lint_retry.analysis.retries.stakes import guards_library_of
 from lint_retry.analysis.retries.swallows import (
     can_swallow,
     is_of_a_library,
@@ -117,7 +120,7 @@ def _takes_errors(catch: Catch) -> bool:
     return any(
         ordinary.catches(each) and not any(map(signals.get, each.lineage))
         for each in catch.classes
-        if catch.place.caller is None or is_of_a_library(each)
+        if catch.place.caller is None or (is_of_a_library(each) and guards_library_of(each, catch))
     )
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.jobs.job import Job, Mode
+from lint_retry.analysis.retries.stakes import library_of
 from lint_retry.analysis.retries.swallows import is_of_a_library
 from lint_retry.analysis.retries.triggers import is_written_on
 from lint_retry.analysis.summaries.raises import Raised, raised_in
@@ -65,15 +66,11 @@ def _kind_of(raised: Reached[Raised]) -> str:
     return entry.name if entry else ""
 
 
-def _library(path: str) -> str:
-    return path.partition(".")[0]
-
-
 def _builtins(job: Job, option: Ref, raised: list[Reached[Raised]]) -> Iterator[Mismatch]:
     """A builtin class is listed, where a library raises its own of the same meaning."""
     policy, frame = job.policy, job.frame
     by_libraries = (each.what.error for each in raised if each.what.is_by_library)
-    served = {_library(each.name) for each in by_libraries if job.retries(each)}
+    served = {library_of(each.name) for each in by_libraries if job.retries(each)}
     for name, builtin in frame.catalog.lookalikes.items():
         own, listed = library_error(name, frame), library_error(builtin, frame)
         if listed not in policy.listed or any(listed.catches(each.what.error) for each in raised):
@@ -84,7 +81,7 @@ def _builtins(job: Job, option: Ref, raised: list[Reached[Raised]]) -> Iterator[
             if each.what.is_by_library and each.what.error.catches(own):
                 doubts = {
                     ONE_OF_SEVERAL: each.is_one_of_several,
-                    "the list may be meant for other calls": served - {_library(name)},
+                    "the list may be meant for other calls": served - {library_of(name)},
                     "a listed class is not known": not all(e.is_certain for e in policy.listed),
                     "a decorator may change the error": job.wrappers,
                 }
@@ -95,9 +92,9 @@ def _strangers(
     job: Job, option: Ref, raised: list[Reached[Raised]], kinds: dict[str, ErrorClass]
 ) -> Iterator[Mismatch]:
     """Only one client's classes are listed, and the job is seen to use only another."""
-    listed = {_library(each.name) for each in job.policy.listed}
-    clients = set(map(_library, job.frame.catalog.lookalikes))
-    if listed <= clients and listed.isdisjoint(_library(e.what.error.name) for e in raised):
+    listed = {library_of(each.name) for each in job.policy.listed}
+    clients = set(map(library_of, job.frame.catalog.lookalikes))
+    if listed <= clients and listed.isdisjoint(library_of(e.what.error.name) for e in raised):
         for each in raised:
             if (kin := kinds.get(_kind_of(each))) and not job.retries(each.what.error):
                 doubt = "code that cannot be read may raise the listed classes"

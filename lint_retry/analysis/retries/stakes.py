@@ -12,8 +12,9 @@ from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.roles import Role
 from lint_retry.analysis.summaries.raises import ended_by
 from lint_retry.analysis.summaries.work import Deed, deeds
-from lint_retry.analysis.values.errors import ordinary_error
-from lint_retry.model.tree import Assign, Raise, Try
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.errors import ErrorClass, ordinary_error
+from lint_retry.model.tree import Assign, Call, Raise, Try
 
 _WEIGHTS = {Role.WORKS: 1, Role.SAVES: 0.25}
 _DWARFING_FACTOR = 4
@@ -32,6 +33,17 @@ def guarded_work(catch: Catch) -> Iterator[Deed]:
 def can_fail(catch: Catch) -> bool:
     steps = steps_of(catch.guarded.nodes, catch.guarded.frame)
     return any(isinstance(each.node, Raise) for each in steps) or any(guarded_work(catch))
+
+
+def guards_library_of(error: ErrorClass, catch: Catch) -> bool:
+    """Whether the guarded work has a call into the library that defines a class."""
+    places = (each.place for each in guarded_work(catch))
+    paths = (calls.callee_path(e.node, e.frame) for e in places if isinstance(e.node, Call))
+    return library_of(error.name) in map(library_of, paths)
+
+
+def library_of(path: str) -> str:
+    return path.partition(".")[0].partition("::")[0]
 
 
 def is_main(catch: Catch) -> bool:
