@@ -302,6 +302,24 @@ CASES = {
         registered("import queues\nqueues.later(charge, 7)") | RELAY,
         {"framework": "RQ", "time_limit": 7},
     ),
+    "a helper of a helper": (
+        registered("import queues\nqueues.soon(charge)")
+        | {"queues.py": RELAY["queues.py"] + "\ndef soon(job): later(job, 3)"},
+        {"time_limit": 3},
+    ),
+    "a helper that may enqueue in two ways": (
+        registered("import queues\nqueues.soon(charge)")
+        | {"queues.py": RELAY["queues.py"] + "\ndef soon(job): later(job, 3) or later(job, 4)"},
+        {"time_limit": None, "attempts": None},
+    ),
+    "a mailer that a method returns": (
+        {
+            "mailer.rb": "class Receipts < ActionMailer::Base\n  def paid = mail\nend",
+            "base.rb": "def receipts = Receipts.with(id: 1)",
+            "post.rb": "def post = receipts.paid.deliver_later",
+        },
+        {"name": "Receipts"},
+    ),
     "an enqueue of the project's that cannot be followed": (
         registered("import rq\ndef enqueue(job): send(job)\nenqueue(charge)"),
         {"time_limit": None},

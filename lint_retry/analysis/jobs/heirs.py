@@ -94,10 +94,17 @@ def _is_sent_mailer(owner: Type, home: Ref, framework: Framework) -> bool:
     frame, last = home.frame, framework.sent_by
     for use in (each for each in uses_of(home) if each.is_sure):
         methods = {name for each in sendings(use, framework) for name in each.methods}
-        # One that is kept, as in a table or a list of mails, goes the way that its file sends.
+        # One that is kept in a table, or returned, goes the way that the code around it sends.
         is_kept = not any(each.startswith("deliver") for each in methods)
-        path = use.around[0].frame.source.path
-        if methods.intersection(last) or (is_kept and frame.world.has_term(path, *last)):
+        holder = use.around[0].frame
+        paths = {holder.source.path}
+        if (
+            holder.function
+            and use.is_called
+            and holder.function.body[-1].contains(use.chain[0].node)
+        ):
+            paths.update(files_mentioning(frame, holder.function.name))
+        if methods.intersection(last) or (is_kept and paths & {*frame.world.mentioning(*last)}):
             return True
     is_later = any(files_mentioning(frame, "devise_mailer", each) for each in last)
     return is_later and Known(owner.name) in (e.value for e in settings(frame, "setup.mailer"))

@@ -34,6 +34,7 @@ from lint_retry.model.source import Language
 from lint_retry.model.tree import Attribute, Call, Class, Constant, Import, spelling
 
 _FEW_FILES = 20
+_DEEPEST_RELAY = 2
 
 
 def registrars_of(world: World, language: Language) -> list[str]:
@@ -165,13 +166,18 @@ def _relays(world: World, framework: Framework) -> set[str]:
         users = set(own.files_where("imports", *framework.modules))
         words = last_names(p for e in framework.registrations if not e.marker for p in e.calls)
         paths = (each for each in own.mentioning(*words) if each in users)
-        modules = (own.module(each) for each in paths if not is_test_file(each))
-        return {
-            target.frame.function.name
-            for module in filter(None, modules)
-            for target, _ in registrations_in(module, framework)
-            if target.frame.function and parameter_named(target)
-        }
+        modules = [own.module(each) for each in paths if not is_test_file(each)]
+        found: set[str] = set()
+        for _ in range(_DEEPEST_RELAY):
+            found |= {
+                target.frame.function.name
+                for module in filter(None, modules)
+                for target, _ in registrations_in(module, framework, found)
+                if target.frame.function and parameter_named(target)
+            }
+            if not found:
+                break
+        return found
 
     return world.shared(("relays", framework.name, framework.modules), "", find)
 

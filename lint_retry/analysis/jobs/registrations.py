@@ -1,6 +1,7 @@
 """The jobs that a file makes by enqueuing or listing functions, which may be another file's."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
@@ -77,11 +78,20 @@ def _holds(entry: Registration, frame: Frame) -> bool:
 def _relayed(call: Ref, framework: Framework, relays: Collection[str]) -> Iterator[Registered]:
     """The helper's own registrations, with what this call passes it."""
     assert isinstance(call.node, Call)
-    if inner := calls.function_frame(call.node, call.frame):
-        others = {*relays} - {calls.original_name(call.node, call.frame)}
-        for target, declaration in registrations_in(inner, framework, others):
-            if isinstance(given := target.frame.passed.get(parameter_named(target) or ""), Ref):
-                yield given, declaration
+    inner = calls.function_frame(call.node, call.frame)
+    others = {*relays} - {calls.original_name(call.node, call.frame)}
+    ways: dict[Ref, list[Declaration]] = defaultdict(list)
+    for target, declaration in registrations_in(inner, framework, others) if inner else ():
+        if isinstance(given := target.frame.passed.get(parameter_named(target) or ""), Ref):
+            ways[given].append(declaration)
+    for given, (first, *rest) in ways.items():
+        # Which of several it takes is not followed, so only what they share is known.
+        shared = {
+            name: ref
+            for name, ref in first.options.items()
+            if all(name in e.options and e.options[name].value == ref.value for e in rest)
+        }
+        yield given, replace(first, site=call, options=shared, is_certain=False) if rest else first
 
 
 def _called(
