@@ -115,5 +115,4 @@ def ruby_jobs(draw):
     if opening := draw(st.sampled_from(["", "begin", "Order.transaction do"])):
         body = _indented([opening, *body, "end"])
     method = ["def perform(order_id, is_urgent)", *body, "end"]
-    head = ["include Sidekiq::Job", "sidekiq_options retry: 3"]
-    return draw(_saved(["class ChargeJob", *_indented([*head, *method]), "end"]))
+    return draw(_saved(["class ChargeJob", *_indented(["include Sidekiq::Job", *method]), "end"]))

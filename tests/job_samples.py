@@ -11,7 +11,7 @@ def charge(order):
     try:
         gateway.charge(order)
     except Exception:
-        sentry_sdk.capture_exception()
+        log.exception("failed")
 """
 PYTHON_FIXED = PYTHON + "        raise\n"
 
@@ -24,15 +24,15 @@ class ChargeJob
   def perform(order)
     Gateway.charge(order)
   rescue => e
-    Sentry.capture_exception(e)
+    logger.error(e)
   end
 end
 """
-RUBY_FIXED = RUBY.replace("exception(e)\n", "exception(e)\n    raise\n")
+RUBY_FIXED = RUBY.replace("error(e)\n", "error(e)\n    raise\n")
 
 # Celery does not retry it, so it is LRT102.
 UNRETRIED = PYTHON.replace("dramatiq.actor", "celery.shared_task").replace("dramatiq", "celery")
-UNRETRIED = UNRETRIED.replace("sentry_sdk.capture_exception()", 'log.warning("failed")')
+UNRETRIED = UNRETRIED.replace("log.exception", "log.warning")
 
 # It raises on one path, so only --strict reports it.
 DOUBTFUL = PYTHON + "        if order.is_urgent:\n            raise\n"

@@ -25,7 +25,7 @@ CHANGES = [
     {"views.py": ENQUEUE.format(", retry=Retry(max=3)")},
     {".gitignore": "views.py"},
     {".gitignore": None},
-    {".lint-retry.toml": '[python]\nrecords = ["**.capture_*"]\nretries = ["work.again"]'},
+    {".lint-retry.toml": '[python]\nrecords = ["log.exception"]\nretries = ["work.again"]'},
     {"views.py": None},
 ]
 
@@ -44,7 +44,7 @@ def entries(folder):
 @pytest.mark.parametrize("most_changed", [0, 3, 100])
 def test_the_cache_never_changes_a_result(project, monkeypatch, most_changed):
     monkeypatch.setattr(checker, "_MOST_CHANGED", most_changed)
-    job = "def again(): print()\n" + RQ_JOB.replace("sentry_sdk.capture_exception", "again")
+    job = "def again(): print()\n" + RQ_JOB.replace('log.exception("failed")', "again()")
     project.write(SPREAD | {"work.py": job})
     last = project.json()
     for change in CHANGES:

@@ -27,7 +27,7 @@ class ChargeJob
   def perform(url)
     Net::HTTP.post(URI(url), "")
   rescue => error
-    Sentry.capture_exception(error)
+    logger.error(error)
   end
 end
 """

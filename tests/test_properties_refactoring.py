@@ -81,14 +81,9 @@ SCENARIOS = {
         "", "{step}\nawait x.send()", "LOCK.acquire()", "error LRT301", keyword="async def"
     ),
     "ruby swallow": ruby(
-        "{step}", "begin\nBilling.charge(x)\nrescue => e\nSentry.notify(e)\nend", "warning LRT101"
+        "{step}", "begin\nBilling.charge(x)\nrescue => e\nputs e\nend", "warning LRT101"
     ),
-    "ruby work": ruby(
-        "{step}\nrescue => e\nSentry.notify(e)", "Billing.charge(x)", "warning LRT101"
-    ),
-    "ruby only logged": ruby(
-        "{step}", "begin\nBilling.charge(x)\nrescue => e\nputs e\nend", "strict LRT101"
-    ),
+    "ruby work": ruby("{step}\nrescue => e\nputs e", "Billing.charge(x)", "warning LRT101"),
     "ruby later work": ruby(
         "begin\nBilling.charge(x)\nrescue => e\nputs e\nend\n{step}",
         "Depot.ship(x)",

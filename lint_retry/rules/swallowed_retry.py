@@ -69,8 +69,6 @@ few classes counts as a default. These are doubts, which only `--strict` reports
 - its result is used, or it is in one of several possible callees;
 - no retry is asked for, and the job is scheduled, is sent only by one that is, or takes no
   arguments and loops over its work;
-- no retry is asked for, and the handler only logs. It is a warning all the same in a wrapper or
-  a callback, or if it loses the work of a whole loop. So is one that is silent or tells a tracker;
 - the job is only ever called in place, or it discards what its base class retries.
 
 ## Fix

@@ -21,7 +21,7 @@ class ChargeJob
   def perform(id)
     Gateway.charge(id)
   rescue => error
-    Sentry.capture_exception(error)
+    logger.error(error)
   end
 end
 """

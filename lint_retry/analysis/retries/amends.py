@@ -82,10 +82,6 @@ def saves_a_stand_in(catch: Catch) -> bool:
     return has_own and any(each.role is Role.SAVES for each in deeds(reactions(catch)))
 
 
-def only_logs(catch: Catch) -> bool:
-    return {each.role for each in handler_deeds(catch)} == {Role.LOGS}
-
-
 def leaves_a_trace(catch: Catch) -> bool:
     """A traceback, a tracker's event, or a result that tells of the failure."""
     for deed in handler_deeds(catch):

@@ -13,7 +13,6 @@ from lint_retry.analysis.retries.stakes import (
     is_a_sweep,
     is_main,
     is_whole_job,
-    loses_a_batch,
     only_looks_up,
 )
 from lint_retry.analysis.retries.swallows import (
@@ -108,14 +107,6 @@ def _about_work(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
         yield "only a scheduled job sends it, and may send it again"
     if job.is_only_called_directly:
         yield "the job is only ever called in place"
-    if lost and not is_asked(job) and _looks_best_effort(catch):
-        yield "no retry is asked for, and a failure that is only logged is often accepted"
-
-
-def _looks_best_effort(catch: Catch) -> bool:
-    """A wrapper or a callback swallows for code that its author has not seen."""
-    is_plain = catch.is_in_body and not names_listed_class(catch)
-    return is_plain and amends.only_logs(catch) and not loses_a_batch(catch)
 
 
 def _may_be_raised(error: ErrorClass, catch: Catch) -> bool:

@@ -77,13 +77,6 @@ def only_looks_up(catch: Catch) -> bool:
     return not any(each.is_effect or each.is_wait for each in lost)
 
 
-def loses_a_batch(catch: Catch) -> bool:
-    """Whether one error costs the work on many items: the catch leaves a loop, or guards one."""
-    lost = deeds([*places_in(catch.guarded.nodes, catch.guarded.frame), *_skipped(catch)])
-    places = (place for each in lost if each.is_effect for place in each.place.outwards())
-    return any(each.step.context.loop for each in chain([catch.place], places))
-
-
 def is_a_sweep(catch: Catch) -> bool:
     """A job that is given nothing, and goes through what it finds, will find the same next time."""
     assert catch.job

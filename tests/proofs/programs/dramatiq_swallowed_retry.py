@@ -14,7 +14,7 @@ broker.add_middleware(Results(backend=RedisBackend(url=os.environ["REDIS_URL"]))
 dramatiq.set_broker(broker)
 
 
-@dramatiq.actor(max_retries=5, min_backoff=10, store_results=True)
+@dramatiq.actor(min_backoff=10, store_results=True)
 def charge(order_id):
     try:
         return gateway.charge(order_id)

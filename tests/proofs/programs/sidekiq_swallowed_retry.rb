@@ -3,7 +3,6 @@ require_relative "gateway"
 
 class ChargeJob
   include Sidekiq::Job
-  sidekiq_options retry: 5
 
   def perform(order_id)
     Gateway.charge(order_id)
