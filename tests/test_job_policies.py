@@ -566,7 +566,10 @@ CASES = {
         sidekiq("", {"init.rb": "Sidekiq.configure_server { |c| c.try(:super_fetch!) }"}),
         {"redelivered": None},
     ),
-    "a job in a table": (sidekiq("", {"chores.rb": "DAILY = [ChargeJob]"}), {"scheduled": None}),
+    "a job in a table": (
+        sidekiq("", {"chores.rb": "def daily = [ChargeJob]"}),
+        {"scheduled": None},
+    ),
     "a schedule in a folder": (
         sidekiq("", {"config/schedules/night.yaml": "ChargeJob:\n  every: 1h\n"}),
         {"scheduled": True},

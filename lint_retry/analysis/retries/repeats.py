@@ -8,9 +8,13 @@ from lint_retry.analysis.jobs.discovery import scheduled_job_around
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.schedules import scheduler_call_around, script_entry_for
 from lint_retry.analysis.jobs.uses import uses_of
+from lint_retry.analysis.mentions import files_mentioning
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, path_of
+from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import Call, Class, Constant, Keyword, Operation, called_name
+
+_FEW_FILES = 20
 
 
 def possible_schedule(job: Job) -> Ref | None:
@@ -33,7 +37,7 @@ def _kept_names(job: Job) -> Iterator[Ref]:
         is_full = isinstance(name.node, Constant) and not str(name.node.value).isidentifier()
         is_inside = name.frame.node is job.home.node
         is_item = isinstance(node, Operation) and node.operator in ("list", "dict")
-        is_stored = (is_item or isinstance(node, Keyword)) and not name.frame.function
+        is_stored = is_item or (isinstance(node, Keyword) and not name.frame.function)
         is_kept = is_stored if name.frame.is_ruby else is_full
         if is_kept and not (is_key or is_sent or node in sites or is_inside):
             yield name
@@ -75,6 +79,9 @@ def _starts_of_object(method: Frame) -> Iterator[Ref]:
     """Where a class is built or run, for a method of its that only a base or a mixin calls."""
     body = method.parent
     if method.function and body and body.parent and isinstance(body.node, Class):
+        # A class that is used all over, as a model is, is built for other ends than this method.
+        if len(files_mentioning(body, last_name(body.node.name))) > _FEW_FILES:
+            return
         starts = ("", "new", "call", method.function.name)
         for use in uses_of(body.parent.ref(body.node)):
             if use.is_sure and use.is_called and "".join(use.methods[:1]) in starts:
