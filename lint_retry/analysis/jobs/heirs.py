@@ -51,8 +51,12 @@ def _framework(owner: Type, home: Ref) -> Framework | None:
     candidates = [each for each in frame.catalog.frameworks if "perform" in each.methods]
     words = {called_name(call) for body in project_bodies(owner) for call in class_calls(body)}
     if known is None or known.class_names:
-        uses = (each for each in uses_of(home) if each.is_sure)
-        words |= {name for use in uses for name in use.methods if name.startswith("perform_")}
+        sends = {name for e in candidates for name in e.enqueue_methods if "perform_" in name}
+        words |= {
+            name
+            for name in sorted(sends)
+            if any(use.is_sure and name in use.methods for use in uses_of(home, None, name))
+        }
         by_sending = (e for e in candidates if e.classes and words & {*e.enqueue_methods})
         by_options = (e for e in candidates[::-1] if e.classes and words & {*e.option_calls})
         if found := min(by_sending, key=_rarity, default=None) or next(by_options, None):
