@@ -19,7 +19,8 @@ STORE = Path(os.environ.get("LINT_RETRY_CORPUS") or user_cache_path("lint-retry-
 # The wheels are only read, so they need not suit this interpreter.
 _ANY_WHEEL = ("--only-binary=:all:", "--python-version=3.13", "--ignore-requires-python")
 _CODE_OR_SETTINGS = re.compile(
-    r"\.(py|rb|rake|ru|gemspec)$|(^|/)(Gemfile(\.lock)?|Procfile|pyproject\.toml|config/[^/]*\.yml)$"
+    r"\.(py|rb|rake|ru|gemspec|lock|toml|ya?ml|sh|conf|ini|service)$"
+    r"|(^|/)(Gemfile|start|(Procfile|Dockerfile)[^/]*|requirements[^.]*\.txt)$"
 )
 
 
