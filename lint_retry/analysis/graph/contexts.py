@@ -46,7 +46,7 @@ def shared_frame(frame: Frame | None) -> Frame | None:
 def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) -> Hashable:
     """As much of an argument as could change what a function waits on or locks."""
     if is_none(passed):
-        return Known(None)
+        return "None"  # Unlike a setting that starts as None, it outweighs an annotation.
     value = passed.value if isinstance(passed, Ref) else passed
     if value is None:
         return None

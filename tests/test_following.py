@@ -1,4 +1,4 @@
-"""However deep the factories, or wide the tables and families of classes, the finding is made."""
+"""Calls are followed however deep or wide the program is, each with its own arguments."""
 
 import pytest
 
@@ -45,3 +45,13 @@ def test_calls_that_differ_only_in_what_is_passed_on(project, order):
     text = "def pause(seconds): time.sleep(seconds)\ndef relay(**options): pause(**options)\n"
     calls = ["relay(seconds=0)", "relay(seconds=5)"][::order]
     assert lines_of(project, text + route(*calls)) == ["relay(seconds=5)"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_calls_that_differ_in_how_sure_their_none_is(project, order):
+    text = (
+        "class Settings:\n    client = None\n"
+        "def ask(client: requests.Session = None):\n    if client:\n        client.get('u')\n"
+    )
+    calls = ["ask()", "ask(Settings().client)"][::order]
+    assert lines_of(project, text + route(*calls)) == ["ask(Settings().client)"]
