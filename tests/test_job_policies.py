@@ -404,6 +404,10 @@ CASES = {
         delayed("def pay(other) = other.delay.settle", "gem 'delayed_job'"),
         {"name": "Order#settle"},
     ),
+    "a delayed method that send names": (
+        delayed("def pay = delay.send(:settle)", "gem 'delayed_job'"),
+        {"name": "Order#settle"},
+    ),
     "sidekiq's delay": (
         delayed("def pay = self.delay(retry: 2).settle", "Sidekiq::Extensions.enable_delay!"),
         {"framework": "Sidekiq", "attempts": 3},
@@ -942,6 +946,7 @@ def test_the_actions_that_are_sent_are_a_mailers_jobs(project, sending, rows):
     "files",
     [
         delayed("def pay = delay.settle", ""),
+        delayed("def send(text) = nil\ndef pay(to, how) = to.delay.send(how)", "gem 'delayed_job'"),
         delayed("def delay = self\ndef pay = delay.settle", "gem 'delayed_job'"),
         delayed("def pay(other) = other.delay.settle", "gem 'delayed_job'")
         | {"debt.rb": "class Debt\ndef settle = nil\nend"},

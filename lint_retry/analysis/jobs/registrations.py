@@ -10,7 +10,15 @@ from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.options import assigned_in, imports
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, Callable, Ref, Table, members, named_parts
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    Callable,
+    Known,
+    Ref,
+    Table,
+    members,
+    named_parts,
+)
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework, Registration
 from lint_retry.catalog.vocabulary import last_names
@@ -123,12 +131,20 @@ def _through_proxy(
         return
     if not isinstance(calls.callee(proxy, frame), Callable):
         owner = receiver_of(proxy) or Name(proxy.start, proxy.start, "self")
-        method = frame.ref(Attribute(call.start, call.callee.end, owner, called_name(call)))
+        method = frame.ref(Attribute(call.start, call.callee.end, owner, _sent_name(call, frame)))
         passed = calls.arguments(proxy, frame)
         yield (
             method,
             _declared(frame.ref(call), passed, f"{framework.name}{path[1:]}", entry, framework),
         )
+
+
+def _sent_name(call: Call, frame: Frame) -> str:
+    """Ruby's `send` runs the method that its argument names. Empty if that is not known."""
+    if (name := called_name(call)) not in ("send", "public_send") or not call.arguments:
+        return name
+    named = frame.value(call.arguments[0])
+    return str(named.value) if isinstance(named, Known) else ""
 
 
 def _tabled(table: Ref, entry: Registration, framework: Framework) -> Iterator[Registered]:
