@@ -78,3 +78,11 @@ def test_a_retry_is_not_dead_while_later_work_can_still_fail(project):
     asked = PYTHON.replace("actor", "actor(max_retries=3)")
     project.write({"a.py": asked + "        return\n    depot.ship(order)\n"})
     assert [(each["code"], each["severity"]) for each in project.json()] == [("LRT101", "warning")]
+
+
+def test_a_defeated_limit_is_an_error_only_if_it_was_put_around_the_call(project):
+    job = "@dramatiq.actor(time_limit=60_000)\ndef job(url):\n    requests.post(url)\n"
+    scope = "async def task(url):\n    async with asyncio.timeout(5):\n        requests.post(url)\n"
+    project.write({"a.py": "import asyncio, dramatiq, requests\n" + job + scope})
+    found = [(each["code"], each["severity"]) for each in project.json()]
+    assert found == [("LRT204", "warning"), ("LRT204", "error")]

@@ -45,9 +45,10 @@ end
 ## Limits
 
 It is an **error** when the call always waits on a peer or a child process, or is a sleep, and can
-outlast the limit. It is silent when the call has a bound of its own within the limit or of unknown
-length, when another enclosing timeout works, and when a hard limit will kill the worker. These are
-doubts, which only `--strict` reports:
+outlast the limit. A job's time limit still serves the rest of the job, so there it is a **warning**.
+It is silent when the call has a bound of its own within the limit or of unknown length, when
+another enclosing timeout works, and when a hard limit will kill the worker. These are doubts, which
+only `--strict` reports:
 
 - a job's limit that is a default or a global setting, or that the worker pool ignores;
 - a wait that may be over before it starts: on a raw socket, a queue, a future or `Popen.wait`;
@@ -66,7 +67,7 @@ from math import inf
 from lint_retry.analysis.scopes.kinds import Timeout, of_kind
 from lint_retry.analysis.stalls.stalls import Stall, defers_timeouts
 from lint_retry.analysis.subject import Subject
-from lint_retry.model.finding import Finding
+from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.waits import bound_or_move
 from lint_retry.rules.support.reporting import note, report
 from lint_retry.rules.support.stall_evidence import (
@@ -102,6 +103,7 @@ def check(file: Subject) -> Iterator[Finding]:
             fix=partial(bound_or_move, stall, timeout.seconds or inf),
             cause=wait_cause(stall),
             doubts=(*timeout.doubts, *stall.doubts()),
+            severity=Severity.WARNING if timeout.is_of_job else None,
         )
     yield from _opened_under_masks(file)
 

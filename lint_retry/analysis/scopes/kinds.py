@@ -46,6 +46,7 @@ class Timeout(Scope, frozen=True, eq=False):
     under_scheduler: OldError | None = None
     may_be_ignored: bool = False
     """By the pool in which the worker runs its jobs."""
+    is_of_job: bool = False
     doubts: tuple[str, ...] = ()
 
 

@@ -139,6 +139,7 @@ def time_limit(job: Job) -> Timeout | None:
         limit.raises if limit.site else None,  # A default is among the job's `interrupts`.
         limit.is_enforced and not limit.doubts,
         may_be_ignored=bool(limit.doubts),
+        is_of_job=True,
         doubts=(*limit.doubts, *[LIMIT_IS_SHARED] * (not limit.is_own)),
     )
 
