@@ -55,3 +55,9 @@ def test_calls_that_differ_in_how_sure_their_none_is(project, order):
     )
     calls = ["ask()", "ask(Settings().client)"][::order]
     assert lines_of(project, text + route(*calls)) == ["ask(Settings().client)"]
+
+
+def test_a_client_that_is_kept_on_a_librarys_object(project):
+    use = "key.state.http.get('u')"
+    statements = ("key.state.http.get('early')", "key.state.http = requests.Session()", use)
+    assert lines_of(project, route(*statements)) == [use]

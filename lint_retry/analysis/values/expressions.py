@@ -65,6 +65,10 @@ def evaluate(node: Node, frame: "Frame") -> Value | None:
         if isinstance(node, Name):
             return names.look_up(node, frame)
         owner = frame.value(node.owner)
+        if frame.function and not isinstance(owner, Instance | Type) and frame.bindings.attributes:
+            stored = _stored_before(node, frame)
+            if stored and not isinstance(stored, Known):
+                return stored
         return owner and attributes.attribute(owner, node.name, frame)
     match node:
         case Call():
@@ -92,6 +96,12 @@ def evaluate(node: Node, frame: "Frame") -> Value | None:
         case Operation():
             return _operation(node, frame)
     return None
+
+
+def _stored_before(node: Attribute, frame: "Frame") -> Value | None:
+    """What this function has put on an object that is not the project's: `request.state.db`."""
+    assignments = frame.bindings.attributes.get(spelling(node), ())
+    return either(frame.value(each) for each in assignments if each.end <= node.start)
 
 
 def either(values: Iterable[Value | None]) -> Value | None:
