@@ -16,6 +16,7 @@ from lint_retry.analysis.values.kinds import (
     Callable,
     External,
     Instance,
+    OneOf,
     Ref,
     path_of,
     truth,
@@ -92,11 +93,15 @@ def _unawaited(call: Call, frame: Frame, *, is_tested: bool) -> Unawaited | None
     name, catalog = calls.original_name(call, frame), frame.catalog
     if not (name in vocabulary(catalog).coroutines or frame.world.files_where("async", name)):
         return None
-    match function := calls.callee(call, frame):
+    function = calls.callee(call, frame)
+    options = function.options if isinstance(function, OneOf) else (function,)
+    coroutines = [each for each in options if isinstance(each, Callable) and _is_coroutine(each)]
+    match function:
         case External() if matches(function.path, catalog.coroutines):
             definition, doubts = None, []
-        case Callable() if function.node.name == name and _is_coroutine(function):
-            definition, doubts = function.scope.ref(function.node), list(_doubts(function))
+        case _ if [each.node.name for each in coroutines] == [name] * len(options):
+            definition = coroutines[0].scope.ref(coroutines[0].node)
+            doubts = [doubt for each in coroutines for doubt in _doubts(each)]
         case _:
             return None
     if _holds_coroutine(spelling(receiver_of(call)), frame):
