@@ -45,7 +45,7 @@ end
 ## Limits
 
 It is an **error** when the call always waits on a peer or a child process, or is a sleep, and can
-outlast the limit. A job's time limit still serves the rest of the job, so there it is a **warning**.
+outlast the limit. A job's time limit still serves the rest of the job, so it gets a **warning**.
 It is silent when the call has a bound of its own within the limit or of unknown length, when
 another enclosing timeout works, and when a hard limit will kill the worker. These are doubts, which
 only `--strict` reports:
