@@ -92,16 +92,11 @@ The edit is only suggested: check that nothing relies on the lock during the wai
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.contention.acquires import has_limit
 from lint_retry.analysis.contention.children import Child, is_bounded
 from lint_retry.analysis.contention.holds import awaited_children, holds_at
 from lint_retry.analysis.contention.orders import Inversion, inversions
-from lint_retry.analysis.contention.rivals import (
-    Rival,
-    has_limit,
-    looping_rival_in,
-    rival_below,
-    rival_in,
-)
+from lint_retry.analysis.contention.rivals import Rival, looping_rival_in, rival_below, rival_in
 from lint_retry.analysis.contention.traps import Trapped, locks_in_traps
 from lint_retry.analysis.doubts import UNREAD_CHILD, WAIT_IS_LIMITED
 from lint_retry.analysis.scopes.kinds import Hold

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from msgspec import Struct
 
+from lint_retry.analysis.contention.acquires import acquires_below, has_limit, owned_at
 from lint_retry.analysis.contention.children import started
 from lint_retry.analysis.contention.holds import holds_at, is_still_held
-from lint_retry.analysis.contention.rivals import acquires_below, has_limit, owned_at
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL, WAIT_IS_LIMITED
 from lint_retry.analysis.graph.callers import callers, routes
 from lint_retry.analysis.mentions import files_mentioning

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 from msgspec import Struct
 
-from lint_retry.analysis.contention.rivals import acquires_below, always_runs, sure_acquires_below
+from lint_retry.analysis.contention.acquires import acquires_below, always_runs, sure_acquires_below
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.scopes.paths import regions
