@@ -71,8 +71,9 @@ It is a **warning** to wait for a worker that takes the lock in each turn of its
 has been told to stop: it may be waiting for the lock already.
 
 Opposite orders are a **warning**, if one side runs in a thread that the project starts, and the
-other in a second thread or below an entry point. A third lock that both sides take first makes them
-safe, but is not seen in their callers. Cycles of three or more locks are not found.
+other in a second thread or below an entry point. A lock that both sides hold first, themselves or in
+all their callers, makes them safe. A side that is over before the other's thread starts is still
+reported. Cycles of three or more locks are not found.
 
 These are doubts, which only `--strict` reports:
 

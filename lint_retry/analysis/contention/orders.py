@@ -8,10 +8,10 @@ from lint_retry.analysis.contention.acquires import acquires_below, has_limit, o
 from lint_retry.analysis.contention.children import started
 from lint_retry.analysis.contention.holds import holds_at, is_still_held
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL, WAIT_IS_LIMITED
-from lint_retry.analysis.graph.callers import callers, routes
+from lint_retry.analysis.graph.callers import Caller, callers, routes
 from lint_retry.analysis.mentions import files_mentioning
 from lint_retry.analysis.scopes.effects import opens_scopes
-from lint_retry.analysis.scopes.kinds import Hold, of_kind
+from lint_retry.analysis.scopes.kinds import Hold, Scopes, of_kind
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point
@@ -34,8 +34,12 @@ class Nesting(Struct, frozen=True, eq=False):
 
     @property
     def held(self) -> set[Node]:
-        holds = of_kind(Hold, self.reached.scopes)
-        return set(filter(None, (_origin(each.lock) for each in holds)))
+        return _origins(self.reached.scopes)
+
+    def excludes(self, other: "Nesting") -> bool:
+        """A lock that both sides hold lets only one of them in."""
+        own, others = (each.held | _held_by_callers(each.reached.point) for each in (self, other))
+        return not own.isdisjoint(others)
 
 
 class Inversion(Struct, frozen=True, eq=False):
@@ -50,11 +54,10 @@ def inversions(module: Frame, points: list[Point]) -> Iterable[Inversion]:
     for own in nestings:
         for path in _users(own):
             others = nestings if path == module.source.path else _nestings_in(path, module)
-            # A third lock that both sides hold lets only one of them in.
             found += (
                 Inversion(own, each, list(_doubts(own, each)))
                 for each in others
-                if each.order == own.order[::-1] and own.held.isdisjoint(each.held)
+                if each.order == own.order[::-1] and not own.excludes(each)
             )
     found.sort(key=lambda each: (-len(each.doubts), each.own.reached.point.node.start))
     return {frozenset(each.own.order): each for each in found}.values()
@@ -64,6 +67,29 @@ def _origin(lock: Lock) -> Node | None:
     """The line that makes a single lock. Locks from two lines are surely two."""
     is_single = lock.capacity == 1 and not (lock.kind.is_external or lock.is_one_of_many)
     return lock.made_at.node if lock.made_at and is_single else None
+
+
+def _origins(scopes: Scopes) -> set[Node]:
+    return set(filter(None, (_origin(each.lock) for each in of_kind(Hold, scopes))))
+
+
+def _held_by_callers(point: Point) -> set[Node]:
+    """The locks that are held at every call that leads to a point."""
+    frame = point.frame
+    known: dict[Frame, set[Node]] = frame.world.remember("held by callers", dict)
+    if frame not in known:
+        known[frame] = set()  # Ends a cycle.
+        held = [_held_at(each) for each in callers(frame) if not each.is_guess]
+        known[frame] = set.intersection(*held) if held else set()
+    return set() if point.spawned_in else known[frame]
+
+
+def _held_at(caller: Caller) -> set[Node]:
+    runs_here = caller.kind in ("call", "await")
+    points = (each for each in regions(caller.frame).points if runs_here or each.spawned_in)
+    around = (each for each in points if each.node.contains(caller.site.node))
+    call = min(around, key=lambda each: each.node.end - each.node.start, default=None)
+    return _origins(call.scopes) | _held_by_callers(call) if call else set()
 
 
 def _nestings(points: Iterable[Point]) -> Iterator[Nesting]:
