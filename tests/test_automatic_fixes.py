@@ -46,6 +46,37 @@ async def flush(store):
     await store.flush()
     GUARD.release()
 """
+DELAYED = """\
+Sidekiq::Extensions.enable_delay!
+
+class Order
+  def charge_later = delay(retry: 5).charge
+
+  def charge
+    Gateway.charge(self)
+  rescue => e
+    logger.error(e.message)
+  end
+end
+"""
+ENQUEUED = """\
+import logging
+
+from rq import Queue, Retry
+
+import gateway
+
+
+class Order:
+    def charge_later(self):
+        Queue().enqueue(self.charge, retry=Retry(max=5))
+
+    def charge(self):
+        try:
+            gateway.charge(self)
+        except Exception:
+            logging.exception("no charge")
+"""
 FILES = {"tasks.py": TASK, "job.rb": JOB, "holder.py": HOLDER}
 LOGGING = 'log.exception("no charge: %s", error)'
 
@@ -136,6 +167,21 @@ def test_a_mention_in_another_file_decides_even_through_the_cache(
     [finding] = project.json("--strict", name)
     assert (finding["fix"]["applicability"] == "automatic") == is_automatic
     assert project.json(name) in ([finding], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "other", "call"),
+    [
+        ("order.rb", DELAYED, "a.rb", "current_order.charge\n"),
+        ("order.py", ENQUEUED, "a.py", "def pay(request): request.order.charge()\n"),
+    ],
+    ids=["delayed", "enqueued"],
+)
+def test_a_sent_method_may_be_called_where_its_class_is_not_named(
+    project, name, model, other, call
+):
+    assert verdict(project, {name: model}) is None
+    assert "callers" in verdict(project, {other: call})
 
 
 def test_a_warning_has_no_automatic_fix():

@@ -58,12 +58,14 @@ def _aliases(module: Frame) -> dict[str, list[Node]]:
 
 
 def has_callers(job: Job) -> bool:
-    """Whether anything but its queue may run it. A method is reached through its class."""
+    """Whether anything but its queue may run it."""
     function, holder = job.frame.function, job.frame.parent
     assert function and holder
     found = mentions_of(function.name, job.frame)
     if isinstance(holder.node, Class):
-        found = iter(_mentions_in(function.name, holder.module))
+        # Every job has a `perform`, which is reached through its class. A model's method is not.
+        if function.name in map(last_name, job.framework.methods):
+            found = iter(_mentions_in(function.name, holder.module))
         of_class = mentions_of(last_name(holder.node.name), holder)
         if any(_may_run(each, holder.node, job) for each in of_class):
             return True
