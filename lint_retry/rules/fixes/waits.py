@@ -90,8 +90,9 @@ def add_deadline(shield: Shield) -> Fix | None:
 
 
 def add_await(call: Ref) -> Fix | None:
-    frame = call.frame
-    edits = [layout.insert(frame.source, call.node.start, "await ")] * frame.is_async
+    frame, start = call.frame, call.node.start
+    gap = " " * frame.source.text[start - 1].isalpha()  # As in `not(a or b).ready()`.
+    edits = [layout.insert(frame.source, start, f"{gap}await ")] * frame.is_async
     return fix(frame, "await it", edits, check="the caller should wait for it")
 
 
