@@ -705,6 +705,8 @@ class Database(Entry, frozen=True, kw_only=True):
     """Calls, besides a model's constructor, that make a record which is not saved yet."""
     queries: Names = ()
     """Attributes and methods that lead from a model, or a set of its records, to such a set."""
+    negations: Names = ()
+    """Those of `queries` that leave out the records which their arguments describe."""
     finds: Names = ()
     """Methods that give one record of such a set, and functions that are passed the set first."""
     links: Names = ()

@@ -184,7 +184,7 @@ def _key_in(query: Call, database: Database) -> Node | None:
         match step.arguments:
             case [Name() | Attribute() | Call() as key] if called_name(step) == "find":
                 return key
-        for each in step.arguments:
+        for each in () if called_name(step) in database.negations else step.arguments:
             if isinstance(each, Keyword) and each.name in database.keys:
                 return each.value
         step = receiver_of(step)
