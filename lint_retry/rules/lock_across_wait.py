@@ -71,8 +71,8 @@ It is a **warning** to wait for a worker that takes the lock in each turn of its
 has been told to stop: it may be waiting for the lock already.
 
 Opposite orders are a **warning**, if one side runs in a thread that the project starts, and the
-other in a second thread or below an entry point. A lock that both sides hold first, themselves or in
-all their callers, makes them safe. A side that is over before the other's thread starts is still
+other in a second thread or below an entry point. A lock that both sides hold first, themselves or
+in all their callers, makes them safe. A side that is over before the other's thread starts is still
 reported. Cycles of three or more locks are not found.
 
 These are doubts, which only `--strict` reports:
