@@ -43,9 +43,10 @@ A coroutine that is assigned, returned or passed on is not followed. These are d
 `--strict` reports:
 
 - a decorator of the function or its class, unless it is known to leave a coroutine function;
+- a class with a metaclass or an `__init_subclass__` of the project's own;
 - a subclass that overrides it with a plain method, or a declaration with no body;
 - a name that is also assigned to, or is used in a file with `async_to_sync`;
-- a call in a branch that a constant switches off, or whose other branch awaits the same call;
+- a call in a branch that a constant switches off, or whose other branch awaits or runs that call;
 - test code.
 
 ## Fix

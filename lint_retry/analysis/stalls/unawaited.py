@@ -18,6 +18,7 @@ from lint_retry.analysis.values.kinds import (
     Instance,
     OneOf,
     Ref,
+    Type,
     path_of,
     truth,
 )
@@ -26,11 +27,11 @@ from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.outline import ASYNC
 from lint_retry.model.tree import (
     Assign,
-    Await,
     Branch,
     Call,
     Class,
     Function,
+    Keyword,
     Loop,
     Name,
     Node,
@@ -146,7 +147,7 @@ def _is_inert(decorator: Ref) -> bool:
 
 
 def _may_be_replaced(function: Callable) -> bool:
-    """By an assignment to its name, or by a decorator of its class."""
+    """By an assignment to its name, or by what builds its class."""
     name, world, receiver = function.node.name, function.scope.world, function.receiver
     # A function's value is followed through this adapter, as if it were not there.
     adapting = {*world.mentioning("async_to_sync")} & {*world.mentioning(name)}
@@ -162,7 +163,17 @@ def _replaces(name: str, body: Frame) -> bool:
     if not (isinstance(body.node, Class) and body.parent):
         return False
     is_assigned = any(f"self.{name}" in each.bindings.attributes for each in body.descendants())
-    return is_assigned or not all(_is_inert(body.parent.ref(e)) for e in body.node.decorators)
+    return is_assigned or _may_be_rebuilt(body.node, body.parent)
+
+
+def _may_be_rebuilt(owner: Class, scope: Frame) -> bool:
+    """By a decorator, or by the project's own metaclass or hook for subclasses."""
+    metaclasses = (e.value for e in owner.bases if isinstance(e, Keyword) and e.name == "metaclass")
+    return (
+        not all(_is_inert(scope.ref(each)) for each in owner.decorators)
+        or any(isinstance(scope.value(each), Type) for each in metaclasses)
+        or "__init_subclass__" in scope.child(owner).bindings.names
+    )
 
 
 def _branch_doubts(call: Call, frame: Frame) -> Iterator[str]:
@@ -172,8 +183,10 @@ def _branch_doubts(call: Call, frame: Frame) -> Iterator[str]:
         for own, other, needs in ((node.then, node.orelse, True), (node.orelse, node.then, False)):
             if not any(each.contains(call) for each in own):
                 continue
-            if any(isinstance(e, Await) and frame.ref(e.value).text == text for e in walk(other)):
-                yield "another branch awaits it, so this one may be for a plain function"
+            used = {each for each in walk(other) if isinstance(each, Call)}
+            used -= {each for each, _ in unused_calls(other)}
+            if any(frame.ref(each).text == text for each in used):
+                yield "another branch runs it, so this one may be for a plain function"
             flags = (e for e in (conjuncts(node.test) if needs else [node.test]) if type(e) is Name)
             if any(truth(frame.value(each)) is (not needs) for each in flags):
                 yield "a constant switches its branch off"
