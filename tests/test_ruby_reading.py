@@ -101,6 +101,12 @@ def test_unreadable_code_in_a_job_or_a_lock_is_an_error(project, text):
     assert "grammar cannot read" in finding["message"]
 
 
+def test_files_with_the_same_warning_share_a_line(project):
+    project.write({f"{name}.rb": "{ :rule =>  }" for name in "abc"})
+    [line] = (each for each in project.lint().err.splitlines() if "grammar" in each)
+    assert "a.rb and 2 more: " in line
+
+
 def test_unreadable_code_elsewhere_is_a_warning(project):
     project.write({"a.rb": f"{RUBY}\ndef other\n  {UNREADABLE}\n  a\nend\n"})
     assert project.found() == ["a.rb:8 LRT101"]

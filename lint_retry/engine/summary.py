@@ -1,7 +1,7 @@
 """Gathers the results of all files, with paths that start from the working folder."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 
 from msgspec import Struct, field
@@ -39,7 +39,7 @@ class Summary(Struct):
 
 def summarise(results: Results, reviewer: Reviewer, neighbours: Results | None = None) -> Summary:
     """Of `neighbours`, only the findings count that the files of `results` cause."""
-    summary = Summary(files=len(results))
+    summary = Summary(files=len(results), warnings=_warnings(results))
     top_of = cache(lambda root: repository_of(root) or root)
     taken: Counter[bytes] = Counter()
     files = {each.file for each in results}
@@ -74,9 +74,19 @@ def summarise(results: Results, reviewer: Reviewer, neighbours: Results | None =
     return summary
 
 
+def _warnings(results: Results) -> list[str]:
+    """One line for the files that share a warning, as generated files do by the hundred."""
+    paths: dict[str, list[str]] = defaultdict(list)
+    for target in sorted(results, key=lambda each: each.shown):
+        if isinstance(checked := results[target], Checked) and checked.warning:
+            paths[checked.warning].append(target.shown)
+    return [
+        f"{first}{f' and {len(others)} more' if others else ''}: {warning}"
+        for warning, (first, *others) in paths.items()
+    ]
+
+
 def _add_file(summary: Summary, target: Target, checked: Checked) -> None:
-    if checked.warning:
-        summary.warnings.append(f"{target.shown}: {checked.warning}")
     if any(each.code == UNREADABLE for each in checked.findings):
         summary.unanalysed += UNREADABLE not in target.codes
     jobs = sorted(checked.jobs, key=lambda job: job.span)
