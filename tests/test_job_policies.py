@@ -162,7 +162,113 @@ def on_sidekiq(declarations, others=None):
     return active_job(declarations, ":sidekiq", others)
 
 
+def configured(source):
+    return celery(app=f"from celery import Celery\napp = Celery()\n{source}", options_file="")
+
+
+def sent_later(sender, definition="def self.settle = charge!"):
+    return {"order.rb": f"class Order\n{sender}\n{definition}\nend", "Gemfile": "gem 'sidekiq'"}
+
+
+def nightly(entry, **code):
+    schedule = {"config/resque_schedule.yml": f"nightly:\n  every: 1h\n  {entry}\n"}
+    return schedule | {f"{name}.rb": text for name, text in code.items()}
+
+
+UNREAD = {"time_limit": None, "redelivered": None, "attempts": 1}
+BY_DEFAULT = {"time_limit": "none", "redelivered": False}
+WITH_RESQUE = {"Gemfile": "gem 'resque'"}
+SENDER = "class Order\n  def self.settle = ChargeJob.perform_async\nend"
+LATER = """module Later
+  class_methods do
+    def later(name) = Resque.enqueue(base_class, name)
+    def perform(name) = send(name)
+  end
+end
+"""
+CREATOR = """from rq.job import Job
+def first(job): Job.create(func=job, timeout=7)
+def second(job): first(job)
+def third(job): second(job)
+"""
+
 CASES = {
+    "a library's settings": (celery(settings="from house_style.celery import *"), UNREAD),
+    "a library's class of settings": (
+        celery(settings="import house\nclass Live(house.Base):\n    INSTALLED_APPS = []"),
+        UNREAD,
+    ),
+    "settings from a file": (celery(settings="vars().update(load(PATH))"), UNREAD),
+    "one machine's settings": (celery(settings="from .local import *"), BY_DEFAULT),
+    "settings from an unknown object": (configured("app.conf.update(make().config)"), UNREAD),
+    "settings that the environment names": (configured("app.config_from_envvar('C')"), UNREAD),
+    "settings in a module": (configured("app.config_from_object('options_file')"), BY_DEFAULT),
+    "Django's settings": (configured("app.config_from_object('django.conf:settings')"), BY_DEFAULT),
+    "a limit that the environment overrides": (
+        decorated(
+            "import celery, pydantic\nclass Knobs(pydantic.BaseSettings):\n    most: int = 5",
+            "celery.shared_task(time_limit=Knobs().most)",
+        ),
+        {"time_limit": None},
+    ),
+    "a schedule's argument": (
+        sidekiq("", nightly("args:\n    - ChargeJob", order=SENDER)),
+        {"scheduled": None},
+    ),
+    "a sender that a schedule names": (
+        sidekiq("", nightly("class: Order\n  args: settle", order=SENDER)),
+        {"scheduled": None},
+    ),
+    "no sender, beside a schedule": (sidekiq("", nightly("class: Other")), {"scheduled": None}),
+    "a traced sender, beside a schedule": (
+        sidekiq("", nightly("class: Other", order=SENDER)),
+        {"scheduled": False},
+    ),
+    "a queue's mixin in an Active Job": (
+        on_sidekiq("include Paced", {"paced.rb": "module Paced\n  include Sidekiq::Job\nend"}),
+        {"framework": "Active Job"},
+    ),
+    "a delay's options in a hash": (
+        sent_later("def pay = Order.delay_for(5, { retry: 0 }).settle"),
+        {"attempts": 1, "manual_retry": False},
+    ),
+    "a delayed method that sends itself": (
+        sent_later("", "def self.settle = paid? || delay_for(5).settle"),
+        {"manual_retry": None},
+    ),
+    "a delayed method of a concern's includer": (
+        sent_later("include Paying")
+        | {"paying.rb": "module Paying\n  def settle = self.class.delay_for(5).settle\nend"},
+        {"filename": "order.rb"},
+    ),
+    "a delayed class method of a concern": (
+        {
+            "order.rb": "class Order < ActiveRecord::Base\nend\nOrder.delay_for(5).settle",
+            "paying.rb": "module Paying\nmodule ClassMethods\ndef settle = charge!\nend\nend",
+            "Gemfile": "gem 'sidekiq'",
+        },
+        {"filename": "paying.rb"},
+    ),
+    "a class that enqueues itself": (
+        sent_later("def self.pay = Resque.enqueue(self)", "def self.perform = work") | WITH_RESQUE,
+        {"framework": "Resque"},
+    ),
+    "a class that its concern enqueues": (
+        {"order.rb": "class Order\n  include Later\nend", "later.rb": LATER} | WITH_RESQUE,
+        {"name": "Order", "framework": "Resque"},
+    ),
+    "a class that only a schedule names": (
+        sent_later("", "def self.perform = work") | nightly("class: Order") | WITH_RESQUE,
+        {"framework": "Resque", "scheduled": True},
+    ),
+    "three helpers before Job.create": (
+        registered("from queues import third\nthird(charge)") | {"queues.py": CREATOR},
+        {"framework": "RQ", "time_limit": 7},
+    ),
+    "backoff on a result": (
+        decorated("import backoff", "backoff.on_predicate(backoff.expo, max_tries=4)"),
+        {"attempts": 1},
+    ),
     "a timeout in a callback": (on_sidekiq(AROUND.format("", 40)), {"time_limit": 40}),
     "a timeout in a base's callback": (
         inheriting(AROUND.format("", "patience") + "\ndef patience = 15"),
@@ -633,7 +739,8 @@ CASES = {
         {"scheduled": True},
     ),
     "celery beat, for another module": (
-        celery(conf="beat_schedule = {'x': {'task': 'bank.tasks.charge', 'schedule': 60}}"),
+        celery(conf="beat_schedule = {'x': {'task': 'bank.tasks.charge', 'schedule': 60}}")
+        | sent("charge.delay()"),
         {"scheduled": False},
     ),
     "apscheduler": (
@@ -850,9 +957,8 @@ CASES = {
         {"scheduled": True},
     ),
     "a schedule in a comment": (
-        sidekiq(
-            "", {"config/schedule.yml": "charge:\n  cron: '0 * * * *'\n  # class: ChargeJob\n"}
-        ),
+        sidekiq("", {"config/schedule.yml": "charge:\n  cron: '0 * * * *'\n  # class: ChargeJob\n"})
+        | {"order.rb": SENDER},
         {"scheduled": False},
     ),
     "a class that schedules itself": (
@@ -984,6 +1090,15 @@ def test_a_callbacks_timeout_bounds_the_jobs_waits(project, callback, count):
     files = on_sidekiq(callback)
     project.write({n: t.replace("Billing.charge!", "HTTP.get(@url)") for n, t in files.items()})
     assert len(project.json("--select", "LRT205")) == count
+
+
+def test_settings_that_cannot_be_read_may_bound_a_wait(project):
+    task = CELERY.format("").replace("...", "requests.get(URL)")
+    project.write({"tasks.py": f"import requests\n{task}"})
+    assert len(project.json("--select", "LRT205")) == 1
+    project.write({"settings.py": "from house_style.celery import *"})
+    assert project.json("--select", "LRT205") == []
+    assert len(project.json("--select", "LRT205", "--strict")) == 1
 
 
 def test_a_function_that_only_tests_send_is_no_job(project):

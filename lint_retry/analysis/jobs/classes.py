@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.options import class_options
+from lint_retry.analysis.jobs.registrations import registrations_in
 from lint_retry.analysis.jobs.resolution import resolved
+from lint_retry.analysis.jobs.schedules import schedule_of
 from lint_retry.analysis.jobs.sendings import Sending, sendings
 from lint_retry.analysis.jobs.uses import uses_of
 from lint_retry.analysis.values import attributes, calls
@@ -42,11 +44,11 @@ _DYNAMIC_CALLS = ("send", "public_send", "__send__")
 
 def class_framework(owner: Type, frame: Frame) -> Framework | None:
     chain = attributes.ancestors(owner)
-    for ancestor in chain:
-        if isinstance(ancestor, External) and (
-            found := frame.catalog.job_classes.get(ancestor.path)
-        ):
-            return found
+    paths = (each.path for each in chain if isinstance(each, External))
+    known = list(filter(None, map(frame.catalog.job_classes.get, paths)))
+    if known:
+        # A queue's mixin in an Active Job lends it options, and makes it no other kind of job.
+        return next((each for each in known if each.has_adapter), known[0])
     names = [last_name(each.path if isinstance(each, External) else each.name) for each in chain]
     for framework in frame.catalog.frameworks:
         if framework.class_names and any(matches(name, framework.class_names) for name in names):
@@ -68,6 +70,7 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     makers = [each for each in elsewhere if not each.only_configures]
     if makers and (framework is None or framework.class_names):
         framework, sites = makers[0].framework, makers[:1]
+    framework = framework or _sent_by_name(owner, home)
     if framework is None:
         return
     entries = [
@@ -94,6 +97,21 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
             yield Job(
                 body.qualified_name, declaration, policy, frame, method.node.body, home, wrappers
             )
+
+
+def _sent_by_name(owner: Type, home: Ref) -> Framework | None:
+    """A queue that takes any class, where a mixin of this one sends it or a schedule names it."""
+    frame = home.frame
+    for framework in frame.catalog.frameworks if frame.is_ruby else ():
+        is_used = framework.modules and frame.world.files_where("imports", *framework.modules)
+        if framework.classes or not (is_used and any(_entries(framework, owner, home))):
+            continue
+        mixins = (each for each in attributes.project_bodies(owner) if each not in owner.bodies)
+        targets = (target for each in mixins for target, _ in registrations_in(each, framework))
+        is_sent = any(not spelling(each.expression).lstrip(":")[:1].isupper() for each in targets)
+        if is_sent or schedule_of(Declaration(framework, home, {}), home, list):
+            return framework
+    return None
 
 
 def _records_sent(method: Callable, framework: Framework, home: Ref) -> dict[str, Value]:
@@ -139,7 +157,7 @@ def _entries(framework: Framework, owner: Type, home: Ref) -> Iterator[Callable]
         is_static = name.startswith("self.")
         receiver = owner if is_static else attributes.any_instance(owner)
         found = attributes.attribute(receiver, last_name(name), home.frame)
-        if isinstance(found, Callable) and found.node.is_static == is_static:
+        if isinstance(found, Callable) and attributes.is_class_method(found) == is_static:
             yield found
             names += [each for each in _steps(found, framework) if each not in names]
 

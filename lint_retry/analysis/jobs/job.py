@@ -9,6 +9,7 @@ from msgspec import Struct
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.limits import Limit, limit_of
 from lint_retry.analysis.jobs.schedules import schedule_of
+from lint_retry.analysis.jobs.unread_settings import unread_settings
 from lint_retry.analysis.jobs.uses import JobUse, uses_of
 from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.frames import Frame
@@ -58,6 +59,7 @@ class Policy(Struct):
     """The adapter retries an error that such a handler raises, or that none takes."""
     sees_through_wrapping: bool = False
     """It may retry an error that a handler has converted, by its cause or by a predicate."""
+    retries_only_results: bool = False
     attempts: float | None = 1
     """Runs in all, when a retried error escapes. Infinite for no end, and None if not known."""
     attempts_at: Ref | None = None
@@ -160,7 +162,17 @@ class Job(Struct, eq=False, dict=True):
         is_known = queue.is_certain and not (
             queue.is_unsent or framework.class_names or framework.has_adapter
         )
-        return self.limit is None and is_known
+        return self.limit is None and is_known and not self.unread_limit
+
+    @property
+    def unread_limit(self) -> Ref | None:
+        """Where the application may set a time limit that cannot be read."""
+        entry = self.queue.framework.time_limit
+        return self.unread((*entry.options, *entry.hard_options)) if entry else None
+
+    def unread(self, options: tuple[str, ...]) -> Ref | None:
+        """Where the application may set one of these options, in a way that cannot be read."""
+        return unread_settings(self.queue.framework, options, self.home.frame)
 
     @cached_property
     def interrupts(self) -> tuple[str, ...]:

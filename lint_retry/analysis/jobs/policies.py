@@ -70,7 +70,8 @@ def _retried(declaration: Declaration) -> Policy:
     framework = declaration.framework
     predicate = declaration.first_option(framework.predicates)
     if predicate and is_given(predicate) and not isinstance(predicate.value, Items):
-        return Policy(Mode.OPAQUE, predicate)
+        is_for_errors = framework.retried or framework.switches
+        return Policy(Mode.OPAQUE, predicate, retries_only_results=not is_for_errors)
     _, limit = _allowed(declaration)
     switch = next(filter(is_given, map(declaration.option, framework.switches)), None)
     if limit and number(limit.value) in framework.off_values and not _window(declaration):
@@ -123,8 +124,9 @@ def counted(policy: Policy, declaration: Declaration) -> Policy:
         if policy.allowed == 1 and is_at_least(library, since, window.frame) is None:
             policy.doubts += (f"the version of {framework.name} is not known",)
         policy.allowed, limit = None, window
-    policy.attempts = 1 if policy.mode in (Mode.OFF, Mode.EXPLICIT) else policy.allowed
-    policy.attempts_at = None if policy.mode is Mode.EXPLICIT else limit
+    is_once = policy.mode in (Mode.OFF, Mode.EXPLICIT) or policy.retries_only_results
+    policy.attempts = 1 if is_once else policy.allowed
+    policy.attempts_at = None if is_once and policy.mode is not Mode.OFF else limit
     asking = [limit] if policy.allowed != 1 else []
     if policy.is_retried and not framework.needs_acknowledgement:
         asking += filter(is_given, declaration.given((*framework.only, *framework.switches)))

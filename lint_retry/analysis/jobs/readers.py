@@ -83,7 +83,8 @@ def _by_strategy(option: Ref) -> Policy:
         name for name in classes if name.startswith("retry_if_exception_") and "type" in name
     ]
     if not by_type or not all(name.startswith("retry_if_exception") for name in classes):
-        return Policy(Mode.OPAQUE, option)
+        on_results = all(name.endswith("_result") for name in classes)
+        return Policy(Mode.OPAQUE, option, retries_only_results=on_results)
     listed = [ref for name in by_type for ref in classes[name]]
     policy = listing(listed, option) if listed else Policy(Mode.ALL, option)
     policy.sees_through_wrapping = list(classes) != ["retry_if_exception_type"]

@@ -11,7 +11,7 @@ from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.registrations import Registered, parameter_named, registrations_in
 from lint_retry.analysis.mentions import full_names
 from lint_retry.analysis.values import calls, names
-from lint_retry.analysis.values.attributes import attribute, self_of
+from lint_retry.analysis.values.attributes import attribute, is_class_method, self_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     Callable,
@@ -28,13 +28,12 @@ from lint_retry.analysis.values.python_imports import imported
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Framework
-from lint_retry.catalog.vocabulary import last_names, registration_marks, vocabulary
+from lint_retry.catalog.vocabulary import registration_marks, vocabulary
 from lint_retry.model.outline import term, terms_of
 from lint_retry.model.source import Language
 from lint_retry.model.tree import Attribute, Call, Class, Constant, Import, spelling
 
 _FEW_FILES = 20
-_DEEPEST_RELAY = 2
 
 
 def registrars_of(world: World, language: Language) -> list[str]:
@@ -44,6 +43,7 @@ def registrars_of(world: World, language: Language) -> list[str]:
     prefix = term("defines", "")
     defined = {each.removeprefix(prefix) for each in outline if each.startswith(prefix)}
     paths = {p for name in defined if by_call for p in world.mentioning(name) if p in by_call}
+    paths |= by_call & {world.path}  # A class may send itself, as `self`.
     if len(paths) > _FEW_FILES and language is Language.PYTHON:
         # Every DAG has an `extract`. Another file's is reached through its module or a package.
         paths &= {world.path, *world.mentioning(*world.path.removesuffix(".py").split("/"))}
@@ -68,7 +68,7 @@ def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
         for target, declaration in _registrations(world, path):
             name = str(target.value.value) if isinstance(target.value, Known) else None
             if name is None:
-                found = _meanings(target.value) or [_only_method(target, declaration, module)]
+                found = _resolved(target) or [_only_method(target, declaration, module)]
                 yield from ((each, declaration) for each in found)
             elif module.is_ruby:
                 yield attribute(self_of(target.frame), name, target.frame), declaration
@@ -101,18 +101,38 @@ def _meanings(value: Value | None) -> list[Value | None]:
     return [] if value is None or (isinstance(value, External) and value.steps) else [value]
 
 
+def _resolved(target: Ref) -> list[Value | None]:
+    """In Ruby, what a class does not define may come from a concern, or from an includer."""
+    found = _meanings(target.value)
+    if not target.frame.is_ruby:
+        return found
+    return [e for e in found if not isinstance(e, External) and _may_take(target, e)]
+
+
+def _may_take(target: Ref, method: Value | None) -> bool:
+    """`self.class.delay.ship` sends no method of instances."""
+    is_on_class = spelling(target.expression).rpartition(".")[0].endswith(".class")
+    return not (is_on_class and isinstance(method, Callable)) or is_class_method(method)
+
+
 def _only_method(target: Ref, declaration: Declaration, module: Frame) -> Callable | None:
-    """What a sure registration means by a method of an unknown object, if only one has its name."""
-    node = target.expression
+    """What a sure registration means by a method of an unknown object, if only one can be meant."""
+    node, world = target.expression, module.world
     if not isinstance(node, Attribute) or declaration.path.startswith("?"):
         return None
-    paths = [e for e in module.world.files_where("defines", node.name) if not is_test_file(e)]
-    found = [
+    paths = [e for e in world.files_where("defines", node.name) if not is_test_file(e)]
+    modules = filter(None, map(world.module, paths)) if module.source.path in paths else ()
+    methods = (
         Callable(each.function, each.parent)
-        for each in (module.descendants() if paths == [module.source.path] else ())
+        for other in modules
+        for each in other.descendants()
         if each.function and each.function.name == node.name
         if each.parent and isinstance(each.parent.node, Class)
-    ]
+    )
+    found = [each for each in methods if _may_take(target, each)]
+    # A concern's instances send the class methods that are written beside them.
+    if spelling(node.owner) == "self.class":
+        found = [each for each in found if each.scope.source is target.frame.source] or found
     return found[0] if len(found) == 1 else None
 
 
@@ -164,20 +184,19 @@ def _relays(world: World, framework: Framework) -> set[str]:
 
     def find(own: World) -> set[str]:
         users = set(own.files_where("imports", *framework.modules))
-        words = last_names(p for e in framework.registrations if not e.marker for p in e.calls)
-        paths = (each for each in own.mentioning(*words) if each in users)
-        modules = [own.module(each) for each in paths if not is_test_file(each)]
+        paths = users.intersection(own.mentioning(*registration_marks(framework)))
         found: set[str] = set()
-        for _ in range(_DEEPEST_RELAY):
-            found |= {
+        while True:
+            modules = (own.module(each) for each in sorted(paths) if not is_test_file(each))
+            more = {
                 target.frame.function.name
                 for module in filter(None, modules)
                 for target, _ in registrations_in(module, framework, found)
                 if target.frame.function and parameter_named(target)
             }
-            if not found:
-                break
-        return found
+            if more <= found:
+                return found
+            found |= more
 
     return world.shared(("relays", framework.name, framework.modules), "", find)
 
@@ -189,6 +208,7 @@ def _names(world: World) -> set[str]:
         each
         for each in targets
         if isinstance(each.expression, Call)
+        or spelling(each.expression) == "self"
         or (each.frame.function and spelling(each.expression) in each.frame.bindings.names)
     )
     values = (e.type if isinstance(e, Instance) else e for t in unspelt for e in _meanings(t.value))

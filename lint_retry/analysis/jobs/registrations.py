@@ -133,6 +133,10 @@ def _through_proxy(
         owner = receiver_of(proxy) or Name(proxy.start, proxy.start, "self")
         method = frame.ref(Attribute(call.start, call.callee.end, owner, _sent_name(call, frame)))
         passed = calls.arguments(proxy, frame)
+        # The options may also be written as a hash, after the time.
+        for table in passed.positional[called_name(proxy).endswith(("_for", "_until")) :]:
+            passed.keywords |= named_parts(table.value)
+            passed.is_open |= not isinstance(table.value, Table) or table.value.is_open
         yield (
             method,
             _declared(frame.ref(call), passed, f"{framework.name}{path[1:]}", entry, framework),

@@ -1,5 +1,6 @@
 """Whether a schedule runs a job again and again."""
 
+import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from posixpath import basename, join
@@ -8,16 +9,18 @@ from lint_retry.analysis.index.modules import folders_above
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.documents import files_in, is_for_other_environment, yaml_module
 from lint_retry.analysis.jobs.uses import JobUse, body_of, is_named_in, names_of
-from lint_retry.analysis.mentions import around, mentions_in
+from lint_retry.analysis.mentions import around, files_mentioning, mentions, mentions_in
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Known, Ref, named_parts, path_of, truth
 from lint_retry.catalog.patterns import last_name, matches
-from lint_retry.catalog.schema import Parameter, Schedule
+from lint_retry.catalog.schema import Framework, Parameter, Schedule
+from lint_retry.catalog.vocabulary import last_names
 from lint_retry.model.tree import (
     Assign,
     Call,
+    Class,
     Constant,
     Keyword,
     Operation,
@@ -36,19 +39,43 @@ def schedule_of(
     body = body_of(home)
     if body is None or job.framework.is_in_process:
         return None
-    # A library's schedules are for its own jobs, unless it has none and is only a scheduler.
-    libraries = (
-        each
-        for each in body.catalog.libraries
-        if job.framework in each.frameworks or not each.frameworks
-    )
-    entries = (each for library in libraries for each in library.schedules)
     found = (
         _scheduled_by(each, job, home, body, uses)
-        for each in entries
+        for each in _entries_for((job.framework,), body)
         if each.repeats_work == repeats_work
     )
     return next(filter(None, found), None)
+
+
+def _entries_for(frameworks: tuple[Framework, ...], frame: Frame) -> Iterator[Schedule]:
+    """A library's schedules are for its own jobs, unless it has none and is only a scheduler."""
+    for each in frame.catalog.libraries:
+        if not each.frameworks or any(one in frameworks for one in each.frameworks):
+            yield from each.schedules
+
+
+def any_schedule(framework: Framework, frame: Frame) -> Ref | None:
+    """An entry of a schedule of the project, whatever it runs."""
+
+    def find() -> Iterator[Ref]:
+        frameworks = frame.catalog.frameworks
+        used = (each for each in frameworks if frame.world.files_where("imports", *each.modules))
+        for entry in _entries_for((framework, *used), frame):
+            yield from (each.ref(each.node.body[0]) for each in _documents(entry, frame))
+            named = (*last_names(entry.declared_by), *entry.lists)
+            for word in (*entry.calls, *entry.keys, *entry.options, *sorted(named)):
+                for name, *outer in mentions(word, files_mentioning(frame, word), frame):
+                    holders = outer[:1]
+                    if word in named or any(_is_entry(each, entry) for each in holders):
+                        yield name
+
+    return frame.world.remember(("any schedule", framework.name), lambda: next(find(), None))
+
+
+def _is_entry(ref: Ref, entry: Schedule) -> bool:
+    parts = _parts(ref)
+    is_timed = _has_time(parts, entry) or not parts.keys().isdisjoint(entry.options)
+    return is_timed or _is_repeating_call(ref, entry)
 
 
 def scheduler_call_around(ref: Ref) -> Ref | None:
@@ -59,23 +86,42 @@ def scheduler_call_around(ref: Ref) -> Ref | None:
     return next((e for e in outer if any(_is_repeating_call(e, one) for one in entries)), None)
 
 
-def script_entry_for(ref: Ref) -> Ref | None:
-    """Where a schedule's script names, in a string, the Rake task or method that holds code."""
+def entry_naming(ref: Ref) -> Ref | None:
+    """Where a schedule's file has the name of the class, method or Rake task that holds code."""
     frame, owner = ref.frame, ""
     if frame.function and frame.parent:
         words = [frame.function.name]
         # A name that several classes have needs its class beside it.
         if frame.world.files_where("defines", *words)[1:]:
             owner = last_name(frame.parent.qualified_name)
+    elif isinstance(ref.node, Class):
+        words = [last_name(ref.node.name)]
     else:
         outer = (each.node for each in around(ref.node.start, frame.module))
         tasks = (each for each in outer if isinstance(each, Call) and called_name(each) == "task")
         firsts = (first for each in tasks for first in each.arguments[:1])
         words = [e.name if isinstance(e, Keyword) else str(getattr(e, "value", e)) for e in firsts]
     entries = (entry for each in frame.catalog.libraries for entry in each.schedules)
-    scripts = (script for each in entries for script in _scripts(each, frame))
-    found = (e[0] for script in scripts for word in words for e in mentions_in(word, script))
-    return next((e for e in found if isinstance(e.node, Constant) and owner in e.text), None)
+    for document in (each for entry in entries for each in _documents(entry, frame)):
+        text = document.source.text
+        for word in words if owner in text else ():
+            if found := re.search(rf"^[^#\n]*?(?<!\w)({re.escape(word)})(?!\w)", text, re.M):
+                return document.ref(Constant(*found.span(1), word))
+    return None
+
+
+def _documents(entry: Schedule, frame: Frame) -> list[Frame]:
+    """A scheduler's scripts, and its YAML files that give a time."""
+
+    def find() -> list[Frame]:
+        above = folders_above(frame.source.path) if entry.files else ()
+        patterns = [f"config/{each}" for each in entry.files]
+        paths = (p for e in above for p in files_in(join(e, "config"), patterns, frame.world, 1))
+        modules = filter(None, (yaml_module(each, frame) for each in paths))
+        timed = (e for e in modules if any(key in e.source.text for key in entry.keys))
+        return [*timed, *_scripts(entry, frame)]
+
+    return frame.world.remember(("schedules", entry.files, entry.scripts, frame.source.path), find)
 
 
 def _scripts(entry: Schedule, frame: Frame) -> Iterator[Frame]:
@@ -121,10 +167,7 @@ def _uses_of_itself(job: Declaration) -> Iterator[JobUse]:
 def _uses_in_files(home: Ref, entry: Schedule, body: Frame) -> Iterator[JobUse]:
     """The index has neither YAML, nor the code that a schedule keeps in a string."""
     names = names_of(home, None)
-    folders = (join(each, "config") for each in folders_above(body.source.path) if entry.files)
-    patterns = [f"config/{each}" for each in entry.files]
-    paths = (path for each in folders for path in files_in(each, patterns, body.world, 1))
-    for module in filter(None, (*(yaml_module(e, body) for e in paths), *_scripts(entry, body))):
+    for module in _documents(entry, body):
         for mention in mentions_in(last_name(body.qualified_name), module):
             node = mention[0].node
             if isinstance(node, Constant) and is_named_in(str(node.value), names, body):

@@ -10,9 +10,17 @@ from lint_retry.analysis.mentions import Mention, mentions_in, parent_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import Ref, Table, named_parts
 from lint_retry.catalog.schema import Framework
-from lint_retry.model.tree import Assign, Attribute, Call, Keyword, Name, Operation, called_name
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Call,
+    Keyword,
+    Name,
+    Node,
+    Operation,
+    called_name,
+)
 
-_MOST_HANDS = 3
 _OPTION_TABLE = "options"
 
 
@@ -36,13 +44,16 @@ class Sending(Struct, frozen=True):
         return found
 
 
-def sendings(use: JobUse, framework: Framework, hands: int = _MOST_HANDS) -> Iterator[Sending]:
+def sendings(use: JobUse, framework: Framework, seen: set[Node] | None = None) -> Iterator[Sending]:
     """One for each way that goes on from a use."""
     steps, (end, *outer) = _calls(use), use.around[len(use.chain) :]
     is_sent = any(name in (*framework.enqueue_methods, *framework.sent_by) for name, _ in steps)
-    onward = [] if is_sent or not (hands and outer) else list(_next_mentions(end, outer))
+    seen = seen or {end.node}
+    following = () if is_sent or not outer else _next_mentions(end, outer)
+    onward = [each for each in following if each[0].node not in seen]
+    seen.update(each[0].node for each in onward)
     for mention in onward:
-        for rest in sendings(JobUse(mention), framework, hands - 1):
+        for rest in sendings(JobUse(mention), framework, seen):
             yield Sending((*steps, *rest.calls))
     if not onward:
         yield Sending((*steps, *([] if steps else _named_in(outer))))

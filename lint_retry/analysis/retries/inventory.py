@@ -57,7 +57,9 @@ def facts_of(job: Job) -> dict[str, Fact]:
 def _attempts(job: Job) -> Fact:
     if job.skipped_as:
         return Fact(1, job.home)
-    policy = job.policy
+    policy, framework = job.policy, job.queue.framework
+    if not policy.attempts_at and (site := job.unread((*framework.limits, *framework.switches))):
+        return Fact(None, site)
     return rescued_attempts(job) or Fact(
         None if policy.doubts else policy.attempts, policy.attempts_at
     )
@@ -87,7 +89,7 @@ def _time_limit(job: Job) -> Fact:
     # A timeout on a part of the work does not outweigh a limit on all of it.
     if (own := _timeout_in_body(job)) and (own.value is not None or not limits):
         limits.append(own)
-    unlimited = Fact(inf if job.is_surely_unlimited else None)
+    unlimited = Fact(inf) if job.is_surely_unlimited else Fact(None, job.unread_limit)
     return min(limits, key=lambda each: each.value or 0, default=unlimited)
 
 
@@ -96,7 +98,8 @@ def _limit_of_queue(job: Job) -> Fact | None:
     found = []
     for way in as_sent(job):
         if limit := limit_of(way):
-            is_known = not limit.doubts and (limit.site or (way.is_certain and not way.is_unsent))
+            is_default = way.is_certain and not (way.is_unsent or job.unread_limit)
+            is_known = not limit.doubts and (limit.site or is_default)
             found.append(Fact(limit.first_seconds if is_known else None, limit.site))
         else:
             found.append(Fact(inf))
@@ -124,13 +127,18 @@ def _timeout_in_body(job: Job) -> Fact | None:
 def _timeout_in_helper(job: Job) -> Fact | None:
     """In the job's class, or a helper in its file. It may hold all of the work."""
     owner = job.declaration.owner
-    starts, source = places_in(job.body, job.frame), job.frame.source
-    places = reach(starts, lambda _, edge: edge.runs_here and edge.callee.source is source)
     bodies = project_bodies(owner) if owner else ()
     methods = (each for body in bodies for each in body.descendants() if each.function)
-    frames = dict.fromkeys((*(each.frame for each in places), *methods))
+    frames = dict.fromkeys((*_frames_in_file(job), *methods))
     points = (point for each in frames if opens_scopes(each) for point in regions(each).points)
     return next((Fact(None, e.site) for p in points for e in of_kind(Timeout, p.scopes)), None)
+
+
+def _frames_in_file(job: Job) -> list[Frame]:
+    """The job's function, and the helpers that it runs in its file."""
+    starts, source = places_in(job.body, job.frame), job.frame.source
+    places = reach(starts, lambda _, edge: edge.runs_here and edge.callee.source is source)
+    return list(dict.fromkeys(each.frame for each in places))
 
 
 def _scheduled(job: Job) -> Fact:
@@ -150,6 +158,8 @@ def _redelivered(job: Job) -> Fact:
     if option := queue.first_option(framework.redelivered_by):
         is_known = isinstance(option.value, Known) or isinstance(option.node, Call)
         return Fact(is_given(option) if is_known else None, option)
+    if site := job.unread(framework.redelivered_by):
+        return Fact(None, site)
     if framework.redelivered != "if-retried":
         is_known = queue.is_certain or not framework.redelivered_by
         return Fact(framework.redelivered if is_known else None, adapter)
@@ -180,6 +190,9 @@ def _manual_retry(job: Job) -> Fact:
 
 def _sends_of_itself(job: Job) -> Iterator[Ref]:
     """Outside a handler, that may be another try or the next piece of work."""
+    if sites := [each.site for each in job.declaration.ways if each.path and not each.app]:
+        own = {each.node for each in _frames_in_file(job)}
+        yield from (each for each in sites if each.frame.node in own)
     frames = filter(None, (body_of(job.home), job.frame))
     for ref in (
         each for frame in frames for each in frame.nodes_near(job.framework.enqueue_methods)

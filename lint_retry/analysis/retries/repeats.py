@@ -6,7 +6,7 @@ from itertools import chain
 from lint_retry.analysis.graph.callers import callers
 from lint_retry.analysis.jobs.discovery import scheduled_job_around
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.jobs.schedules import scheduler_call_around, script_entry_for
+from lint_retry.analysis.jobs.schedules import any_schedule, entry_naming, scheduler_call_around
 from lint_retry.analysis.jobs.uses import uses_of
 from lint_retry.analysis.mentions import files_mentioning
 from lint_retry.analysis.values.frames import Frame
@@ -53,36 +53,38 @@ def _unknown_takers(job: Job) -> Iterator[Ref]:
 
 
 def _schedules_of_senders(job: Job) -> Iterator[Ref]:
-    """The schedules that run code which names the job, and so may send it each time."""
-    places = [use.around[0] for use in job.uses if use.is_sure]
+    """The schedules that run code which names the job, or any if that code cannot be traced."""
+    if (some := any_schedule(job.framework, job.home.frame)) is None:
+        return
+    places = [use.around[0] for use in job.uses]
     places += (each.site for each in job.declaration.ways if each.path and not each.app)
+    yield from filter(None, [entry_naming(job.home) if places else some])
     seen = set()
     for place in places:
-        if entry := (
-            scheduler_call_around(place) or script_entry_for(place) or scheduled_job_around(place)
-        ):
-            yield entry
-        if place.frame.node in seen:
-            continue
-        seen.add(place.frame.node)
-        found = list(callers(place.frame))
-        if all(each.is_guess for each in found):
-            places += _starts_of_object(place.frame)
-        for caller in found:
-            if not caller.is_guess:
-                places += [caller.site] if caller.kind != "enqueue" else ()
-            elif caller.kind == "callback" and (call := scheduler_call_around(caller.site)):
-                yield call
+        entry = scheduler_call_around(place) or entry_naming(place) or scheduled_job_around(place)
+        yield from filter(None, [entry])
+        if place.frame.node not in seen:
+            seen.add(place.frame.node)
+            above = _places_above(place.frame)
+            yield from [some] if above is None else ()
+            places += above or ()
 
 
-def _starts_of_object(method: Frame) -> Iterator[Ref]:
-    """Where a class is built or run, for a method of its that only a base or a mixin calls."""
-    body = method.parent
-    if method.function and body and body.parent and isinstance(body.node, Class):
-        # A class that is used all over, as a model is, is built for other ends than this method.
-        if len(files_mentioning(body, last_name(body.node.name))) > _FEW_FILES:
-            return
-        starts = ("", "new", "call", method.function.name)
-        for use in uses_of(body.parent.ref(body.node)):
-            if use.is_sure and use.is_called and "".join(use.methods[:1]) in starts:
-                yield use.around[0]
+def _places_above(frame: Frame) -> list[Ref] | None:
+    """The code that may run a function or a class's hooks. None if that could be anywhere."""
+    found = list(callers(frame))
+    sure = [each.site for each in found if not each.is_guess]
+    function = frame.function
+    body = frame.parent if function else frame
+    if not (body and body.parent and isinstance(body.node, Class)):
+        return [each.site for each in found]
+    if sure and len(sure) == len(found):
+        return sure
+    # A base, a mixin or a callback calls the method, or someone who was handed an instance.
+    if len(files_mentioning(body, last_name(body.node.name))) > _FEW_FILES:
+        return None
+    home = body.parent.ref(body.node)
+    uses = [each.around[0] for each in uses_of(home) if each.is_sure]
+    is_only_one = function and not frame.world.files_where("defines", function.name)[1:]
+    guesses = (each.site for each in found if is_only_one or each.kind == "callback")
+    return [*sure, *uses, *guesses, *([home] if entry_naming(home) else ())]

@@ -47,7 +47,7 @@ def may_have_limit(job: Job) -> bool:
     framework = job.queue.framework
     if job.is_surely_unlimited:
         return False
-    if framework.time_limit is None or framework.is_set_by_sender:
+    if framework.time_limit is None or framework.is_set_by_sender or job.unread_limit:
         return True
     options = (*framework.time_limit.options, *framework.time_limit.hard_options)
     settings = (name for each in options for name in framework.settings.get(each, ()))

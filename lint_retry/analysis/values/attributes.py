@@ -145,6 +145,14 @@ def is_public(method: Function, body: "Frame") -> bool:
     return not method.is_static and visibilities[-1:] in ([], ["public"])
 
 
+def is_class_method(method: Callable) -> bool:
+    """Whether a Ruby method is a class's own, or one that a concern lends to classes."""
+    node, body = method.node, method.scope
+    blocks = (each for each in class_calls(body) if called_name(each) == "class_methods")
+    is_lent = body.qualified_name.endswith("ClassMethods") or any(e.contains(node) for e in blocks)
+    return node.is_static or is_lent
+
+
 def parents(owner: Type) -> Iterator[Ref]:
     """Where a class names its mixins and bases, in the order in which they are searched."""
     for body in owner.bodies:
@@ -243,9 +251,15 @@ def _declared(owner: Instance | Type, body: "Frame", name: str) -> Value | None:
         return calls.call_factory(factory)
     if isinstance(value, External) and isinstance(owner, Instance):
         return models.linked_by(value, owner.type) or value
-    # A field's default is no constant: the constructor may be given another.
-    is_field = body.has_decorator("dataclass", "define") and isinstance(value, Known)
-    return None if is_field else value
+    # A field's default is no constant: the constructor or the environment may give another.
+    return None if isinstance(value, Known) and _has_fields(body) else value
+
+
+def _has_fields(body: "Frame") -> bool:
+    libraries = (each for each in ancestors(type_of(body)) if isinstance(each, External))
+    return body.has_decorator("dataclass", "define") or any(
+        each.name == "BaseSettings" for each in libraries
+    )
 
 
 def _assignments(body: "Frame") -> dict[str, list[Ref]]:
