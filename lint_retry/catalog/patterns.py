@@ -27,6 +27,10 @@ def last_name(path: str) -> str:
     return re.split(r"\.|::", path.replace("()", ""))[-1]
 
 
+def library_of(path: str) -> str:
+    return path.partition(".")[0].partition("::")[0]
+
+
 def _head(path: str) -> str:
     match = _HEAD.match(path)
     return match[0] if match else ""

@@ -71,12 +71,7 @@ from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.excuses import doubts_about
 from lint_retry.analysis.retries.stakes import guards_library_of
-from lint_retry.analysis.retries.swallows import (
-    can_swallow,
-    is_of_a_library,
-    is_transient,
-    lost_retry,
-)
+from lint_retry.analysis.retries.swallows import can_swallow, is_transient, lost_retry
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values.errors import ordinary_error
 from lint_retry.model.finding import Finding
@@ -120,7 +115,7 @@ def _takes_errors(catch: Catch) -> bool:
     return any(
         ordinary.catches(each) and not any(map(signals.get, each.lineage))
         for each in catch.classes
-        if catch.place.caller is None or (is_of_a_library(each) and guards_library_of(each, catch))
+        if catch.place.caller is None or (each.is_of_a_library and guards_library_of(each, catch))
     )
 
 

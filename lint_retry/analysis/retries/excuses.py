@@ -17,7 +17,6 @@ from lint_retry.analysis.retries.stakes import (
 )
 from lint_retry.analysis.retries.swallows import (
     is_asked,
-    is_of_a_library,
     is_result_used,
     is_transient,
     isolates_item,
@@ -121,7 +120,7 @@ def _may_be_raised(error: ErrorClass, catch: Catch) -> bool:
         return False  # The list is there for that other place, and works.
     transient = [library_error(each, catch.frame) for each in catch.frame.catalog.transient]
     return any(
-        is_of_a_library(each) or is_transient(each, catch) or any(map(each.catches, transient))
+        each.is_of_a_library or is_transient(each, catch) or any(map(each.catches, transient))
         for each in listed
     )
 

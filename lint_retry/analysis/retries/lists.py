@@ -8,8 +8,6 @@ from msgspec import Struct
 
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.jobs.job import Job, Mode
-from lint_retry.analysis.retries.stakes import library_of
-from lint_retry.analysis.retries.swallows import is_of_a_library
 from lint_retry.analysis.retries.triggers import is_written_on
 from lint_retry.analysis.summaries.raises import Raised, raised_in
 from lint_retry.analysis.summaries.search import Reached
@@ -17,6 +15,7 @@ from lint_retry.analysis.summaries.waits import waits_at
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass, library_error
 from lint_retry.analysis.values.kinds import Ref
+from lint_retry.catalog.patterns import library_of
 from lint_retry.model.tree import Call
 
 
@@ -55,7 +54,7 @@ def _kinds_retried(job: Job) -> dict[str, ErrorClass]:
         for entry in frame.catalog.all_blocking
         for error in (library_error(name, frame) for name in entry.raises)
         if error.catches(listed) or listed.catches(error)
-        if is_of_a_library(error)
+        if error.is_of_a_library
     }
 
 

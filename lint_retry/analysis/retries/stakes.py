@@ -14,6 +14,7 @@ from lint_retry.analysis.summaries.raises import ended_by
 from lint_retry.analysis.summaries.work import Deed, deeds
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass, ordinary_error
+from lint_retry.catalog.patterns import library_of
 from lint_retry.model.tree import Assign, Call, Raise, Try
 
 _WEIGHTS = {Role.WORKS: 1, Role.SAVES: 0.25}
@@ -40,10 +41,6 @@ def guards_library_of(error: ErrorClass, catch: Catch) -> bool:
     places = (each.place for each in guarded_work(catch))
     paths = (calls.callee_path(e.node, e.frame) for e in places if isinstance(e.node, Call))
     return library_of(error.name) in map(library_of, paths)
-
-
-def library_of(path: str) -> str:
-    return path.partition(".")[0].partition("::")[0]
 
 
 def is_main(catch: Catch) -> bool:

@@ -42,11 +42,6 @@ def is_transient(error: ErrorClass, catch: Catch) -> bool:
     return not error.lineage.isdisjoint(catch.frame.catalog.transient)
 
 
-def is_of_a_library(error: ErrorClass) -> bool:
-    """It is neither the project's own nor a builtin."""
-    return "@" not in error.name and not error.name.isidentifier()
-
-
 def can_swallow(catch: Catch, error: ErrorClass | None = None) -> bool:
     """Whether an error can end here and leave the job a success."""
     job, ways = catch.job, catch.exits_for(error)

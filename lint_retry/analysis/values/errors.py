@@ -23,6 +23,11 @@ class ErrorClass(Struct, frozen=True):
         name = self.name.rpartition("@")[2]
         return name if "::" in name else last_name(name)
 
+    @property
+    def is_of_a_library(self) -> bool:
+        """It is neither the project's own nor a builtin."""
+        return "@" not in self.name and not self.name.isidentifier()
+
     def catches(self, other: "ErrorClass") -> bool:
         return self.name in other.lineage
 
