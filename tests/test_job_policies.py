@@ -193,6 +193,27 @@ def third(job): second(job)
 """
 
 CASES = {
+    "the project's own way of delivering": (
+        {
+            "mailer.rb": "class Receipts < ActionMailer::Base\n  def paid = mail\nend",
+            "order.rb": "Receipts.paid.deliver_soon",
+            "soon.rb": "module Soon\n  def deliver_soon = after_commit { deliver_later }\nend",
+        },
+        {"name": "Receipts"},
+    ),
+    "an entry whose job is computed": (
+        sent("charge.delay()")
+        | {"beat.py": "beat = {row: {'task': row.task, 'schedule': 60} for row in rows()}"},
+        {"scheduled": None},
+    ),
+    "a workflow on a schedule": (
+        activity("Temporal::Activity")
+        | {
+            "flow.rb": "class Flow < Temporal::Workflow\n  def execute = Charge.execute!\nend",
+            "start.rb": "Temporal.schedule_workflow(Flow, '0 * * * *')",
+        },
+        {"scheduled": None},
+    ),
     "a library's settings": (celery(settings="from house_style.celery import *"), UNREAD),
     "a library's class of settings": (
         celery(settings="import house\nclass Live(house.Base):\n    INSTALLED_APPS = []"),
@@ -1061,6 +1082,12 @@ def test_the_actions_that_are_sent_are_a_mailers_jobs(project, sending, rows):
 def test_a_delay_is_no_job_without_its_gem_or_a_sure_method(project, files):
     project.write(files)
     assert project.json("--list-jobs") == []
+
+
+def test_a_preview_does_not_send_the_mail_that_it_returns(project):
+    sample = "class Sample < ActionMailer::Base\n  def blank = mail\nend"
+    project.write(mailer("") | {"a.rb": sample, "b.rb": "class Look\ndef paid = Sample.blank\nend"})
+    assert [job["name"] for job in project.json("--list-jobs")] == ["Receipts"]
 
 
 def test_a_subclass_of_a_gems_class_needs_a_witness(project):

@@ -10,8 +10,8 @@ from lint_retry.analysis.jobs.options import class_options
 from lint_retry.analysis.jobs.resolution import resolved
 from lint_retry.analysis.jobs.sendings import sendings
 from lint_retry.analysis.jobs.settings import settings
-from lint_retry.analysis.jobs.uses import uses_of
-from lint_retry.analysis.mentions import files_mentioning
+from lint_retry.analysis.jobs.uses import JobUse, uses_of
+from lint_retry.analysis.mentions import files_mentioning, mentions, refers_to
 from lint_retry.analysis.values.attributes import ancestors, class_calls, project_bodies, type_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Known, Ref, Type
@@ -96,19 +96,25 @@ def _has_unread_mixin(owner: Type, known: Framework | None, frame: Frame) -> boo
 def _is_sent_mailer(owner: Type, home: Ref, framework: Framework) -> bool:
     """By the project, or by Devise when the project has it deliver later."""
     frame, last = home.frame, framework.sent_by
-    for use in (each for each in uses_of(home) if each.is_sure):
+    uses = [each for each in uses_of(home) if each.is_sure]
+    uses += (caller for use in list(uses) for caller in _callers_that_get(use))
+    for use in uses:
         methods = {name for each in sendings(use, framework) for name in each.methods}
-        # One that is kept in a table, or returned, goes the way that the code around it sends.
-        is_kept = not any(each.startswith("deliver") for each in methods)
-        holder = use.around[0].frame
-        paths = {holder.source.path}
-        if (
-            holder.function
-            and use.is_called
-            and holder.function.body[-1].contains(use.chain[0].node)
-        ):
-            paths.update(files_mentioning(frame, holder.function.name))
-        if methods.intersection(last) or (is_kept and paths & {*frame.world.mentioning(*last)}):
+        deliveries = [each for each in methods if each.startswith("deliver")]
+        # It goes the way that the project's own delivery sends, or else the code that keeps it.
+        paths = frame.world.files_where("defines", *deliveries)
+        paths = paths if deliveries else [use.around[0].frame.source.path]
+        if methods.intersection(last) or any(frame.world.has_term(e, *last) for e in paths):
             return True
     is_later = any(files_mentioning(frame, "devise_mailer", each) for each in last)
     return is_later and Known(owner.name) in (e.value for e in settings(frame, "setup.mailer"))
+
+
+def _callers_that_get(use: JobUse) -> Iterator[JobUse]:
+    """The calls of the method that returns a mail."""
+    holder = use.around[0].frame
+    function = holder.function
+    is_built = use.is_called and not any(each.startswith("deliver") for each in use.methods)
+    if function and is_built and function.body[-1].contains(use.chain[0].node):
+        found = mentions(function.name, files_mentioning(holder, function.name), holder)
+        yield from (JobUse(each) for each in found if refers_to(each[0], function) is not False)

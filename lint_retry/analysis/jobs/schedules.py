@@ -29,6 +29,7 @@ from lint_retry.model.tree import (
     walk,
 )
 
+_JOB_KEYS = ("task", "func", "class", "klass")
 _OWN_NAMES = ("name", "self", "self.name", "self.class.name")
 
 
@@ -54,22 +55,29 @@ def _entries_for(frameworks: tuple[Framework, ...], frame: Frame) -> Iterator[Sc
             yield from each.schedules
 
 
-def any_schedule(framework: Framework, frame: Frame) -> Ref | None:
-    """An entry of a schedule of the project, whatever it runs."""
+def all_entries(framework: Framework, frame: Frame) -> list[Ref]:
+    """The project's schedule files, and its entries in code, whatever they run."""
 
     def find() -> Iterator[Ref]:
         frameworks = frame.catalog.frameworks
         used = (each for each in frameworks if frame.world.files_where("imports", *each.modules))
         for entry in _entries_for((framework, *used), frame):
-            yield from (each.ref(each.node.body[0]) for each in _documents(entry, frame))
+            yield from (e.ref(first) for e in _documents(entry, frame) for first in e.node.body[:1])
             named = (*last_names(entry.declared_by), *entry.lists)
             for word in (*entry.calls, *entry.keys, *entry.options, *sorted(named)):
-                for name, *outer in mentions(word, files_mentioning(frame, word), frame):
-                    holders = outer[:1]
-                    if word in named or any(_is_entry(each, entry) for each in holders):
-                        yield name
+                found = mentions(word, files_mentioning(frame, word), frame)
+                holders = (ref for each in found for ref in each[1:2])
+                yield from (each for each in holders if word in named or _is_entry(each, entry))
 
-    return frame.world.remember(("any schedule", framework.name), lambda: next(find(), None))
+    return frame.world.remember(("all entries", framework.name), lambda: list(find()))
+
+
+def may_run_any_job(entry: Ref) -> bool:
+    """Whether an entry's job is computed, as in a loop over a table."""
+    named = [ref for key, ref in _parts(entry).items() if key in _JOB_KEYS]
+    if isinstance(entry.node, Call) and not entry.frame.is_ruby:
+        named += calls.arguments(entry.node, entry.frame).positional[-1:]
+    return any(e.value is None and spelling(e.expression) not in _OWN_NAMES for e in named)
 
 
 def _is_entry(ref: Ref, entry: Schedule) -> bool:

@@ -1,12 +1,18 @@
 """Whether a schedule runs a job, for `--list-jobs`."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 
 from lint_retry.analysis.graph.callers import callers
 from lint_retry.analysis.jobs.discovery import scheduled_job_around
 from lint_retry.analysis.jobs.job import Job
-from lint_retry.analysis.jobs.schedules import any_schedule, entry_naming, scheduler_call_around
+from lint_retry.analysis.jobs.schedules import (
+    all_entries,
+    entry_naming,
+    may_run_any_job,
+    scheduler_call_around,
+)
 from lint_retry.analysis.jobs.uses import uses_of
 from lint_retry.analysis.mentions import files_mentioning
 from lint_retry.analysis.values.frames import Frame
@@ -54,20 +60,30 @@ def _unknown_takers(job: Job) -> Iterator[Ref]:
 
 def _schedules_of_senders(job: Job) -> Iterator[Ref]:
     """The schedules that run code which names the job, or any if that code cannot be traced."""
-    if (some := any_schedule(job.framework, job.home.frame)) is None:
+    if not (entries := all_entries(job.framework, job.home.frame)):
         return
+    yield from filter(may_run_any_job, entries)
     places = [use.around[0] for use in job.uses]
     places += (each.site for each in job.declaration.ways if each.path and not each.app)
-    yield from filter(None, [entry_naming(job.home) if places else some])
-    seen = set()
-    for place in places:
-        entry = scheduler_call_around(place) or entry_naming(place) or scheduled_job_around(place)
+    yield from filter(None, [entry_naming(job.home) if places else entries[0]])
+    traces, seen = [_trace(places)], set()
+    for entry, frames in traces:
         yield from filter(None, [entry])
-        if place.frame.node not in seen:
-            seen.add(place.frame.node)
-            above = _places_above(place.frame)
-            yield from [some] if above is None else ()
-            places += above or ()
+        for frame in (each for each in frames if each.node not in seen):
+            seen.add(frame.node)
+            find = partial(_trace_above, frame, entries[0])
+            traces.append(frame.world.remember(("traced", frame.node), find))
+
+
+def _trace(places: list[Ref]) -> tuple[Ref | None, list[Frame]]:
+    """A schedule that runs one of these places, and the frames that hold them."""
+    found = (scheduler_call_around(e) or entry_naming(e) or scheduled_job_around(e) for e in places)
+    return next(filter(None, found), None), list(dict.fromkeys(each.frame for each in places))
+
+
+def _trace_above(frame: Frame, if_lost: Ref) -> tuple[Ref | None, list[Frame]]:
+    places = _places_above(frame)
+    return (if_lost, []) if places is None else _trace(places)
 
 
 def _places_above(frame: Frame) -> list[Ref] | None:
