@@ -55,7 +55,8 @@ arguments may hold a timeout; and when the session is given an adapter that may 
 drivers and other clients whose limits are usually set on the server do not count. These are
 doubts, which only `--strict` reports:
 
-- a job whose limit may be set out of sight: by its sender, its base class or its adapter;
+- a job whose limit may be set out of sight: by its sender, its base class, its adapter, or settings
+  that cannot be read;
 - a client that is made out of sight, or is a subclass;
 - a callee that is one of several.
 
