@@ -515,6 +515,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """The name of a reader in `analysis/jobs/readers.py`, for what options alone cannot say."""
     reader_words: Names = ()
     """Words whose files the reader needs, wherever they are in the project."""
+    settings_loaders: Names = ()
+    """Methods and keywords that load settings. Defaults are unknown if their source is."""
 
     # Options that do nothing.
     tuning: Names = ()

@@ -28,7 +28,7 @@ def unread_settings(framework: Framework, options: tuple[str, ...], frame: Frame
         return None
 
     def find() -> Ref | None:
-        loaders = framework.reader_words
+        loaders = framework.settings_loaders
         unread = (each for each in _loaded(loaders, frame) if not _is_readable(each))
         inflows = (each for module in _settings_modules(frame) for each in _inflows(module))
         return next(unread, None) or next(inflows, None)
