@@ -86,3 +86,10 @@ def test_a_defeated_limit_is_an_error_only_if_it_was_put_around_the_call(project
     project.write({"a.py": "import asyncio, dramatiq, requests\n" + job + scope})
     found = [(each["code"], each["severity"]) for each in project.json()]
     assert found == [("LRT204", "warning"), ("LRT204", "error")]
+
+
+def test_a_cancellation_that_is_dropped_by_name_is_a_warning(project):
+    handler = "        try:\n            await work()\n        except asyncio.CancelledError:\n"
+    text = f"import asyncio\nasync def serve():\n    while True:\n{handler}            pass\n"
+    project.write({"a.py": text})
+    assert [(e["code"], e["severity"]) for e in project.json()] == [("LRT103", "warning")]

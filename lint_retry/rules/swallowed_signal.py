@@ -57,20 +57,22 @@ def collect(self, export_id):
 ## Limits
 
 It is an **error** when the guarded code visibly raises the signal, however many calls down, or the
-handler names it. It is a **warning** when a catch-all takes a signal from outside and the work goes
-on. Catching a time limit to clean up and finish is correct, and so is cancelling your own task and
-awaiting it. These are doubts, which only `--strict` reports:
+handler names a shutdown. It is a **warning** when the handler names a cancellation, or a catch-all
+takes a signal from outside and the work goes on. Catching a time limit to clean up and finish is
+correct, and so is cancelling your own task and awaiting it. These are doubts, which only `--strict`
+reports:
 
 - a time limit that is a default or a global setting, or that the worker pool ignores;
 - Ruby's `Timeout.timeout` under Async, which `rescue => e` takes before version 0.6 of its gem,
   when no version is locked;
 - guarded code that neither waits nor is the work of a loop, where a limit seldom lands;
 - each further handler of a job that already has a finding for its limit;
-- a coroutine that is no job, and simply ends when it catches its cancellation;
+- a coroutine that simply ends when it catches its cancellation, unless it is a job that would be
+  run again;
 - a coroutine that a job starts first and awaits later, which may be the one to cancel it;
 - a limit that is caught by name, when no loop follows;
 - a cancellation outside a job, unless it is caught in a loop, or a `while` or `async for` follows;
-- a handler that keeps the error for its caller, or saves the failure and finishes up.
+- a handler that keeps the error for later, or saves the failure and finishes up.
 
 ## Fix
 
@@ -133,7 +135,10 @@ def _requested(catch: Catch) -> _Verdict:
     signal = next((each for each in raised if not signals.is_passed_on(each, catch)), None)
     if signal is None:
         return None
-    return signal, Severity.ERROR, [] if signal.is_sure else [ONE_OF_SEVERAL]
+    doubts = [] if signal.is_sure else [ONE_OF_SEVERAL]
+    if keeps_the_error(catch) and is_raised_later(catch):
+        doubts.append("the error is kept, and may be raised further on")
+    return signal, Severity.ERROR, doubts
 
 
 def _named(catch: Catch) -> _Verdict:
@@ -143,12 +148,14 @@ def _named(catch: Catch) -> _Verdict:
     if signal.entry.kind == "cancel" and not signals.can_suspend(catch):
         return None  # It is another task's, as from `task.result()`.
     is_own = catch.place.caller is None and not catch.place.step.context.is_cleanup
-    ends_job = catch.job is not None and is_own and not is_raised_later(catch)
+    could_run_again = catch.job and (catch.job.policy.is_retried or catch.job.framework.redelivered)
+    ends_job = could_run_again and is_own and not is_raised_later(catch)
     # A handler that sometimes leaves is telling a stop from a cancellation of its own making.
     ignores = signals.carries_on(catch) and not catch.can_exit("return", "break")
+    severity = Severity.WARNING if signal.entry.kind == "cancel" else Severity.ERROR
     if not (ends_job or ignores):
-        return signal, Severity.ERROR, ["the task ends here anyway"]
-    return signal, Severity.ERROR, [_SOON_ENDS] * _finishes_up(signal, catch)
+        return signal, severity, ["the task ends here anyway"]
+    return signal, severity, [_SOON_ENDS] * _finishes_up(signal, catch)
 
 
 def _from_outside(catch: Catch, scopes: Scopes) -> _Verdict:
