@@ -93,16 +93,17 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     depth = next((at for at, each in enumerate(route) if at and _has_its_own(each)), len(route))
     given = {each for ref in send.arguments for each in records.of(ref)}
     writes = Writes(records, database, stores_write=opening.is_implicit)
+    saved = {each for record in (hooked.records if hooked else ()) for each in records.of(record)}
     if hooked and hooked.hook.change:
-        own = _written_by(hooked, route, database)
-        writes.add({each for record in hooked.records for each in records.of(record)}, own)
+        writes.add(saved, _written_by(hooked, route, database))
     for places in _run_before(opening, route, frames)[:depth]:
         writes.look_at(places, given)
     keyed = records.with_keys(given)
     changes = writes.among(given | keyed)
     is_by_sender = hooked is not None and bool(hooked.hook.saved_by)
     if not changes:
-        if opening.is_implicit or is_by_sender or depth < len(route):
+        is_unrelated = is_by_sender and saved.isdisjoint(each[:-1] for each in given)
+        if opening.is_implicit or is_unrelated or depth < len(route):
             return None
         doubts.append("the job is given no record that the transaction is seen to write")
     elif not (send.sender.loads_records or writes.among(keyed)):
