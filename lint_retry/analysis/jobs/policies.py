@@ -127,6 +127,10 @@ def counted(policy: Policy, declaration: Declaration) -> Policy:
     is_once = policy.mode in (Mode.OFF, Mode.EXPLICIT) or policy.retries_only_results
     policy.attempts = 1 if is_once else policy.allowed
     policy.attempts_at = None if is_once and policy.mode is not Mode.OFF else limit
+    # Where a window does not replace the limit, the retries end at whichever comes first.
+    cutoff = declaration.option(framework.window.option) if framework.window else None
+    if policy.attempts != 1 and is_given(cutoff):
+        policy.attempts, policy.attempts_at = None, cutoff
     asking = [limit] if policy.allowed != 1 else []
     if policy.is_retried and not framework.needs_acknowledgement:
         asking += filter(is_given, declaration.given((*framework.only, *framework.switches)))
