@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.options import assigned_in, imports
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.attributes import class_calls, project_bodies, self_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     Arguments,
     Callable,
+    Instance,
     Known,
     Ref,
     Table,
@@ -34,6 +36,7 @@ from lint_retry.model.tree import (
     called_name,
     receiver_of,
     spelling,
+    walk,
 )
 
 Registered = tuple[Ref, Declaration]
@@ -113,12 +116,35 @@ def _called(
     path, passed = calls.callee_path(call, frame), calls.arguments(call, frame)
     # The project's own `enqueue`, or one on an object that cannot be found, passes its job on.
     if not frame.catalog.is_library(re.split(r"\W", path)[0]) and not matches(path, entry.calls):
+        if name not in framework.enqueue_methods and _is_namesake(call, frame, entry):
+            return
         passed.is_open |= not path and entry.function is not None
         path = f"?.{name}"
     target = passed.get(entry.function) if entry.function else frame.ref(call.callee)
     if target and matches(path, entry.calls):
         declaration = _declared(frame.ref(call), passed, path, entry, framework)
         yield target, replace(declaration, only_configures=entry.function is None)
+
+
+def _is_namesake(call: Call, frame: Frame, entry: Registration) -> bool:
+    """The project's own function, which makes no call of that name itself."""
+    if not isinstance(function := calls.callee(call, frame), Callable):
+        return False
+    made = (called_name(each) for each in walk(function.node.body) if isinstance(each, Call))
+    return last_names(entry.calls).isdisjoint(made)
+
+
+def _is_own_method(call: Call, frame: Frame) -> bool:
+    """A Ruby method that the project defines, or declares as an attribute."""
+    receiver = receiver_of(call)
+    owner = frame.value(receiver) if receiver else self_of(frame)
+    return isinstance(calls.callee(call, frame), Callable) or any(
+        isinstance(name, Constant) and name.value == called_name(call)
+        for body in (project_bodies(owner.type) if isinstance(owner, Instance) else ())
+        for macro in class_calls(body)
+        if called_name(macro) in ("attr_reader", "attr_accessor")
+        for name in macro.arguments
+    )
 
 
 def _through_proxy(
@@ -129,7 +155,7 @@ def _through_proxy(
         proxy = Call(proxy.start, proxy.end, proxy, [])
     if not (isinstance(proxy, Call) and matches(path := f"?.{called_name(proxy)}", entry.calls)):
         return
-    if not isinstance(calls.callee(proxy, frame), Callable):
+    if not _is_own_method(proxy, frame):
         owner = receiver_of(proxy) or Name(proxy.start, proxy.start, "self")
         method = frame.ref(Attribute(call.start, call.callee.end, owner, _sent_name(call, frame)))
         passed = calls.arguments(proxy, frame)
