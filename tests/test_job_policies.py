@@ -192,6 +192,33 @@ def second(job): first(job)
 def third(job): second(job)
 """
 
+OWN_JOB = "import django_rq\ndef job(*args, **options): return django_rq.job(*args, **options)"
+OWN_APPLICATION = {
+    "queues.py": """import celery
+def alone(function):
+    def run():
+        with lock:
+            return function()
+    return run
+class Shop(celery.Celery):
+    def nightly(self, **options):
+        def decorate(function):
+            if EXCLUSIVE:
+                function = alone(function)
+            return self.task(function, **options)
+        return decorate
+app = Shop()
+"""
+}
+OWN_DELAY = {
+    "queues.py": """import rq
+def queued(function):
+    def delay():
+        rq.Queue().enqueue_call(function, retry=rq.Retry(max=2))
+    function.delay = delay
+    return function
+"""
+}
 CASES = {
     "the project's own way of delivering": (
         {
@@ -967,6 +994,22 @@ CASES = {
         sidekiq(WINDOW, locked("sidekiq (7.3.9)")),
         {"policy": "switched off"},
     ),
+    "retry_for beside the limit": (
+        sidekiq("sidekiq_options retry_for: 3600", locked("sidekiq (7.3.9)")),
+        {"policy": "retries every error", "attempts": None},
+    ),
+    "a call of the project's own decorator": (
+        registered(f"{OWN_JOB}\ncharge_job = job(charge)"),
+        {"name": "charge", "framework": "RQ", "time_limit": 180, "scheduled": None},
+    ),
+    "a decorator of the project's application class": (
+        decorated("from queues import app", "app.nightly(time_limit=5)") | OWN_APPLICATION,
+        {"name": "charge", "framework": "Celery", "time_limit": 5},
+    ),
+    "a decorator that attaches a sender": (
+        decorated("from queues import queued", "queued") | OWN_DELAY,
+        {"name": "charge", "framework": "RQ", "attempts": 3},
+    ),
     "sidekiq-cron": (
         sidekiq(
             "", {"config/cron_jobs.yml": "charge:\n  cron: '0 * * * *'\n  class: \"ChargeJob\"\n"}
@@ -1080,6 +1123,20 @@ def test_the_actions_that_are_sent_are_a_mailers_jobs(project, sending, rows):
     ],
 )
 def test_a_delay_is_no_job_without_its_gem_or_a_sure_method(project, files):
+    project.write(files)
+    assert project.json("--list-jobs") == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        registered("def add_job(job): menu.append(job)\nadd_job(charge)")
+        | {"clock.py": "import apscheduler"},
+        delayed("attr_reader :delay\ndef pay = delay.settle", "gem 'delayed_job'"),
+        delayed("attr_accessor :rate, :delay\ndef pay = self.delay.settle", "gem 'delayed_job'"),
+    ],
+)
+def test_the_projects_namesake_of_a_librarys_method_sends_no_job(project, files):
     project.write(files)
     assert project.json("--list-jobs") == []
 

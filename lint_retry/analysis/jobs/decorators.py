@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.options import imports
+from lint_retry.analysis.jobs.registrations import registrations_in
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import ancestors, attribute
 from lint_retry.analysis.values.frames import Frame
@@ -13,6 +14,7 @@ from lint_retry.analysis.values.kinds import (
     External,
     Instance,
     Known,
+    OneOf,
     Partial,
     Ref,
     Value,
@@ -42,6 +44,11 @@ def declared_by(decorator: Ref, function: Function) -> Iterator[Declaration]:
     for declaration in found or _guessed(decorator):
         declaration.site = decorator
         yield declaration
+
+
+def declared_through(wrapper: Ref, passed: Arguments) -> Iterator[Declaration]:
+    """The jobs that a call of the project's own decorator makes of its first argument."""
+    return _applied(wrapper, passed, None, set())
 
 
 def declarations_of(function: Function, scope: Frame) -> Iterator[Declaration]:
@@ -99,13 +106,31 @@ def _inside(
                 yield from _applied(
                     wrapper.ref(decorator), Arguments([wrapper.ref(node)]), via, followed
                 )
+            yield from _enqueued(wrapper.child(node), target)
         elif isinstance(node, Call) and node.arguments:
             passed = calls.arguments(node, wrapper)
             first = passed.positional[0].value if passed.positional else None
-            is_closure = isinstance(first, Callable) and first.scope is wrapper
-            if first is not None and (first == target or is_closure):
+            if _stands_for(first, target, wrapper):
                 yield from _applied(wrapper.ref(node.callee), passed, via, followed)
             yield from _added_to_list(node, wrapper)
+
+
+def _stands_for(value: Value | None, target: Value | None, wrapper: Frame) -> bool:
+    """The function itself, or a closure that this wrapper or another has put around it."""
+    if isinstance(value, OneOf):
+        return value == target or any(_stands_for(e, target, wrapper) for e in value.options)
+    if isinstance(value, Callable) and value != target:
+        return value.scope is wrapper or _uses(value.scope.child(value.node), target)
+    return value is not None and value == target
+
+
+def _enqueued(sender: Frame, target: Value | None) -> Iterator[Declaration]:
+    """By a function that the decorator defines, such as a `delay`, on a queue that is known."""
+    for framework in sender.catalog.frameworks:
+        if framework.registrations and sender.mentions(framework.enqueue_methods):
+            for sent, declaration in registrations_in(sender, framework):
+                if sent.value == target and not declaration.path.startswith("?"):
+                    yield declaration
 
 
 def _added_to_list(call: Call, wrapper: Frame) -> Iterator[Declaration]:

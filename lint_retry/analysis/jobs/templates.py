@@ -22,7 +22,7 @@ def is_template(job: Job) -> bool:
             or _is_mixin(job)
             or _is_only_inherited(job, body)
         )
-    return _is_wrapper(body)
+    return _is_wrapper(body, job.declaration.site.frame)
 
 
 def _is_reopening(body: Frame) -> bool:
@@ -58,13 +58,15 @@ def _is_only_inherited(job: Job, body: Frame) -> bool:
     )
 
 
-def _is_wrapper(body: Frame) -> bool:
+def _is_wrapper(body: Frame, registrar: Frame) -> bool:
     """It calls the function that a decorator was given, and what is decorated is listed."""
     outer = [each for each in body.enclosing() if each is not body and each.parent]
     given = {p.name for each in outer if each.function for p in each.function.parameters}
     called = (each.callee for each in body.nodes() if isinstance(each, Call))
     if not any(isinstance(each, Name) and each.id in given for each in called):
         return False
+    # The decorator may have its wrapper made by another.
+    outer += (each for each in registrar.enclosing() if each.function)
     names = {last_name(each.qualified_name) for each in outer}
     return any(
         isinstance(each.node, Function)

@@ -147,7 +147,10 @@ def _scheduled(job: Job) -> Fact:
     # What holds the job says nothing, so a default or a deployment decides.
     if (keywords := job.framework.context_keywords) and not job.declaration.first_option(keywords):
         return Fact(None)
-    site = possible_schedule(job)
+    site, made = possible_schedule(job), job.declaration
+    # A schedule would name what `task(function)` returns, which is not followed.
+    if made.app and made.site.node not in getattr(job.home.node, "decorators", ()):
+        site = site or made.site
     return Fact(None if site else False, site)
 
 
