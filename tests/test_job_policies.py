@@ -1141,6 +1141,22 @@ def test_the_projects_namesake_of_a_librarys_method_sends_no_job(project, files)
     assert project.json("--list-jobs") == []
 
 
+@pytest.mark.parametrize(
+    ("environment", "command", "names"),
+    [
+        ("production", "Order.sweep!", ["Order#sweep!"]),
+        ("production", "'Order.new(1).settle'", ["Order#settle"]),
+        ("production", "Invoice.sweep!", []),
+        ("development", "Order.sweep!", []),
+    ],
+)
+def test_a_recurring_command_is_a_scheduled_job(project, environment, command, names):
+    entry = f"{environment}:\n  tidy:\n    command: {command}\n    schedule: every hour\n"
+    project.write(delayed("def self.sweep! = purge", "") | {"config/recurring.yml": entry})
+    jobs = project.json("--list-jobs")
+    assert [(job["name"], job["scheduled"]) for job in jobs] == [(each, True) for each in names]
+
+
 def test_a_preview_does_not_send_the_mail_that_it_returns(project):
     sample = "class Sample < ActionMailer::Base\n  def blank = mail\nend"
     project.write(mailer("") | {"a.rb": sample, "b.rb": "class Look\ndef paid = Sample.blank\nend"})

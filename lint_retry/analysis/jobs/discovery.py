@@ -8,6 +8,7 @@ from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.decorators import declarations_of, declared_by, options_of
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.policies import is_given
+from lint_retry.analysis.jobs.recurring import commanded
 from lint_retry.analysis.jobs.registrars import registered
 from lint_retry.analysis.jobs.resolution import resolved
 from lint_retry.analysis.values import attributes
@@ -26,7 +27,8 @@ from lint_retry.model.tree import Class, Function, Loop, Node, With, spelling, w
 
 def find_jobs(module: Frame) -> list[Job]:
     elsewhere: dict[Node, list[Declaration]] = defaultdict(list)
-    for target, declaration in registered(module):
+    commands = [(method, each) for method, each in commanded(module) if not is_job(method)]
+    for target, declaration in (*registered(module), *commands):
         target = target.type if isinstance(target, Instance) else target
         if isinstance(target, Callable):
             elsewhere[target.node].append(declaration)

@@ -8,6 +8,7 @@ from posixpath import basename, join
 from lint_retry.analysis.index.modules import folders_above
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.documents import files_in, is_for_other_environment, yaml_module
+from lint_retry.analysis.jobs.recurring import RECURRING_FILE
 from lint_retry.analysis.jobs.uses import JobUse, body_of, is_named_in, names_of
 from lint_retry.analysis.mentions import around, files_mentioning, mentions, mentions_in
 from lint_retry.analysis.values import calls
@@ -142,7 +143,8 @@ def _scripts(entry: Schedule, frame: Frame) -> Iterator[Frame]:
 def _scheduled_by(
     entry: Schedule, job: Declaration, home: Ref, body: Frame, uses: Callable[[], list[JobUse]]
 ) -> Ref | None:
-    if matches(job.path, entry.declared_by):
+    is_command = entry.files and job.site.frame.source.path.endswith(RECURRING_FILE)
+    if is_command or matches(job.path, entry.declared_by):
         return job.site
     for decorator in map(home.frame.ref, getattr(body.node, "decorators", ())):
         if matches(path_of(decorator.value).removesuffix("()"), entry.declared_by):
