@@ -88,8 +88,8 @@ def test_a_defeated_limit_is_an_error_only_if_it_was_put_around_the_call(project
     assert found == [("LRT204", "warning"), ("LRT204", "error")]
 
 
-def test_a_cancellation_that_is_dropped_by_name_is_a_warning(project):
-    handler = "        try:\n            await work()\n        except asyncio.CancelledError:\n"
-    text = f"import asyncio\nasync def serve():\n    while True:\n{handler}            pass\n"
-    project.write({"a.py": text})
+def test_a_cancellation_that_a_job_drops_by_name_is_a_warning(project):
+    body = "    try:\n        await work()\n    except asyncio.CancelledError:\n        pass\n"
+    settings = "class WorkerSettings:\n    functions = [serve]\n"
+    project.write({"a.py": f"import asyncio, arq\nasync def serve(ctx):\n{body}{settings}"})
     assert [(e["code"], e["severity"]) for e in project.json()] == [("LRT103", "warning")]

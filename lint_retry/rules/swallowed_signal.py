@@ -57,10 +57,10 @@ def collect(self, export_id):
 ## Limits
 
 It is an **error** when the guarded code visibly raises the signal, however many calls down, or the
-handler names a shutdown. It is a **warning** when the handler names a cancellation, or a catch-all
-takes a signal from outside and the work goes on. Catching a time limit to clean up and finish is
-correct, and so is cancelling your own task and awaiting it. These are doubts, which only `--strict`
-reports:
+handler names a shutdown. It is a **warning** when the handler names a job's cancellation, or a
+catch-all takes a signal from outside and the work goes on. Catching a time limit to clean up and
+finish is correct, and so is cancelling your own task and awaiting it. These are doubts, which only
+`--strict` reports:
 
 - a time limit that is a default or a global setting, or that the worker pool ignores;
 - Ruby's `Timeout.timeout` under Async, which `rescue => e` takes before version 0.6 of its gem,
@@ -71,7 +71,8 @@ reports:
   run again;
 - a coroutine that a job starts first and awaits later, which may be the one to cancel it;
 - a limit that is caught by name, when no loop follows;
-- a cancellation outside a job, unless it is caught in a loop, or a `while` or `async for` follows;
+- a cancellation outside a job, unless a catch-all takes it in a loop or before a `while` or an
+  `async for`;
 - a handler that keeps the error for later, or saves the failure and finishes up.
 
 ## Fix
@@ -100,6 +101,7 @@ from lint_retry.rules.fixes.catches import let_signal_through
 from lint_retry.rules.support.catch_evidence import report_catch, subject
 from lint_retry.rules.support.reporting import note
 
+_PUT_OFF = "a cancellation that is named is often put off on purpose"
 _SOON_ENDS = "no long loop follows, so the work soon ends anyway"
 
 _Verdict = tuple[IncomingSignal, Severity, list[str]] | None
@@ -155,7 +157,8 @@ def _named(catch: Catch) -> _Verdict:
     severity = Severity.WARNING if signal.entry.kind == "cancel" else Severity.ERROR
     if not (ends_job or ignores):
         return signal, severity, ["the task ends here anyway"]
-    return signal, severity, [_SOON_ENDS] * _finishes_up(signal, catch)
+    is_put_off = signal.entry.kind == "cancel" and catch.job is None
+    return signal, severity, [_PUT_OFF] * is_put_off
 
 
 def _from_outside(catch: Catch, scopes: Scopes) -> _Verdict:
