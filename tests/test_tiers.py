@@ -93,3 +93,10 @@ def test_a_cancellation_that_a_job_drops_by_name_is_a_warning(project):
     settings = "class WorkerSettings:\n    functions = [serve]\n"
     project.write({"a.py": f"import asyncio, arq\nasync def serve(ctx):\n{body}{settings}"})
     assert [(e["code"], e["severity"]) for e in project.json()] == [("LRT103", "warning")]
+
+
+@pytest.mark.parametrize(("kind", "severity"), [("Lock", "error"), ("RLock", "warning")])
+def test_a_lock_across_an_await_is_an_error_only_if_it_can_deadlock(project, kind, severity):
+    task = "async def save(row):\n    with LOCK:\n        await row.write()\n"
+    project.write({"a.py": f"import threading\nLOCK = threading.{kind}()\n{task}"})
+    assert [(e["code"], e["severity"]) for e in project.json()] == [("LRT301", severity)]

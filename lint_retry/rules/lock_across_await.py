@@ -36,8 +36,9 @@ class Tokens:
 
 ## Limits
 
-It is an **error** for a lock of a known kind, held on every path to the await. A lock that never
-leaves its function is not reported, and nor is one whose taker does not wait.
+It is an **error** for a lock of a known kind, held on every path to the await. A re-entrant lock
+deadlocks nothing, so it gets a **warning**. A lock that never leaves its function is not reported,
+and nor is one whose taker does not wait.
 
 These are doubts, which only `--strict` reports:
 
@@ -60,7 +61,7 @@ from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.locks import lock_of
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.subject import Subject
-from lint_retry.model.finding import Finding
+from lint_retry.model.finding import Finding, Severity
 from lint_retry.model.tree import With
 from lint_retry.rules.fixes.holds import free_for_await
 from lint_retry.rules.support.hold_evidence import hold_doubts, hold_note
@@ -81,6 +82,7 @@ def check(file: Subject) -> Iterator[Finding]:
                 notes=[hold_note(hold)],
                 doubts=[*hold_doubts(hold, point), *_doubts(hold, point)],
                 fix=partial(free_for_await, hold, point),
+                severity=Severity.WARNING if lock.kind.is_reentrant else None,
             )
 
 
