@@ -55,6 +55,7 @@ if TYPE_CHECKING:
 
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _MOST_ITEMS = 20_000
+_MOST_OPTIONS = 128  # Generated code has tables of thousands of classes.
 
 
 def evaluate(node: Node, frame: "Frame") -> Value | None:
@@ -141,7 +142,7 @@ def _are_alike(one: Value | None, other: Value | None) -> bool:
 
 def element(collection: Value | None) -> Value | None:
     if isinstance(collection, Items):
-        return either(ref.value for ref in collection.refs)
+        return either(ref.value for ref in collection.refs[:_MOST_OPTIONS])
     return None
 
 
