@@ -198,3 +198,50 @@ def test_libcst_is_loaded_only_to_build_an_edit(project):
     assert project.spawn("python", "-c", code).out == "False\n"
     project.write({"tasks.py": TASK})
     assert project.spawn("python", "-c", code).out == "True\n"
+
+
+OWN_WAYS = """\
+import celery, django_rq, rq
+def job(function):
+    return django_rq.job(function, retry=rq.Retry(max=2))
+def enqueue(function):
+    return function() if EAGER else rq.Queue().enqueue(function, retry=rq.Retry(max=2))
+def queued(function):
+    def delay():
+        return function() if EAGER else rq.Queue().enqueue_call(function, retry=rq.Retry(max=2))
+    function.delay = delay
+    return function
+def alone(function):
+    def run():
+        lock.take()
+        function()
+        lock.give()
+    return run
+class Shop(celery.Celery):
+    def nightly(self, **options):
+        def decorate(function):
+            function = alone(function)
+            return self.task(function, **options)
+        return decorate
+app, plain = Shop(), celery.Celery()
+"""
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "applicability"),
+    [
+        ("@plain.task(autoretry_for=(Exception,))", "", "automatic"),
+        ("", "rq.Queue().enqueue(charge, retry=rq.Retry(max=2))", "automatic"),
+        ("@app.nightly(autoretry_for=(Exception,))", "", "suggested"),
+        ("@queued", "", "suggested"),
+        ("", "enqueue(charge)", "suggested"),
+        ("", "made = job(charge)\nmade()", "suggested"),
+        ("", "made = plain.task(charge, autoretry_for=(Exception,))\nmade()", "suggested"),
+    ],
+)
+def test_a_raise_is_automatic_only_where_the_library_itself_runs_the_job(
+    project, above, below, applicability
+):
+    body = "    try:\n        gateway.charge()\n    except Exception:\n        pass\n"
+    project.write({"tasks.py": f"{OWN_WAYS}{above}\ndef charge():\n{body}{below}\n"})
+    assert [each["fix"]["applicability"] for each in project.json()] == [applicability]

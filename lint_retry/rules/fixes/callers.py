@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.uses import JobUse
 from lint_retry.analysis.mentions import Mention, mentions_in, refers_to
+from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Known, Ref, Type
 from lint_retry.catalog.patterns import last_name
@@ -61,6 +62,9 @@ def has_callers(job: Job) -> bool:
     """Whether anything but its queue may run it."""
     function, holder = job.frame.function, job.frame.parent
     assert function and holder
+    made = job.declaration
+    if made.app and made.site.node not in function.decorators and not made.owner:
+        return True  # What `task(function)` returns can be called too, and is not followed.
     found = mentions_of(function.name, job.frame)
     if isinstance(holder.node, Class):
         # Every job has a `perform`, which is reached through its class. A model's method is not.
@@ -75,10 +79,15 @@ def has_callers(job: Job) -> bool:
 def _may_run(mention: Mention, definition: Function | Class, job: Job) -> bool:
     ref, outer = mention[0], [each.node for each in mention[1:]]
     site = job.declaration.site.node
-    if job.frame.node in outer or (isinstance(site, Call) and site in outer):
+    if job.frame.node in outer:
+        return False
+    user = next((each for each in outer if not isinstance(each, Keyword)), None)
+    is_own = isinstance(user, Call) and calls.function_frame(user, ref.frame)
+    if is_own and _may_be(ref, definition):
+        return True  # The project's own sender may run it in place.
+    if isinstance(site, Call) and site in outer:
         return False
     queueing = job.framework.enqueue_methods
-    user = next((each for each in outer if not isinstance(each, Keyword)), None)
     is_handed = isinstance(user, Call) and called_name(user) in queueing
     if is_handed and isinstance(definition, Function):
         return False

@@ -15,7 +15,7 @@ from lint_retry.analysis.summaries.work import deeds
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import External
+from lint_retry.analysis.values.kinds import External, path_of
 from lint_retry.languages import layout
 from lint_retry.model.tree import (
     Assign,
@@ -117,6 +117,9 @@ def _is_wrapped(catch: Catch, job: Job) -> bool:
         return True
     is_method = isinstance(job.frame.parent.node, Class)
     if job.wrappers or len(function.decorators) > (0 if is_method and owner else 1):
+        return True
+    # A decorator of the project's own may put code around the function, or run it in place.
+    if not all(path_of(job.frame.parent.value(each)) for each in function.decorators):
         return True
     if owner and job.frame.is_ruby and next(declarations(owner, *_CALLBACKS), None):
         return True
