@@ -8,6 +8,7 @@ from lint_retry.analysis.jobs.documents import yaml_module
 from lint_retry.analysis.values.attributes import any_instance, attribute
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Known, Type, named_parts
+from lint_retry.model.outline import term
 from lint_retry.model.tree import Name
 
 RECURRING_FILE = "config/recurring.yml"
@@ -25,7 +26,9 @@ def commanded(module: Frame) -> Iterator[tuple[Callable, Declaration]]:
         site = named_parts(task.value).get("command")
         text = str(site.value.value) if site and isinstance(site.value, Known) else ""
         call = _CALL.fullmatch(text)
-        if not (framework and site and call and call[3] in module.source.text):
+        if not (framework and site and call):
+            continue
+        if not module.world.has_term(module.source.path, term("defines", call[3])):
             continue
         if isinstance(owner := module.value(Name(0, 0, call[1])), Type):
             method = attribute(any_instance(owner) if call[2] else owner, call[3], module)
