@@ -1,4 +1,4 @@
-"""Calls are followed however deep or wide the program is, each with its own arguments."""
+"""Calls are followed through deep and wide programs, each with its own arguments."""
 
 import pytest
 
@@ -61,3 +61,11 @@ def test_a_client_that_is_kept_on_a_librarys_object(project):
     use = "key.state.http.get('u')"
     statements = ("key.state.http.get('early')", "key.state.http = requests.Session()", use)
     assert lines_of(project, route(*statements)) == [use]
+
+
+def test_a_generated_table_is_read_only_up_to_its_bound(project):
+    text = "".join(f"class Step{n}:\n    def run(self): pass\n" for n in range(128))
+    text += "class Step128:\n    def run(self): requests.get('u')\n"
+    text += "STEPS = [" + ", ".join(f"Step{n}" for n in range(129)) + "]\n"
+    known = "STEPS[128]().run()"
+    assert lines_of(project, text + route("STEPS[key]().run()", known), "--strict") == [known]
