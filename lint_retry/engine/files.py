@@ -11,6 +11,7 @@ from lint_retry.model.source import Language, PastLimitError, UnreadableError
 
 # Files past the limit of analysis are still searched for jobs, but memory must hold them.
 MAX_READ = 64 * 1024 * 1024
+_LONGEST_SHEBANG = 256
 _SHEBANG = re.compile(rb"#!.*?\b(python|ruby)[\d.]*\s")
 
 
@@ -28,8 +29,8 @@ def read_bytes(file: str) -> bytes:
             raise UnreadableError("it is not a regular file")
         if status.st_size > MAX_READ:
             raise PastLimitError.too_large()
-        with open(file, "rb") as stream:
-            return stream.read()
+        with open(file, "rb", buffering=0) as stream:
+            return stream.readall()
     except OSError as error:
         raise UnreadableError(f"it cannot be read: {error.strerror}") from None
 
@@ -47,9 +48,10 @@ def replace(file: str, data: bytes, *, is_durable: bool = True) -> None:
                 stream.flush()
                 os.fsync(stream.fileno())
         os.replace(temporary, file)
-    finally:
+    except BaseException:
         with suppress(OSError):
             os.remove(temporary)
+        raise
 
 
 def _copy_access(status: os.stat_result, file: str) -> None:
@@ -59,18 +61,20 @@ def _copy_access(status: os.stat_result, file: str) -> None:
     os.chmod(file, stat.S_IMODE(status.st_mode))
 
 
-def language_of_file(file: str) -> Language | None:
+def language_of_file(file: str, data: bytes | None = None) -> Language | None:
     """By its `#!` line, or else its name. One with another extension is never opened."""
     name = os.path.basename(file)
     language = language_of(name)
-    if (language or "." not in name) and os.path.isfile(file):
-        with suppress(OSError), open(file, "rb") as stream:
-            return language_of_script(stream.readline(256)) or language
-    return language
+    if "." in name and not language:
+        return None
+    if data is None and os.path.isfile(file):
+        with suppress(OSError), open(file, "rb", buffering=0) as stream:
+            data = stream.read(_LONGEST_SHEBANG)
+    return language_of_script(data or b"") or language
 
 
 def language_of_script(data: bytes) -> Language | None:
-    shebang = _SHEBANG.match(data)
+    shebang = _SHEBANG.match(data, 0, _LONGEST_SHEBANG)
     return Language(shebang[1].decode()) if shebang else None
 
 

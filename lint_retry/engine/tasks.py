@@ -28,7 +28,7 @@ class Content(Struct, frozen=True):
     @classmethod
     def read(cls, file: str) -> "Content":
         data = read_bytes(file)
-        return cls(language_of_file(file) or Language.PYTHON, data)
+        return cls(language_of_file(file, data) or Language.PYTHON, data)
 
     @classmethod
     def of_text(cls, language: Language, text: str) -> "Content":
