@@ -7,6 +7,7 @@ As in Ruby, any node can be a statement or an expression. Nodes compare by ident
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -18,7 +19,11 @@ _ITERATORS = {
 }  # fmt: skip
 
 
-class Base(Struct, eq=False, tag=True, array_like=True, gc=False):
+_numbers = count()
+
+
+# A number for a tag keeps a packed tree small. Only the build that packed it unpacks it.
+class Base(Struct, eq=False, tag=lambda _: next(_numbers), array_like=True, gc=False):
     start: int
     end: int
 
