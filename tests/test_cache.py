@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from job_samples import PYTHON, SPREAD, SPREAD_FINDINGS
 
-from lint_retry.engine import cache, checker, index, loader
+from lint_retry.engine import cache, checker, index, trees
 from lint_retry.rules import check
 
 RQ_JOB = PYTHON.replace("import dramatiq", "").replace("@dramatiq.actor", "")
@@ -87,11 +87,20 @@ def test_a_young_stamp_is_not_believed(project, monkeypatch):
 def test_an_edit_parses_only_that_file(project, monkeypatch):
     project.write(SPREAD)
     project.lint()
-    parsed, parse = [], loader.parse
-    monkeypatch.setattr(loader, "parse", lambda source: parsed.append(source.path) or parse(source))
+    parsed, parse = [], trees.parse
+    monkeypatch.setattr(trees, "parse", lambda source: parsed.append(source.path) or parse(source))
     project.write({"shop/tasks.py": "\n" + SPREAD["shop/tasks.py"]})
     assert project.found("shop/tasks.py") == ["shop/tasks.py:9 LRT101"]
     assert parsed == ["shop/tasks.py"]
+
+
+def test_a_tree_is_unpacked_only_if_there_was_no_room_to_hold_it(project, monkeypatch):
+    project.write(SPREAD)
+    with monkeypatch.context() as patch:
+        patch.setattr(trees, "_MOST_HELD_BYTES", 0)
+        assert project.found("--no-cache") == SPREAD_FINDINGS
+    monkeypatch.delattr(trees, "unpack")
+    assert project.found("--no-cache") == SPREAD_FINDINGS
 
 
 def test_an_edit_does_not_invert_the_outlines_again(project, monkeypatch):

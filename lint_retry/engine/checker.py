@@ -4,7 +4,7 @@ Each task imports the analyses that it needs, since a worker may only ever outli
 """
 
 import gc
-from functools import partial
+from functools import cache, partial
 
 from lint_retry.analysis.index.project import Project
 from lint_retry.analysis.index.terms import Inverted, invert
@@ -21,6 +21,7 @@ from lint_retry.engine.tasks import (
     Task,
     View,
 )
+from lint_retry.engine.trees import Trees
 from lint_retry.model.source import MAX_SIZE, Language, Source, UnreadableError
 
 # Searching so many outlines one by one is quicker than inverting those of a whole project again.
@@ -31,7 +32,7 @@ class Checker:
     """Must be called on a deep stack."""
 
     def __init__(self) -> None:
-        self._caches: dict[str | None, Cache] = {}
+        self._trees = cache(lambda folder: Trees(Cache(folder)))
         self._current: tuple[View, ViewLoader, Project] | None = None
         self._inverted = Inverted()
 
@@ -62,10 +63,7 @@ class Checker:
             return Failed.of(error)
 
     def _loader(self, view: View, guest: str | None = None) -> ViewLoader:
-        return ViewLoader(view, self._cache(view), guest)
-
-    def _cache(self, view: View) -> Cache:
-        return self._caches.setdefault(view.scope.cache, Cache(view.scope.cache))
+        return ViewLoader(view, self._trees(view.scope.cache), guest)
 
     def _start(self, view: View, guest: str | None = None) -> tuple[ViewLoader, Project]:
         loader, scope = self._loader(view, guest), view.scope
@@ -78,10 +76,10 @@ class Checker:
 
         if is_near(self._inverted):
             return self._inverted
-        cache, key = self._cache(view), ("inverted", view.scope.root)
-        inverted = cache.load(key, Inverted)
+        stored, key = self._trees(view.scope.cache).cache, ("inverted", view.scope.root)
+        inverted = stored.load(key, Inverted)
         if inverted is None or not is_near(inverted):
-            cache.save(key, inverted := invert(view.outlines))
+            stored.save(key, inverted := invert(view.outlines))
         return inverted
 
 

@@ -5,12 +5,9 @@ from copy import copy
 from functools import cached_property
 from typing import TypeVar
 
-from lint_retry.analysis.index.outlining import outline_of
-from lint_retry.engine.cache import Cache
 from lint_retry.engine.files import absolute
-from lint_retry.engine.packing import pack, unpack
 from lint_retry.engine.tasks import Content, View
-from lint_retry.languages.reading import parse
+from lint_retry.engine.trees import Trees
 from lint_retry.model.outline import Outline
 from lint_retry.model.source import Source, UnreadableError
 from lint_retry.model.tree import Tree
@@ -21,9 +18,9 @@ T = TypeVar("T")
 class ViewLoader:
     """Reads each file once. `guest` is a file that is no part of the project."""
 
-    def __init__(self, view: View, cache: Cache, guest: str | None = None) -> None:
+    def __init__(self, view: View, store: Trees, guest: str | None = None) -> None:
         self._view = view
-        self._cache = cache
+        self._store = store
         self._guest = guest
         self._sources: dict[str, Source | UnreadableError] = {}
         self._trees: dict[str, Tree | UnreadableError] = {}
@@ -38,7 +35,7 @@ class ViewLoader:
         return _remembered(self._sources, path, self._read)
 
     def tree(self, path: str) -> Tree:
-        return _remembered(self._trees, path, lambda each: unpack(self._parsed(each)[0], Tree))
+        return _remembered(self._trees, path, self._load)
 
     def release(self, path: str) -> None:
         self._trees.pop(path, None)
@@ -46,7 +43,7 @@ class ViewLoader:
     def outline(self, path: str) -> Outline:
         """A file that cannot be parsed has an empty one, and is reported when it is checked."""
         try:
-            return self._parsed(path)[1]
+            return self._store.outline(self.source(path), self._digests[path])
         except UnreadableError:
             return ""
 
@@ -66,15 +63,8 @@ class ViewLoader:
         self._digests[path] = content.digest
         return content.source(path)
 
-    def _parsed(self, path: str) -> tuple[bytes, Outline]:
-        """The tree stays packed, since most of the time only the outline is wanted."""
-        source = self.source(path)
-        key = (source.language, self._digests[path])
-        parsed = self._cache.load(key, tuple[bytes, Outline])
-        if parsed is None:
-            outline = outline_of(tree := parse(source))
-            self._cache.save(key, parsed := (pack(tree), outline))
-        return parsed
+    def _load(self, path: str) -> Tree:
+        return self._store.tree(self.source(path), self._digests[path])
 
 
 def _remembered(known: dict[str, T | UnreadableError], path: str, make: Callable[[str], T]) -> T:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from math import inf
 from typing import TYPE_CHECKING
 
 from lint_retry.engine.files import absolute
@@ -19,8 +18,8 @@ if TYPE_CHECKING:
 Progress = Callable[[str, int, int], None]
 """Told the action, and how many of how many tasks are done."""
 
-# A worker repeats the imports, and one that checks loads trees that another has loaded too.
-_BYTES_PER_WORKER = {"outline": 3_000_000, "check": 6_000_000}
+# A worker repeats the imports, and must load the trees that another has parsed.
+_BYTES_PER_WORKER = 6_000_000
 
 
 class Scheduler:
@@ -69,12 +68,11 @@ class Scheduler:
     def _pool_size(self, work: Sequence[tuple[View, Task]]) -> int:
         if self._jobs is not None:
             return min(self._jobs, len(work))
-        share = 0.0
+        size = 0
         for view, task in work:
             with suppress(OSError):
-                size = os.path.getsize(absolute(task.path, view.scope.root))
-                share += size / _BYTES_PER_WORKER.get(task.action, inf)
-        return min(int(share), len(work), _cores())
+                size += os.path.getsize(absolute(task.path, view.scope.root))
+        return min(size // _BYTES_PER_WORKER, len(work), _cores())
 
 
 def _cores() -> int:
