@@ -28,6 +28,7 @@ from lint_retry.model.tree import (
 _WORD = re.compile(r"\w+[?!]?")
 _MIXERS = ("include", "prepend", "extend")
 _LOADERS = ("require", "gem")
+_BRINGERS = {*_MIXERS, *_LOADERS}
 
 
 def outline_of(tree: Tree) -> Outline:
@@ -63,11 +64,15 @@ def _mentions(
                 pending += node.block.body
             if node.arguments and type(node.arguments[0]) in (Name, Attribute):
                 applied.add(called_name(node.callee if type(node.callee) is Call else node))
-            if type(node.callee) is Name and node.callee.id in (*_MIXERS, *_LOADERS):
+            if type(node.callee) is Name and node.callee.id in _BRINGERS:
                 terms.update(_brought_in(node.callee.id, node.arguments))
         elif type(node) is Constant:
-            if type(node.value) is str and (" " not in node.value or "=" in node.value):
-                found.update(_WORD.findall(node.value))
+            if type(text := node.value) is not str:
+                continue
+            if text.isascii() and text.isidentifier():
+                found.add(text)
+            elif " " not in text or "=" in text:
+                found.update(_WORD.findall(text))
         elif type(node) is Keyword:
             found.add(node.name)
             pending.append(node.value)
@@ -75,21 +80,27 @@ def _mentions(
             pending += node.operands
             if node.operator == "global":
                 found.add(outline.GLOBAL)
+        elif type(node) is Assign:
+            pending += node.children()
+            if node.annotation:
+                pending.append(node.annotation)
+            for target in node.targets:
+                if type(target) is Name and (target.id[0].isupper() or target.id[0] == "$"):
+                    terms.add(term("constant", target.id))
+                elif type(target) is Attribute and spelling(target.owner) != "self":
+                    terms.add(term("sets", target.name))
         elif type(node) is Function or type(node) is Class:
             found.add(outline.DEFINITION)
             terms.update(_defined(node))
             scopes.append(node)
             pending += header_of(node)
         elif type(node) is Import:
-            path = [*node.module.split("."), *filter(None, [node.member])]
-            found.update(filter(None, path))
+            path = f"{node.module}.{node.member}" if node.member else node.module
+            found.update(filter(None, path.split(".")))
             terms.update(() if node.level else _prefixes(path, "."))
         else:
             pending += node.children()
-            if type(node) is Assign:
-                terms.update(_assigned(node.targets))
-                pending += [node.annotation] if node.annotation else ()
-            elif type(node) is With:
+            if type(node) is With:
                 found.add(outline.WITH)
             elif type(node) is Yield and isinstance(scope, Function):
                 terms.add(term("runs-block", scope.name))
@@ -120,16 +131,10 @@ def _brought_in(method: str, arguments: Sequence[Node]) -> Iterator[str]:
         if method in _MIXERS and (name := spelling(each)):
             yield term("inherits", name.rpartition(".")[2].lstrip(":"))
         elif method in _LOADERS and isinstance(each, Constant) and "\n" not in str(each.value):
-            yield from _prefixes(str(each.value).split("/"), "/")
+            yield from _prefixes(str(each.value), "/")
 
 
-def _prefixes(parts: list[str], separator: str) -> Iterator[str]:
-    return (term("imports", separator.join(parts[: end + 1])) for end in range(len(parts)))
-
-
-def _assigned(targets: Sequence[Node]) -> Iterator[str]:
-    for target in targets:
-        if isinstance(target, Name) and (target.id[0].isupper() or target.id[0] == "$"):
-            yield term("constant", target.id)
-        elif isinstance(target, Attribute) and spelling(target.owner) != "self":
-            yield term("sets", target.name)
+def _prefixes(path: str, separator: str) -> Iterator[str]:
+    while path:
+        yield term("imports", path)
+        path = path.rpartition(separator)[0]
