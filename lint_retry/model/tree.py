@@ -93,7 +93,9 @@ class Call(Base):
     block: Function | None = None
 
     def children(self) -> Sequence[Node]:
-        return _present(self.callee, *self.arguments, self.block)
+        if self.block is None:
+            return (self.callee, *self.arguments)
+        return (self.callee, *self.arguments, self.block)
 
 
 class Import(Base):
@@ -113,7 +115,7 @@ class Assign(Base):
     operator: str = ""
 
     def children(self) -> Sequence[Node]:
-        return _present(self.value, *self.targets)
+        return self.targets if self.value is None else (self.value, *self.targets)
 
 
 class Parameter(Base):
@@ -194,7 +196,7 @@ class Jump(Base):
     value: Node | None = None
 
     def children(self) -> Sequence[Node]:
-        return _present(self.value)
+        return () if self.value is None else (self.value,)
 
 
 class Branch(Base):
@@ -295,7 +297,9 @@ def walk(nodes: Iterable[Node], *, into_definitions: bool = False) -> Iterator[N
         yield node
         if type(node) is Name or type(node) is Constant:  # Half of all nodes.
             continue
-        if into_definitions or not is_definition(node):
+        if type(node) is Attribute:
+            stack.append(node.owner)
+        elif into_definitions or not is_definition(node):
             stack += node.children()[::-1]
 
 
@@ -370,9 +374,9 @@ def spelling(node: Node | None) -> str:
 
 def called_name(call: Call) -> str:
     callee = call.callee
-    if isinstance(callee, Attribute):
+    if type(callee) is Attribute:
         return callee.name
-    return callee.id if isinstance(callee, Name) else ""
+    return callee.id if type(callee) is Name else ""
 
 
 def runs_coroutine(node: Node) -> bool:

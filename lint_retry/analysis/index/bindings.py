@@ -37,7 +37,7 @@ _START = attrgetter("start")
 _ADDERS = {"append", "add", "push", "<<"}
 
 
-class Binding(Struct, frozen=True):
+class Binding(Struct, frozen=True, gc=False):
     node: Node | None
     """The statement that binds; for a block's first parameter, the call. None if unreadable."""
     start: int
@@ -70,7 +70,11 @@ class Bindings:
 
     def reaching(self, name: str, offset: int) -> tuple[list[Binding], bool]:
         """The bindings that a use at `offset` may see, latest first, and whether one is sure."""
-        bindings = self.names.get(name, [])
+        bindings = self.names.get(name)
+        if not bindings:
+            return [], False
+        if len(bindings) == 1 and bindings[0].start <= offset <= bindings[0].sure_until:
+            return [bindings[0]], True  # The usual case, and a quick one.
         count = bisect_right(bindings, offset, key=_START)
         found = []
         for binding in reversed(bindings[max(count - _MOST_CANDIDATES, 0) : count]):
@@ -97,13 +101,22 @@ class Bindings:
     def _visit_all(self, nodes: Iterable[Node], until: int) -> None:
         for node in nodes:
             # Most nodes bind nothing, and `match` is slow to find that out.
-            while type(node) is Attribute or type(node) is Keyword:
-                node = node.children()[0]
+            if type(node) is Keyword:
+                node = node.value
+            while type(node) is Attribute:
+                node = node.owner
+            if type(node) is Name or type(node) is Constant or type(node) is Import:
+                continue
             if type(node) is Call:
                 self._visit_call(node, until)
             elif type(node) is Operation and node.operator != "global":
                 self._visit_all(node.operands, until)
-            elif type(node) is not Name and type(node) is not Constant:
+            elif type(node) is Assign:
+                self._visit_all(node.children(), until)
+                sure_until = node.end if node.operator == "||" else until
+                for target in node.targets:
+                    self._bind(target, node, node.end, sure_until)
+            else:
                 self._visit(node, until)
 
     def _visit_optional(self, *blocks: Sequence[Node]) -> None:
@@ -113,18 +126,11 @@ class Bindings:
 
     def _visit(self, node: Node, until: int) -> None:
         match node:
-            case Assign():
-                self._visit_all(node.children(), until)
-                sure_until = node.end if node.operator == "||" else until
-                for target in node.targets:
-                    self._bind(target, node, node.end, sure_until)
-            case Import():
-                pass
             case Function() | Class() if is_definition(node):
                 self.definitions.append(node)
                 self.names[node.name].append(Binding(node, node.end, until))
             case Branch():
-                self._visit(node.test, until)
+                self._visit_all((node.test,), until)
                 self._visit_optional(node.then, node.orelse)
             case Try():
                 self._visit_optional(node.body, *([each] for each in node.handlers), node.orelse)
@@ -134,16 +140,14 @@ class Bindings:
                     self.names[node.variable].append(Binding(node, node.header_end, node.end))
                 self._visit_all(node.body, until)
             case Loop():
-                self._visit(node.head, until)
+                self._visit_all((node.head,), until)
                 start = node.head.end if node.form == "statement" else node.start
                 self._bind(node.target, node, start, node.end)
                 self._visit_optional(node.body, node.orelse)
             case With():
-                self._visit(node.manager, until)
+                self._visit_all((node.manager,), until)
                 self._bind(node.target, node, node.manager.end, until)
                 self._visit_all(node.body, until)
-            case Call():
-                self._visit_call(node, until)
             case _:
                 self._note(node)
                 self._visit_all(node.children(), until)
