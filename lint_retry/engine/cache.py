@@ -46,7 +46,7 @@ class Cache:
             kept = self._in_memory.get(pack(key))
             return None if kept is None else unpack(kept, kind)
         with suppress(UnreadableError, ValueError):
-            data = read_bytes(_file(self._folder, key))
+            data = memoryview(read_bytes(_file(self._folder, key)))
             if data[:4] == _checksum(data[4:]):
                 return unpack(data[4:], kind)
         return None
@@ -69,7 +69,7 @@ def _file(folder: str, key: object) -> str:
     return os.path.join(folder, name[0], name)
 
 
-def _checksum(data: bytes) -> bytes:
+def _checksum(data: bytes | memoryview) -> bytes:
     return crc32(data).to_bytes(4)
 
 

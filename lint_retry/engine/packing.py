@@ -20,10 +20,10 @@ def pack(value: object) -> bytes:
         return b"j" + json.dumps(msgspec.to_builtins(value)).encode()
 
 
-def unpack(data: bytes, kind: type[T]) -> T:
-    if data.startswith(b"m"):
+def unpack(data: bytes | memoryview, kind: type[T]) -> T:
+    if data[:1] == b"m":
         return msgspec.msgpack.decode(memoryview(data)[1:], type=kind)
-    return msgspec.convert(json.loads(data[1:]), kind)
+    return msgspec.convert(json.loads(bytes(data[1:])), kind)
 
 
 def digest(data: bytes) -> str:
