@@ -53,7 +53,7 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """A call that waits."""
 
     calls: Patterns
-    """Paths of the call."""
+    """Paths of the call. In Python, one that ends in `.__iter__` is a `for` over that object."""
     name: str = "call"
     """A noun for messages: "this Kafka poll"."""
     waits_on: Literal["peer", "process", "state", "clock", "cpu"] = "peer"

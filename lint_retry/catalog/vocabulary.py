@@ -51,6 +51,8 @@ class Vocabulary:
         self.limits = {word for each in bounds for word in (each.keyword or "").split(".")}
         needy = (each for each in catalog.all_blocking if each.needs_bound)
         self.unbounded = {head for each in needy for p in each.calls for head in heads(p)}
+        waits = (p for each in catalog.all_blocking for p in each.calls)
+        self.iterables = last_names(p.removesuffix(".__iter__") for p in waits if "__iter__" in p)
         self.file_operations = last_names(catalog.file_operations)
         self.coroutines = last_names(catalog.coroutines)
         self.patches = last_names(p for each in scopes if each.kind == "patch" for p in each.calls)

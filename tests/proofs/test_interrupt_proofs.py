@@ -38,6 +38,17 @@ def test_grpc_call_on_a_loop_stalls_its_other_work(tmp_path):
         assert check_health(run, PATIENCE) == b"healthy"
 
 
+def test_lazy_call_in_a_thread_still_stalls_the_loop_that_reads_it(tmp_path):
+    need_module("redis")
+    reported, fixed = reported_and_fixed("stream_from_thread.py", tmp_path)
+    with redis_server(reported.folder) as url:
+        with reported.start(REDIS_URL=url) as run:
+            assert run.next_line() == "waiting"
+            assert run.is_hung()
+        with fixed.start(REDIS_URL=url) as run:
+            assert [run.next_line(), run.next_line()] == ["waiting", "subscribe"]
+
+
 def test_grpc_call_outlasts_an_asyncio_timeout(tmp_path):
     reported, fixed = reported_and_fixed("grpc_under_timeout.py", tmp_path)
     with calling_silent_ledger(reported) as run:

@@ -7,7 +7,6 @@ from typing import Literal
 from msgspec import Struct
 
 from lint_retry.analysis.graph.contexts import shared_frame
-from lint_retry.analysis.graph.spawns import spawn_of, target_call
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.waits import waits_at
@@ -25,6 +24,7 @@ from lint_retry.analysis.values.kinds import (
     members,
     path_of,
 )
+from lint_retry.analysis.values.spawns import spawn_of, target_call
 from lint_retry.catalog import schema
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import (

@@ -21,6 +21,7 @@ from lint_retry.analysis.scopes.managers import Managers
 from lint_retry.analysis.scopes.pairing import is_left_to_callback
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.streams import call_behind
 from lint_retry.model.tree import (
     Assign,
     Await,
@@ -70,9 +71,9 @@ def _join(one: _State, other: _State) -> _State:
     return _State(tuple(dict.fromkeys(one.scopes + other.scopes)), unsure)
 
 
-def _is_point(step: Step) -> bool:
+def _is_point(step: Step, frame: Frame) -> bool:
     if step.kind == "loop":
-        return step.on_error is not None
+        return step.on_error is not None or call_behind(step.node, frame) is not None
     return step.kind in ("run", "enter") and not isinstance(step.node, Assign | Jump)
 
 
@@ -101,7 +102,7 @@ class _Paths:
         else:
             states = dict.fromkeys(steps, _State(start))
         for step, state in states.items():
-            if _is_point(step):
+            if _is_point(step, frame):
                 self._note(step, state, block)
         distinct = {state.scopes for state in states.values()}
         if any(each.is_explicit for scopes in distinct for each in of_kind(Hold, scopes)):

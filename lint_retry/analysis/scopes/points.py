@@ -7,11 +7,11 @@ from lint_retry.analysis.scopes.kinds import Scope, Scopes
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
-from lint_retry.model.tree import Function, Node, With
+from lint_retry.model.tree import Function, Loop, Node, With
 
 
 class Point(Struct, eq=False):
-    """A call, a suspension, a `raise`, or the start of a `try` or a `with`."""
+    """A call, a suspension, a `raise`, a loop that waits, or the start of a `try` or a `with`."""
 
     step: Step
     frame: Frame
@@ -26,6 +26,8 @@ class Point(Struct, eq=False):
     @property
     def node(self) -> Node:
         node = self.step.node
+        if isinstance(node, Loop) and not node.is_async:
+            return node.head
         return node.manager if self.takes and isinstance(node, With) else node
 
     @property

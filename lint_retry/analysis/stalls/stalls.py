@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.graph.contexts import shared_frame
-from lint_retry.analysis.graph.spawns import spawn_of, target_call
 from lint_retry.analysis.scopes.kinds import (
     TIMEOUTS,
     CommitHook,
@@ -28,6 +27,7 @@ from lint_retry.analysis.summaries.search import Reached
 from lint_retry.analysis.summaries.waits import Wait, library_wait, wait_search
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import External, Ref, Step, path_of, truth
+from lint_retry.analysis.values.spawns import spawn_of, target_call
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Call, called_name
@@ -120,11 +120,12 @@ def defers_timeouts(scopes: Scopes) -> Mask | None:
 
 
 def stalls_at(point: Point) -> Iterator[Stall]:
-    if isinstance(point.node, Call) and any(map(_can_matter, point.scopes)):
+    can_wait = isinstance(point.node, Call) or point.step.kind == "loop"
+    if can_wait and any(map(_can_matter, point.scopes)):
         # A coroutine that blocks its loop is reported itself, unless its caller makes that worse.
         awaits = any(isinstance(each, Mask | Shield) for each in point.scopes)
         search = wait_search(point.frame.world, awaits=awaits)
-        reached = search.at(point) or _handed_off(point, point.node)
+        reached = search.at(point) or _handed_off(point)
         yield from map(Stall, reached)
 
 
@@ -144,10 +145,10 @@ def _can_matter(scope: object) -> bool:
     return not isinstance(scope, Hold | Transaction | CommitHook)
 
 
-def _handed_off(point: Point, call: Call) -> list[Reached[Wait]]:
+def _handed_off(point: Point) -> list[Reached[Wait]]:
     """The waits in a greenlet, which shares the hub, or in a thread that cannot be abandoned."""
-    frame = point.frame
-    is_spawn = called_name(call) in vocabulary(frame.catalog).spawns
+    call, frame = point.node, point.frame
+    is_spawn = isinstance(call, Call) and called_name(call) in vocabulary(frame.catalog).spawns
     spawn = spawn_of(frame.value(call), frame) if is_spawn else None
     if not spawn or not (found := target_call(*spawn)):
         return []

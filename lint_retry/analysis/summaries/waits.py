@@ -17,6 +17,7 @@ from lint_retry.analysis.values.kinds import (
     path_of,
     truth,
 )
+from lint_retry.analysis.values.streams import call_behind
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Blocking
@@ -60,6 +61,8 @@ def wait_search(world: World, *, awaits: bool = False) -> Search[Wait]:
 
 def waits_at(point: Point) -> Iterator[Wait]:
     call, frame = point.step.node, point.frame
+    if point.step.kind == "loop" and (behind := call_behind(call, frame)):
+        yield from library_wait(*behind)
     if point.step.kind not in ("run", "enter"):
         return
     function = calls.callee(call, frame) if isinstance(call, Call) else None

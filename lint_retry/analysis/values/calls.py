@@ -239,7 +239,9 @@ def _builtin_result(path: str, passed: Arguments, frame: "Frame") -> Value | Non
     if path == "typing.cast" and len(positional) == 2:
         return positional[1].value
     if path in _COLLECTIONS:
-        return positional[0].value if positional else Items([])
+        items = positional[0].value if positional else Items([])
+        is_drained = matches(path_of(items).removesuffix("()"), frame.catalog.lazy)
+        return None if is_drained else items
     if path == "dict" and not positional:
         return Table(list(passed.keywords.items()), passed.is_open)
     return _super(frame) if path == "super" else None

@@ -11,6 +11,7 @@ from lint_retry.analysis.values import (
     names,
     python_imports,
     ruby_constants,
+    spawns,
 )
 from lint_retry.analysis.values.kinds import (
     Callable,
@@ -84,8 +85,10 @@ def evaluate(node: Node, frame: "Frame") -> Value | None:
             return Caught(node)
         case Class():
             return attributes.type_of(frame.child(node))
-        case Keyword() | Await():
+        case Keyword():
             return frame.value(node.value)
+        case Await():
+            return spawns.awaited(frame.value(node.value), frame)
         case Assign():
             return names.assigned(node, frame)
         case Branch():

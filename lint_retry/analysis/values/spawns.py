@@ -1,11 +1,16 @@
 """Library calls that run a function in another thread, task or process."""
 
-from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, External, Ref, Step
+from typing import TYPE_CHECKING
+
+from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.kinds import Arguments, External, Ref, Step, Value
 from lint_retry.catalog import schema
 
+if TYPE_CHECKING:
+    from lint_retry.analysis.values.frames import Frame
 
-def spawn_of(value: object, frame: Frame) -> tuple[schema.Spawn, Step] | None:
+
+def spawn_of(value: object, frame: "Frame") -> tuple[schema.Spawn, Step] | None:
     """The catalog's entry for the call that made a thread, task or process object."""
     if isinstance(value, External) and value.steps and value.path.endswith("()"):
         entry = frame.catalog.spawns.get(value.steps[-1].callee)
@@ -27,3 +32,12 @@ def target_call(entry: schema.Spawn, step: Step) -> tuple[Ref, Arguments] | None
     return target, Arguments(
         list(getattr(given and given.value, "refs", ())), is_open="kwargs" in passed.keywords
     )
+
+
+def awaited(value: Value | None, frame: "Frame") -> Value | None:
+    """A thread that is awaited gives its function's result. A coroutine stands for its own."""
+    spawn = spawn_of(value, frame)
+    if not (spawn and spawn[0].kind == "thread" and "await" in spawn[0].wait):
+        return value
+    found = target_call(*spawn)
+    return found and calls.apply(found[0].value, found[1], spawn[1].site)
