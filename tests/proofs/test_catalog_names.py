@@ -9,6 +9,7 @@ import pytest
 from library_paths import CATALOG, follow, package_of, parameters
 from prerequisites import need_module
 
+from lint_retry.analysis.summaries.lengths import own_bounds
 from lint_retry.catalog.patterns import expand, matches
 
 NOT_INSTALLED = {
@@ -144,6 +145,19 @@ def test_argument_has_its_keyword_and_position(paths, keyword, position):
         positional = [p.name for p in signature or () if p.kind <= p.POSITIONAL_OR_KEYWORD]
         if position and (keyword in positional or position <= len(positional)):
             assert positional[position - 1 : position] == [keyword], path
+
+
+def own_limits():
+    for wait in CATALOG.all_blocking:
+        for path in (each for each in real(wait.calls) if "*" not in each):
+            limits = (each for each in own_bounds(wait, path) if each.no_wait is None)
+            yield from ((path, each.keyword.partition(".")[0]) for each in limits if each.keyword)
+
+
+@pytest.mark.parametrize(("path", "keyword"), list(own_limits()))
+def test_limit_is_taken_by_every_call_that_an_edit_may_give_it(path, keyword):
+    signature = parameters(path)
+    assert signature is None or any(p.name == keyword or p.kind == p.VAR_KEYWORD for p in signature)
 
 
 @pytest.mark.parametrize(("name", "path"), list(exception_classes()))

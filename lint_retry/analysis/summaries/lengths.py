@@ -7,15 +7,32 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.bounds import seconds
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Arguments, External, Instance, Ref, Step, Value
+from lint_retry.analysis.values.kinds import (
+    Arguments,
+    External,
+    Instance,
+    Ref,
+    Step,
+    Value,
+    path_of,
+)
 from lint_retry.catalog.patterns import last_name, matches
-from lint_retry.catalog.schema import Blocking
+from lint_retry.catalog.schema import Blocking, Bound
 from lint_retry.model.tree import Assign, Attribute, Call, Class, called_name
+
+
+def bounds_of(entry: Blocking, path: str) -> list[Bound]:
+    """The limits that one of an entry's calls can be given, itself or through its client."""
+    return [each for each in entry.bounds if not matches(path, each.unless)]
+
+
+def own_bounds(entry: Blocking, path: str) -> list[Bound]:
+    return [each for each in bounds_of(entry, path) if not each.on]
 
 
 def length_of(entry: Blocking, function: External, step: Step) -> float | None:
     length: float | None = inf if entry.default is None else entry.default
-    for bound in entry.bounds:
+    for bound in bounds_of(entry, function.path):
         takers = (
             [each for each in function.steps if matches(each.callee, (bound.on,))]
             if bound.on
@@ -37,7 +54,7 @@ def length_of(entry: Blocking, function: External, step: Step) -> float | None:
 def is_made_elsewhere(entry: Blocking, function: External, step: Step) -> bool:
     """Whether its client could have been given a bound, and is known only by its class."""
     takes_bound = bool(entry.hooks) or any(each.on for each in entry.bounds)
-    has_own = any(step.arguments.get(each) for each in entry.bounds if not each.on)
+    has_own = any(step.arguments.get(each) for each in own_bounds(entry, function.path))
     first_seen = (*function.steps, step)[0]
     return takes_bound and not has_own and "()" in first_seen.callee
 
@@ -47,7 +64,7 @@ def taker_of_bound(entry: Blocking, function: Value | None) -> Ref | None:
     makers = tuple(each.on for each in entry.bounds if each.on)
     steps = function.steps if isinstance(function, External) else ()
     found = (each.site for each in steps if matches(each.callee, makers))
-    return next(found, None) if len(makers) == len(entry.bounds) else None
+    return None if own_bounds(entry, path_of(function)) else next(found, None)
 
 
 def _has_setting(entry: Blocking, steps: tuple[Step, ...]) -> bool:

@@ -3,10 +3,10 @@
 from lint_retry.analysis.scopes.kinds import Hold, Shield, of_kind
 from lint_retry.analysis.scopes.openings import async_library
 from lint_retry.analysis.stalls.stalls import Stall
+from lint_retry.analysis.summaries.lengths import own_bounds
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.patterns import matches
-from lint_retry.catalog.schema import Bound
 from lint_retry.languages import layout
 from lint_retry.languages.ruby import edits as ruby
 from lint_retry.model.finding import Fix
@@ -42,8 +42,10 @@ def add_bound(stall: Stall, within: float) -> Fix | None:
     if not isinstance(call, Call) or source is not stall.point.frame.source:
         return None
     passed = calls.arguments(call, frame)
-    bound = max(_own_bounds(stall), key=lambda each: passed.get(each) is not None, default=None)
-    if bound is None or calls.callee_path(call, frame) != stall.wait.path:
+    entry = stall.wait.entry
+    limits = (each for each in own_bounds(entry, stall.wait.path) if each.no_wait is None)
+    bound = max(limits, key=lambda each: passed.get(each) is not None, default=None)
+    if bound is None or entry.is_sleep or calls.callee_path(call, frame) != stall.wait.path:
         return None
     value = bound.written.format(f"{min(_PLACEHOLDER_SECONDS, within / 2) / bound.unit:g}")
     is_next = bound.position == len(call.arguments) + 1 and not passed.keywords
@@ -60,17 +62,6 @@ def add_bound(stall: Stall, within: float) -> Fix | None:
 
         edits = python.add_argument(source, call, bound.keyword, value)
     return fix(frame, "give the call a limit", edits, check=_SUITS, is_complete=False)
-
-
-def _own_bounds(stall: Stall) -> list[Bound]:
-    """The limits that this very call takes."""
-    entry, path = stall.wait.entry, stall.wait.path
-    return [
-        each
-        for each in entry.bounds
-        if not (each.on or entry.is_sleep or each.no_wait is not None)
-        if not matches(path, each.unless)
-    ]
 
 
 def add_deadline(shield: Shield) -> Fix | None:
