@@ -49,6 +49,21 @@ class Bound(Parameter, frozen=True, kw_only=True):
     """For a flag such as `block`: the truth value with which the call returns at once."""
 
 
+class Cutoff(Entry, frozen=True, kw_only=True):
+    """A client's default limit, which ends even a wait that was asked to be longer."""
+
+    after: float
+    """Seconds. A shorter wait is left alone."""
+    retried_by: Patterns = ()
+    """The calls that make a client which then tries again."""
+    retried_for: float = 0
+    """Seconds until such a client gives up."""
+    library: str
+    """The library's name in a lock file."""
+    since: tuple[int, ...]
+    """The first version that has it."""
+
+
 class Blocking(Entry, frozen=True, kw_only=True):
     """A call that waits."""
 
@@ -76,6 +91,7 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """The first that is passed decides."""
     default: float | None = None
     """Seconds after which it gives up when no bound is passed, or that `cpu` work takes."""
+    cutoff: Cutoff | None = None
     settings: Names = ()
     """Words that set a bound on the receiver (`settimeout`), where it is made or used."""
     global_settings: Names = ()

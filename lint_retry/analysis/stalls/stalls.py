@@ -66,8 +66,8 @@ class Stall(Struct, frozen=True, eq=False):
             yield "it computes, and waits for nothing"
         elif wait.entry.waits_on == "clock" and wait.seconds is None:
             yield "the length of the sleep is not known"
-        if wait.may_have_bound:
-            yield "its client is made elsewhere, and may have a limit"
+        if wait.doubt:
+            yield wait.doubt
         if self.reached.is_one_of_several:
             yield ONE_OF_SEVERAL
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from math import inf
+from typing import NamedTuple
 
+from lint_retry.analysis.jobs.versions import is_at_least
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.bounds import seconds
@@ -20,6 +22,14 @@ from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Blocking, Bound
 from lint_retry.model.tree import Assign, Attribute, Call, Class, called_name
 
+_MADE_ELSEWHERE = "its client is made elsewhere, and may have a limit"
+
+
+class Length(NamedTuple):
+    seconds: float | None
+    doubt: str
+    """Why it may be shorter."""
+
 
 def bounds_of(entry: Blocking, path: str) -> list[Bound]:
     """The limits that one of an entry's calls can be given, itself or through its client."""
@@ -30,7 +40,30 @@ def own_bounds(entry: Blocking, path: str) -> list[Bound]:
     return [each for each in bounds_of(entry, path) if not each.on]
 
 
-def length_of(entry: Blocking, function: External, step: Step) -> float | None:
+def length_of(entry: Blocking, function: External, step: Step) -> Length:
+    length = _as_asked(entry, function, step)
+    doubt = _MADE_ELSEWHERE if _is_made_elsewhere(entry, function, step) else ""
+    cutoff, frame, maker = entry.cutoff, step.site.frame, (*function.steps, step)[0].callee
+    if cutoff is None or length is None or length < cutoff.after:
+        return Length(length, doubt)
+    cut = cutoff.retried_for if matches(maker, cutoff.retried_by) else cutoff.after
+    if (is_cut := is_at_least(cutoff.library, cutoff.since, frame)) is not None:
+        return Length(cut if is_cut else length, doubt)
+    shorter, longer = sorted((cut, length))
+    if shorter == longer or shorter > frame.world.project.options.shutdown_grace:
+        return Length(shorter, doubt)
+    return Length(longer, doubt or f"some versions of {cutoff.library} end it after {shorter:g} s")
+
+
+def taker_of_bound(entry: Blocking, function: Value | None) -> Ref | None:
+    """The call that made the client, if only that takes a bound."""
+    makers = tuple(each.on for each in entry.bounds if each.on)
+    steps = function.steps if isinstance(function, External) else ()
+    found = (each.site for each in steps if matches(each.callee, makers))
+    return None if own_bounds(entry, path_of(function)) else next(found, None)
+
+
+def _as_asked(entry: Blocking, function: External, step: Step) -> float | None:
     length: float | None = inf if entry.default is None else entry.default
     for bound in bounds_of(entry, function.path):
         takers = (
@@ -51,20 +84,12 @@ def length_of(entry: Blocking, function: External, step: Step) -> float | None:
     return None if is_set else length
 
 
-def is_made_elsewhere(entry: Blocking, function: External, step: Step) -> bool:
+def _is_made_elsewhere(entry: Blocking, function: External, step: Step) -> bool:
     """Whether its client could have been given a bound, and is known only by its class."""
     takes_bound = bool(entry.hooks) or any(each.on for each in entry.bounds)
     has_own = any(step.arguments.get(each) for each in own_bounds(entry, function.path))
     first_seen = (*function.steps, step)[0]
     return takes_bound and not has_own and "()" in first_seen.callee
-
-
-def taker_of_bound(entry: Blocking, function: Value | None) -> Ref | None:
-    """The call that made the client, if only that takes a bound."""
-    makers = tuple(each.on for each in entry.bounds if each.on)
-    steps = function.steps if isinstance(function, External) else ()
-    found = (each.site for each in steps if matches(each.callee, makers))
-    return None if own_bounds(entry, path_of(function)) else next(found, None)
 
 
 def _has_setting(entry: Blocking, steps: tuple[Step, ...]) -> bool:

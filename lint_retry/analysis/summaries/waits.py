@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from lint_retry.analysis.scopes.points import Point
-from lint_retry.analysis.summaries.lengths import is_made_elsewhere, length_of
+from lint_retry.analysis.summaries.lengths import length_of
 from lint_retry.analysis.summaries.search import Search
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.expressions import is_splat
@@ -47,8 +47,8 @@ class Wait:
     yields: bool
     is_in_thread: bool = False
     """It runs in a worker thread that a cancellation must wait for."""
-    may_have_bound: bool = False
-    """Its client takes a bound, and where that is made is not known."""
+    doubt: str = ""
+    """Why it may be shorter than `seconds`."""
 
 
 def is_suspension(node: Node) -> bool:
@@ -87,7 +87,7 @@ def library_wait(function: External, step: Step, *, is_in_thread: bool = False) 
         return
     if entry.only_with and not world.files_where("imports", *entry.only_with):
         return
-    length = length_of(entry, function, step)
+    length, doubt = length_of(entry, function, step)
     cooperates = bool(world.mentioning(*entry.cooperates_after))
     patches = vocabulary(frame.catalog).patches  # A language that has none needs none.
     is_patched = not patches or bool(world.mentioning(*patches))
@@ -95,8 +95,7 @@ def library_wait(function: External, step: Step, *, is_in_thread: bool = False) 
     yields = cooperates or (entry.yields and not is_native and (is_patched or entry.is_awaited))
     runs_handlers = cooperates or (entry.runs_handlers and not is_native)
     if length != 0 or entry.is_awaited:
-        is_unsure = is_made_elsewhere(entry, function, step)
-        yield Wait(entry, function.path, length, runs_handlers, yields, is_in_thread, is_unsure)
+        yield Wait(entry, function.path, length, runs_handlers, yields, is_in_thread, doubt)
 
 
 def _is_given_url(steps: tuple[Step, ...], starts: tuple[str, ...]) -> bool:
