@@ -3,16 +3,16 @@
 import os
 from collections.abc import Iterable, Sequence
 
-from lint_retry.config import Config, UsageError
+from lint_retry.config import UsageError
 from lint_retry.engine.causes import Neighbours, check, rest_of_project
 from lint_retry.engine.discovery import Discovery
 from lint_retry.engine.files import locate
 from lint_retry.engine.review import Reviewer
 from lint_retry.engine.session import Drafts, Session
-from lint_retry.engine.settings import Request, Settings
+from lint_retry.engine.settings import Request
 from lint_retry.engine.summary import summarise
 from lint_retry.engine.tasks import Content
-from lint_retry.engine.workspace import Target, Workspace
+from lint_retry.engine.workspace import Target
 from lint_retry.languages.reading import language_of
 from lint_retry.model.finding import Finding
 from lint_retry.model.source import Language
@@ -75,11 +75,9 @@ def check_source(
         ignore=_selectors(ignore),
         strict=strict,
         uses_baseline=filename is not None,
-        uses_cache=filename is not None,
     )
     if filename is None:
-        alone = Workspace(os.getcwd(), Settings(Config(), os.getcwd()), request, is_on_disk=False)
-        target = Target(alone, "source.py" if chosen is Language.PYTHON else "source.rb")
+        target = Target.alone("source", chosen, request)
         neighbours: Neighbours = rest_of_project
     else:
         discovery = Discovery(request)

@@ -59,8 +59,7 @@ class Discovery:
         return [self.target(file) for file in sorted(files)]
 
     def target(self, file: str) -> Target:
-        workspace = self._workspace_of(os.path.dirname(file))
-        return Target(workspace, relative(file, workspace.root))
+        return Target.of(self._workspace_of(os.path.dirname(file)), file)
 
     def vendored(self) -> dict[str, list[Target]]:
         """The files of each vendor folder that `find` passed over, as if they were not vendored."""
@@ -69,7 +68,7 @@ class Discovery:
             if folder not in self.folders:
                 workspace = self._workspace_of(top)
                 found[relative(folder, os.getcwd())] = [
-                    Target(workspace, relative(file, workspace.root))
+                    Target.of(workspace, file)
                     for file in sorted(walk_vendored(folder))
                     if not self._is_excluded(file, top, top)
                 ]

@@ -93,13 +93,13 @@ class Since:
             each
             for each in self._changes
             if (
-                _target(workspace, each.new).path in paths
+                Target.of(workspace, each.new).path in paths
                 if each.new
                 else _was_in(workspace, each.old)
             )
         ]
         # What a changed file still has did not move, whether or not that file was named.
-        changed = [_target(workspace, each.new) for each in changes if each.new]
+        changed = [Target.of(workspace, each.new) for each in changes if each.new]
         results = results | self._session.check([e for e in changed if e not in results], {})
         before = self._check_before(workspace, changes, results)
         old = [self._sighting(*each, is_past=True) for each in _findings(before)]
@@ -175,10 +175,6 @@ class Since:
             )
         except UnreadableError:
             return None
-
-
-def _target(workspace: Workspace, file: str) -> Target:
-    return Target(workspace, relative(file, workspace.root))
 
 
 def _was_in(workspace: Workspace, file: str | None) -> bool:

@@ -38,7 +38,7 @@ def why(path: str, row: int, request: Request, session: Session) -> Why:
     run = _Run(discovery, reviewer, results)
     accounts = []
     for workspace, paths in readers.items():
-        seen_as = Target(workspace, relative(file, workspace.root))
+        seen_as = Target.of(workspace, file)
         explanation = session.explain(seen_as, row, paths)
         if isinstance(explanation, Failed):
             raise RuntimeError(explanation.cause)

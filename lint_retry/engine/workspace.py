@@ -7,7 +7,10 @@ from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from lint_retry.analysis.index.loader import Options
+from lint_retry.config import Config
 from lint_retry.engine.cache import cache_folder
 from lint_retry.engine.files import absolute, is_within, relative
 from lint_retry.engine.index import Index
@@ -108,6 +111,17 @@ class Target(NamedTuple):
 
     workspace: Workspace
     path: str
+
+    @classmethod
+    def of(cls, workspace: Workspace, file: str) -> "Target":
+        return cls(workspace, relative(file, workspace.root))
+
+    @classmethod
+    def alone(cls, stem: str, language: Language, request: Request) -> "Target":
+        """A text that has no name: a project of its own, which sees no file and is not cached."""
+        folder, request = os.getcwd(), replace(request, uses_cache=False)
+        workspace = Workspace(folder, Settings(Config(), folder), request, is_on_disk=False)
+        return cls(workspace, f"{stem}.py" if language is Language.PYTHON else f"{stem}.rb")
 
     @property
     def file(self) -> str:

@@ -1,20 +1,19 @@
 """Checks an editor's open documents, and keeps what one check leaves for the next."""
 
 import gc
-import os
 from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lint_retry.config import Config, UsageError
+from lint_retry.config import UsageError
 from lint_retry.engine.causes import check
 from lint_retry.engine.discovery import Discovery
 from lint_retry.engine.files import locate
 from lint_retry.engine.review import Reviewer
 from lint_retry.engine.session import Session
-from lint_retry.engine.settings import Request, Settings
+from lint_retry.engine.settings import Request
 from lint_retry.engine.summary import failure_finding
 from lint_retry.engine.tasks import Checked, Content, Failed
 from lint_retry.engine.workspace import Target, Workspace
@@ -83,8 +82,11 @@ class OpenFiles:
     def _target(self, document: Document) -> Target | None:
         key = (document.uri, document.language)
         if key not in self._targets:
-            file = document.file
-            self._targets[key] = self._in_project(locate(file)) if file else self._alone(document)
+            self._targets[key] = (
+                self._in_project(locate(document.file))
+                if document.file
+                else Target.alone("untitled", document.language, self._request)
+            )
         return self._targets[key]
 
     def _in_project(self, file: str) -> Target | None:
@@ -98,12 +100,6 @@ class OpenFiles:
             workspace.index = earlier.index
         self._workspaces[workspace.root] = workspace
         return target
-
-    def _alone(self, document: Document) -> Target:
-        request, folder = replace(self._request, uses_cache=False), os.getcwd()
-        workspace = Workspace(folder, Settings(Config(), folder), request, is_on_disk=False)
-        name = "untitled.py" if document.language is Language.PYTHON else "untitled.rb"
-        return Target(workspace, name)
 
     def _report(self, document: Document, target: Target, result: Checked | Failed) -> Report:
         if isinstance(result, Failed):
