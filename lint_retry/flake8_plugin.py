@@ -101,7 +101,7 @@ class _Run:
     def _find_caused(self, first: Target, drafts: Drafts) -> dict[str, list[Finding]]:
         """For each file that flake8 was given, the findings that it causes in those it was not."""
         given = self._given | {first.file}
-        others = [each for each in self._discovery.neighbours([first]) if each.file not in given]
+        others = self._discovery.neighbours([first], besides=given)
         caused = defaultdict(list)
         for other, checked in self._session.check(others, drafts).items():
             if isinstance(checked, Failed):

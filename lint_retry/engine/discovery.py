@@ -79,7 +79,7 @@ class Discovery:
         named = map(self._workspace_of, self.folders)
         return list(dict.fromkeys([*named, *(target.workspace for target in targets)]))
 
-    def neighbours(self, targets: Sequence[Target]) -> list[Target]:
+    def neighbours(self, targets: Sequence[Target], besides: Iterable[str] = ()) -> list[Target]:
         """The other files to report on whose findings can have a cause in these."""
         languages = {language_of_file(each.file) or Language.PYTHON for each in targets}
         own = {each.workspace for each in targets}
@@ -87,7 +87,7 @@ class Discovery:
         files = {absolute(path, each.root) for each in workspaces for path in each.members}
         return [
             target
-            for file in sorted(files - {each.file for each in targets})
+            for file in sorted(files.difference(besides, (each.file for each in targets)))
             if (target := self.target(file)).workspace in workspaces
             and language_of_file(file) in languages
             and not self.is_excluded(target)
