@@ -45,7 +45,8 @@ class Index:
         stored = self._stored
         if outlines == stored.outlines:
             return
-        if _layout(outlines) != _layout(stored.outlines):
+        has_answers = stored.results or stored.openers
+        if not has_answers or _layout(outlines) != _layout(stored.outlines):
             stored.results, stored.openers = {}, None
         elif changed := _changed_terms(stored.outlines, outlines):
             stored.results = {p: e for p, e in stored.results.items() if not _asked(e, changed)}

@@ -49,10 +49,11 @@ class ViewLoader:
 
     def digest(self, path: str) -> str:
         """Of the content that `source` gives, which the disk may no longer hold."""
-        try:
-            self.source(path)
-        except UnreadableError as error:
-            return self._digests.get(path, error.cause)
+        if path not in self._digests:
+            try:
+                self.source(path)
+            except UnreadableError as error:
+                self._digests.setdefault(path, error.cause)
         return self._digests[path]
 
     def _read(self, path: str) -> Source:

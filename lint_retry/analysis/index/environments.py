@@ -1,6 +1,7 @@
 """Telling code that runs in production from code that runs only in tests or development."""
 
 import re
+from functools import cache
 
 from lint_retry.model.tree import Constant, Node, Operation, spelling
 
@@ -14,6 +15,7 @@ _NOT_PRODUCTION = re.compile(
 _ENVIRONMENTS = {"test": False, "development": False, "debug": False, "testing": False}
 
 
+@cache
 def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 

@@ -17,7 +17,9 @@ class ModuleIndex:
             for path in paths
             if path.endswith(".py")
         }
-        self._folders = {each for path in self.files.values() for each in folders_above(path)}
+        one_each = {path.rpartition("/")[0]: path for path in self.files.values()}
+        self._folders = {each for path in one_each.values() for each in folders_above(path)}
+        self._last_names = {each.rpartition("/")[2] for each in (*self.files, *self._folders)}
         self._stems: dict[tuple[str, str], list[str]] = {}
         self._roots_of: dict[str, list[str]] = defaultdict(list)
         for folder in sorted(self._folders, key=lambda each: (each.startswith(".."), each)):
@@ -35,13 +37,17 @@ class ModuleIndex:
         package = self._options.root_package
         if package and f"{module}.".startswith(f"{package}."):
             return module[len(package) + 1 :].replace(".", "/")
-        key = (module, dirname(importer))
+        key = (module, importer.rpartition("/")[0])
         if key not in self._stems:
-            self._stems[key] = self._candidates(module, list(folders_above(importer)))
+            self._stems[key] = self._candidates(module, importer)
         stems = [stem for stem in self._stems[key] if self.files.get(stem) != importer]
         return next((stem for stem in stems if stem in self.files), stems[0] if stems else None)
 
-    def _candidates(self, module: str, above: list[str]) -> list[str]:
+    def _candidates(self, module: str, importer: str) -> list[str]:
+        path = module.replace(".", "/")
+        if path.rpartition("/")[2] not in self._last_names:
+            return []  # As for most libraries.
+        above = list(folders_above(importer))
         roots = [
             *self._options.source_roots,
             *(each for each in above if not self._is_package(each)),
@@ -52,7 +58,7 @@ class ModuleIndex:
             *(join(dirname(each), "plugins") for each in above if basename(each) == "dags"),
             *(root for each in self._options.linked_roots for root in (each, join(each, "src"))),
         ]
-        return list(filter(self.exists, (join(root, module.replace(".", "/")) for root in roots)))
+        return list(filter(self.exists, (join(root, path) for root in roots)))
 
     def dotted_names(self, path: str) -> Iterator[str]:
         """Every name by which a file might be imported."""
