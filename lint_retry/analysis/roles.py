@@ -54,7 +54,7 @@ _MUTATORS = _words("append extend setdefault sort << new freeze")
 _PURE_MODULES = _words(
     "json re datetime time math uuid itertools functools collections string base64 hashlib decimal"
     " copy typing dataclasses random textwrap operator contextlib asyncio gettext"
-    " JSON Time Date DateTime SecureRandom Base64 Digest Math URI I18n"
+    " JSON Time Date DateTime SecureRandom Base64 Digest Math URI I18n ENV"
 )
 
 _LOGGERS = _words("log logger logging console stderr stdout traceback warnings loguru structlog")

@@ -10,7 +10,8 @@ from lint_retry.analysis.graph.places import Place, places_in
 from lint_retry.analysis.retries.aftermath import after, resumed
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.roles import Role
-from lint_retry.analysis.summaries.raises import ended_by
+from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.summaries.raises import ended_by, raised_at
 from lint_retry.analysis.summaries.work import Deed, deeds
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass, ordinary_error
@@ -34,6 +35,17 @@ def guarded_work(catch: Catch) -> Iterator[Deed]:
 def can_fail(catch: Catch) -> bool:
     steps = steps_of(catch.guarded.nodes, catch.guarded.frame)
     return any(isinstance(each.node, Raise) for each in steps) or any(guarded_work(catch))
+
+
+def errors_of_work(catch: Catch) -> list[ErrorClass] | None:
+    """What the guarded work raises, if the catalog says that of every call in it."""
+    found: list[ErrorClass] = []
+    for place in (each.place for each in guarded_work(catch)):
+        raised = [each.error for each in raised_at(Point(place.step, place.frame))]
+        if not raised:
+            return None
+        found += raised
+    return found
 
 
 def guards_library_of(error: ErrorClass, catch: Catch) -> bool:
