@@ -11,9 +11,11 @@ from lint_retry.analysis.roles import (
     logs_traceback,
     speaks_of_failure,
 )
+from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.summaries.work import Deed, deeds
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.error_uses import is_error
+from lint_retry.analysis.values.errors import classes_caught, ordinary_error
 from lint_retry.analysis.values.kinds import Known
 from lint_retry.model.tree import Assign, Call, Jump, called_name, walk
 
@@ -28,12 +30,21 @@ def handler_deeds(catch: Catch) -> list[Deed]:
 def saves_failure(catch: Catch) -> bool:
     """In the handler, in what reacts to it later, or in a handler that the error has passed."""
     guarded = places_in(catch.guarded.nodes, catch.guarded.frame)
-    passed = deeds((each for each in guarded if each.step.context.handler), with_cleanup=True)
+    passed = deeds(filter(_is_passed_by_errors, reach(guarded)), with_cleanup=True)
     later = deeds(reactions(catch), with_cleanup=True)
     own = places_in(catch.handler.body, catch.frame)
     return _is_recorded(own) or any(
         _is_a_record(each) for found in (handler_deeds(catch), passed, later) for each in found
     )
+
+
+def _is_passed_by_errors(place: Place) -> bool:
+    """Whether it is in a handler that takes any error, and raises it on to its callers."""
+    handler, frame = place.step.context.handler, place.frame
+    if handler is None or place.caller is None:
+        return handler is not None
+    is_broad = any(each.catches(ordinary_error(frame)) for each in classes_caught(handler, frame))
+    return is_broad and all(each.keeps_failure for each in exits(handler.body, frame))
 
 
 def _is_recorded(places: Iterable[Place]) -> bool:
