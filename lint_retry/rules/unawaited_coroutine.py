@@ -39,8 +39,9 @@ async def ship(order):
 It is an **error**, for Python only. The call must resolve to an `async def` of the project, or to
 one of the catalog's `coroutines`, such as those of asyncio, httpx and SQLAlchemy's `AsyncSession`.
 It must be a statement of its own, or be tested or compared by an `if`, a `while` or an `assert`.
-A coroutine that is assigned, returned or passed on is not followed. These are doubts, which only
-`--strict` reports:
+One that is assigned to a local variable counts if that is only tested, indexed or asked for an
+attribute of the result. One that is returned or passed on is not followed. These are doubts, which
+only `--strict` reports:
 
 - a decorator of the function or its class, unless it is known to leave a coroutine function;
 - a class with a metaclass or an `__init_subclass__` of the project's own;
@@ -61,7 +62,7 @@ from functools import partial
 from lint_retry.analysis.stalls.unawaited import unawaited_calls
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
-from lint_retry.model.tree import spelling
+from lint_retry.model.tree import Assign, spelling
 from lint_retry.rules.fixes.waits import add_await
 from lint_retry.rules.support.reporting import note, report
 
@@ -69,7 +70,9 @@ from lint_retry.rules.support.reporting import note, report
 def check(file: Subject) -> Iterator[Finding]:
     for found in unawaited_calls(file.module):
         call, definition = found.call, found.definition
-        harm = ", and the test sees the coroutine in place of its result" * found.is_tested
+        user = "variable holds" if isinstance(found.statement, Assign) else "test sees"
+        is_used = found.statement is not call.node
+        harm = f", and the {user} the coroutine in place of its result" * is_used
         yield report(
             "LRT206",
             call,

@@ -1,6 +1,7 @@
-"""Calls that make a coroutine which nothing can run, since it is dropped or only tested."""
+"""Calls whose coroutine nothing can run, since it is dropped or taken for its result."""
 
 from collections.abc import Iterator, Sequence
+from types import CoroutineType
 
 from msgspec import Struct
 
@@ -27,6 +28,7 @@ from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.outline import ASYNC
 from lint_retry.model.tree import (
     Assign,
+    Attribute,
     Branch,
     Call,
     Class,
@@ -45,12 +47,13 @@ from lint_retry.model.tree import (
     walk,
 )
 
-_TESTS = {"assert", "not", "and", "or", "==", "!=", "<", "<=", ">", ">="}
+_TESTS = {"assert", "not", "and", "or", "==", "!=", "<", "<=", ">", ">=", "is", "is not"}
+_COROUTINE_ATTRIBUTES = frozenset(dir(CoroutineType))
 
 
 class Unawaited(Struct, frozen=True):
     call: Ref
-    is_tested: bool
+    statement: Node
     definition: Ref | None
     """None for a coroutine of a library."""
     doubts: tuple[str, ...]
@@ -61,20 +64,47 @@ def unawaited_calls(module: Frame) -> Iterator[Unawaited]:
         return
     for frame in module.descendants():
         if frame.function is None or frame.function.kind == "def":
-            for call, is_tested in unused_calls(frame.node.body):
-                if found := _unawaited(call, frame, is_tested=is_tested):
+            for call, statement in candidates(frame.node.body):
+                if found := _unawaited(call, statement, frame):
                     yield found
 
 
-def unused_calls(block: Sequence[Node]) -> Iterator[tuple[Call, bool]]:
-    """The calls whose results go nowhere, each with whether that is tested first."""
+def candidates(block: Sequence[Node]) -> Iterator[tuple[Call, Node]]:
+    """The calls whose results are dropped, tested or given a name, each with its statement."""
     for node in block:
-        if type(node) is Call:
-            yield node, False
+        if type(node) is Assign:
+            if type(node.value) is Call and [*map(type, node.targets)] == [Name]:
+                yield node.value, node
         elif not is_definition(node):
-            yield from ((each, True) for each in _tested(_condition(node)))
+            yield from ((each, node) for each in _tested(_condition(node)) if type(each) is Call)
             for inner in (*blocks_of(node), *([node.handlers] if type(node) is Try else ())):
-                yield from unused_calls(inner)
+                yield from candidates(inner)
+
+
+def may_be_run_later(statement: Node, frame: Frame) -> bool:
+    """Whether it binds a variable that is put to any use but those of the call's result."""
+    if not isinstance(statement, Assign):
+        return False
+    name = spelling(statement.targets[0])
+    if frame.function is None or name in frame.bindings.globals:
+        return True
+    nodes = list(walk(frame.node.body, into_definitions=True))
+    harmless = {each for node in nodes for each in _read_as_result(node)}
+    return any(type(each) is Name and each.id == name and each not in harmless for each in nodes)
+
+
+def _read_as_result(node: Node) -> Sequence[Node]:
+    """The parts of a node that it does not run, keep or hand on, if they are coroutines."""
+    match node:
+        case Attribute() if node.name not in _COROUTINE_ATTRIBUTES:
+            return [node.owner]
+        case Operation(operator="index"):
+            return node.operands[:1]
+        case Assign():
+            return node.targets
+        case Branch() | Loop(target=None):
+            return list(_tested(_condition(node)))
+    return []
 
 
 def _condition(statement: Node) -> Node:
@@ -83,14 +113,14 @@ def _condition(statement: Node) -> Node:
     return statement.test if isinstance(statement, Branch) else statement
 
 
-def _tested(node: Node) -> Iterator[Call]:
-    if type(node) is Call:
+def _tested(node: Node) -> Iterator[Node]:
+    if type(node) is Operation and node.operator in _TESTS:
+        yield from (part for each in node.operands for part in _tested(each))
+    else:
         yield node
-    elif type(node) is Operation and node.operator in _TESTS:
-        yield from (call for each in node.operands for call in _tested(each))
 
 
-def _unawaited(call: Call, frame: Frame, *, is_tested: bool) -> Unawaited | None:
+def _unawaited(call: Call, statement: Node, frame: Frame) -> Unawaited | None:
     name, catalog = calls.original_name(call, frame), frame.catalog
     if not (name in vocabulary(catalog).coroutines or frame.world.files_where("async", name)):
         return None
@@ -105,10 +135,10 @@ def _unawaited(call: Call, frame: Frame, *, is_tested: bool) -> Unawaited | None
             doubts = [doubt for each in coroutines for doubt in _doubts(each)]
         case _:
             return None
-    if _holds_coroutine(spelling(receiver_of(call)), frame):
+    if may_be_run_later(statement, frame) or _holds_coroutine(spelling(receiver_of(call)), frame):
         return None
     doubts += _branch_doubts(call, frame)
-    return Unawaited(frame.ref(call), is_tested, definition, tuple(doubts))
+    return Unawaited(frame.ref(call), statement, definition, tuple(doubts))
 
 
 def _is_coroutine(function: Callable) -> bool:
@@ -184,7 +214,7 @@ def _branch_doubts(call: Call, frame: Frame) -> Iterator[str]:
             if not any(each.contains(call) for each in own):
                 continue
             used = {each for each in walk(other) if isinstance(each, Call)}
-            used -= {each for each, _ in unused_calls(other)}
+            used -= {each for each, at in candidates(other) if not may_be_run_later(at, frame)}
             if any(frame.ref(each).text == text for each in used):
                 yield "another branch runs it, so this one may be for a plain function"
             flags = (e for e in (conjuncts(node.test) if needs else [node.test]) if type(e) is Name)

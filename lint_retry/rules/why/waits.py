@@ -14,7 +14,7 @@ from lint_retry.analysis.scopes.kinds import (
     of_kind,
 )
 from lint_retry.analysis.stalls.stalls import Stall
-from lint_retry.analysis.stalls.unawaited import unused_calls
+from lint_retry.analysis.stalls.unawaited import candidates, may_be_run_later
 from lint_retry.analysis.summaries.waits import wait_search
 from lint_retry.model.tree import Call
 from lint_retry.rules.why.surroundings import lasts
@@ -50,7 +50,8 @@ def missing(scene: Scene) -> Missing:
 def _not_unawaited(scene: Scene) -> Missing:
     made = [each.node for each in scene.points if isinstance(each.node, Call)]
     if made and not scene.frame.is_ruby:
-        is_unused = any(call in made for call, _ in unused_calls(scene.frame.node.body))
+        statements = (at for call, at in candidates(scene.frame.node.body) if call in made)
+        is_unused = not all(may_be_run_later(each, scene.frame) for each in statements)
         absence = "is seen to make a coroutine" if is_unused else "is dropped or only tested"
         yield "LRT206", f"no call here {absence}"
 
