@@ -102,6 +102,8 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """Methods whose use on the same receiver shows that the call is made only when it is ready."""
     needs_bound: bool = False
     """Nothing but its caller can limit it, so a job with no time limit must (LRT205)."""
+    is_query: bool = False
+    """A statement for an SQL server. Most are short, so under a job's limit LRT204 has a doubt."""
     is_sleep: bool = False
     """It always takes the whole of its bound."""
     is_brief: bool = False

@@ -51,6 +51,7 @@ another enclosing timeout works, and when a hard limit will kill the worker. The
 only `--strict` reports:
 
 - a job's limit that is a default or a global setting, or that the worker pool ignores;
+- an SQL query under a job's limit, since most queries are short;
 - a wait that may be over before it starts: on a raw socket, a queue, a future or `Popen.wait`;
 - a client that may have been given a limit where it was made, out of sight;
 - a callee that is one of several.
@@ -102,10 +103,17 @@ def check(file: Subject) -> Iterator[Finding]:
             notes=[note(timeout.site, f"this limit {why}"), *wait_notes(stall)],
             fix=partial(bound_or_move, stall, timeout.seconds or inf),
             cause=wait_cause(stall),
-            doubts=(*timeout.doubts, *stall.doubts()),
+            doubts=list(_doubts(stall, timeout)),
             severity=Severity.WARNING if timeout.is_of_job else None,
         )
     yield from _opened_under_masks(file)
+
+
+def _doubts(stall: Stall, timeout: Timeout) -> Iterator[str]:
+    yield from (*timeout.doubts, *stall.doubts())
+    # A limit on a whole job does not show that its author expects this call to be slow.
+    if timeout.is_of_job and stall.wait.entry.is_query:
+        yield "the query may be short, or limited by its server"
 
 
 def _defeated(stall: Stall) -> Timeout | None:
