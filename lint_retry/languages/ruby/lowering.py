@@ -123,7 +123,8 @@ class Lowering(ExpressionLowering):
                     self.declare_captures(child.child_by_field_name("pattern"))
                 tests = child.children_by_field_name("pattern")
                 patterns = [*map(self.visit, tests), *self._part(child, "guard")]
-                match = Operation(*self.span(child), "case", patterns)
+                at = self.span(child)[0]
+                match = Operation(at, patterns[-1].end if patterns else at, "case", patterns)
                 cases.append((match, self._part(child, "body")))
         for test, body in reversed(cases):
             chain = [Branch(test.start, end, test, body, chain)]
