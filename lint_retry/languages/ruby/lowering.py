@@ -6,6 +6,7 @@ from tree_sitter import Node as Syntax
 
 from lint_retry.languages.ruby.expressions import ExpressionLowering, parts
 from lint_retry.model.tree import (
+    Assign,
     Attribute,
     Branch,
     Call,
@@ -22,6 +23,7 @@ from lint_retry.model.tree import (
     Raise,
     Try,
     Yield,
+    spelling,
     walk,
 )
 
@@ -39,6 +41,7 @@ _PARAMETER_KINDS: dict[str, Literal["keyword", "*", "**", "&"]] = {
 }
 _SEQUENCES = {"program", "body_statement", "block_body", "begin", "then", "else", "ensure", "do"}
 _RAISES = {"raise", "fail"}
+_CLASS_MAKERS = {"Class.new", "Struct.new", "Data.define"}
 _IMPLICIT_PARAMETERS = {"it": 1, **{f"_{number}": number for number in range(1, 10)}}
 
 
@@ -251,6 +254,19 @@ class Lowering(ExpressionLowering):
         return Class(*self.span(node), name, bases, self._class_body(node))
 
     visit_module = visit_class
+
+    def visit_assignment(self, node: Syntax) -> Node:
+        """`Job = Struct.new(:id) do ... end` is `class Job < Struct.new(:id)`."""
+        assignment = super().visit_assignment(node)
+        match assignment:
+            case Assign(targets=[target], value=Call(block=Function() as block) as call):
+                maker = spelling(call).lstrip(":")
+                if maker in _CLASS_MAKERS and spelling(target).lstrip(":")[:1].isupper():
+                    base = Call(call.start, block.start, call.callee, call.arguments)
+                    bases = call.arguments if maker == "Class.new" else [base]
+                    name = self._text[target.start : target.end]
+                    return Class(assignment.start, assignment.end, name, bases, block.body)
+        return assignment
 
     def _class_body(self, node: Syntax) -> list[Node]:
         outer, self.locals, self._implicit = (self.locals, self._implicit), set(), None
