@@ -1078,6 +1078,10 @@ CASES = {
         ),
         {"scheduled": True},
     ),
+    "a beat entry that names a task by a phrase": (
+        celery("name='Charge cards'", beat="b = {'a': {'task': 'Charge cards', 'schedule': 60}}"),
+        {"scheduled": True},
+    ),
     "resque-retry": ({"charge.rb": RESQUE.format("Retry")}, {"attempts": 2}),
     "resque-retry backoff": ({"charge.rb": RESQUE.format("ExponentialBackoff")}, {"attempts": 7}),
     "sneakers": (

@@ -30,6 +30,7 @@ from lint_retry.model.tree import (
 )
 
 _FEW_FILES = 20
+_NAME_TAKERS = ("task", "send_task", "signature")
 
 
 class JobUse(Struct, frozen=True):
@@ -78,10 +79,18 @@ def uses_of(home: Ref, given: Ref | None = None, *words: str) -> Iterator[JobUse
     if body is None:
         return
     own = last_name(body.qualified_name.replace("#", "."))
-    for word in sorted({own, *(re.split(r"\W", each)[-1] for each in names)} - {""}):
-        for around in mentions(word, _near(files_mentioning(body, word, *words), body), body):
+    for word in sorted({own, *(e if " " in e else re.split(r"\W", e)[-1] for e in names)} - {""}):
+        for around in mentions(word, _files_with(word, words, body), body):
             if around[0].node is not (given and given.expression):
                 yield from _uses(around, body, names)
+
+
+def _files_with(word: str, others: tuple[str, ...], body: Frame) -> list[str]:
+    if " " not in word:
+        return _near(files_mentioning(body, word, *others), body)
+    # The index has no phrases, but it has the keys and calls that take a job's name.
+    paths = {path for each in _NAME_TAKERS for path in files_mentioning(body, each, *others)}
+    return [each for each in sorted(paths) if word in (body.world.text(each) or "")]
 
 
 def _near(paths: list[str], body: Frame) -> list[str]:
