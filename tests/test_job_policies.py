@@ -1082,6 +1082,17 @@ CASES = {
         celery("name='Charge cards'", beat="b = {'a': {'task': 'Charge cards', 'schedule': 60}}"),
         {"scheduled": True},
     ),
+    "a class with a Resque queue": (
+        {"charge.rb": "class Charge\n  @queue = :bills\n  def self.perform = pay\nend"}
+        | WITH_RESQUE,
+        {"framework": "Resque"},
+    ),
+    "a sender of resque-scheduler": (
+        {"charge.rb": "class Charge\n  def self.perform = pay\nend"}
+        | {"order.rb": "Resque.enqueue_in_with_queue(:bills, 60, Charge)"}
+        | WITH_RESQUE,
+        {"framework": "Resque"},
+    ),
     "resque-retry": ({"charge.rb": RESQUE.format("Retry")}, {"attempts": 2}),
     "resque-retry backoff": ({"charge.rb": RESQUE.format("ExponentialBackoff")}, {"attempts": 7}),
     "sneakers": (

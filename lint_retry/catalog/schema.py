@@ -439,6 +439,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Base classes and mixins."""
     class_names: Patterns = ()
     """Names that make a job of a class, or of its subclasses, when nothing more is known."""
+    marked_by: Names = ()
+    """Ruby, without `classes`: instance variables that make a job of the class that sets one."""
     methods: Names = ()
     """The methods of those classes that the worker calls. `self.x` is a Ruby class method."""
     item_methods: Names = ()

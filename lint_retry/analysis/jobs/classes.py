@@ -70,7 +70,7 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     makers = [each for each in elsewhere if not each.only_configures]
     if makers and (framework is None or framework.class_names):
         framework, sites = makers[0].framework, makers[:1]
-    framework = framework or _sent_by_name(owner, home)
+    framework = framework or _plain_class_queue(owner, home)
     if framework is None:
         return
     entries = [
@@ -99,8 +99,8 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
             )
 
 
-def _sent_by_name(owner: Type, home: Ref) -> Framework | None:
-    """A queue that takes any class, where a mixin of this one sends it or a schedule names it."""
+def _plain_class_queue(owner: Type, home: Ref) -> Framework | None:
+    """A queue that takes any class, where this one has its mark, a mixin's send or a schedule."""
     frame = home.frame
     for framework in frame.catalog.frameworks if frame.is_ruby else ():
         is_used = framework.modules and frame.world.files_where("imports", *framework.modules)
@@ -109,7 +109,8 @@ def _sent_by_name(owner: Type, home: Ref) -> Framework | None:
         mixins = (each for each in attributes.project_bodies(owner) if each not in owner.bodies)
         targets = (target for each in mixins for target, _ in registrations_in(each, framework))
         is_sent = any(not spelling(each.expression).lstrip(":")[:1].isupper() for each in targets)
-        if is_sent or schedule_of(Declaration(framework, home, {}), home, list):
+        is_marked = not class_options(owner).keys().isdisjoint(framework.marked_by)
+        if is_marked or is_sent or schedule_of(Declaration(framework, home, {}), home, list):
             return framework
     return None
 
