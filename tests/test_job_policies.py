@@ -1093,6 +1093,58 @@ CASES = {
         | WITH_RESQUE,
         {"framework": "Resque"},
     ),
+    "aiocron": (
+        {"jobs.py": "import aiocron\n@aiocron.crontab('0 * * * *')\nasync def charge(): ..."},
+        {"framework": "aiocron", "scheduled": True},
+    ),
+    "aiocron, given a function": (
+        {"jobs.py": "import aiocron\ndef charge(): ...\naiocron.Cron(spec, charge)"},
+        {"framework": "aiocron", "scheduled": True},
+    ),
+    "aiocron, given a computed time": (
+        {"jobs.py": "import aiocron\ndef spec(): ...\n@aiocron.crontab(spec)\ndef charge(): ..."},
+        {"framework": "aiocron", "name": "charge"},
+    ),
+    "schedule": (
+        {"jobs.py": "import schedule\ndef charge(): ...\nschedule.every().day.at(noon).do(charge)"},
+        {"framework": "schedule", "scheduled": True},
+    ),
+    "schedule's decorator": (
+        {"jobs.py": "from schedule import every, repeat\n@repeat(every().day)\ndef charge(): ..."},
+        {"framework": "schedule", "scheduled": True},
+    ),
+    "a Discord loop": (
+        {"jobs.py": "from discord.ext import tasks\n@tasks.loop(hours=1)\nasync def charge(): ..."},
+        {"framework": "discord.ext.tasks", "scheduled": True},
+    ),
+    "fastapi-utils": (
+        {
+            "jobs.py": "from fastapi_utils.tasks import repeat_every\n@repeat_every()\ndef charge(): ..."
+        },
+        {"framework": "fastapi-utils", "scheduled": True},
+    ),
+    "Flask-RQ2": (
+        {"jobs.py": "import flask_rq2\nrq = flask_rq2.RQ()\n@rq.job(timeout=9)\ndef charge(): ..."},
+        {"framework": "RQ", "time_limit": 9},
+    ),
+    "Flask-Dramatiq": (
+        {"jobs.py": "import flask_dramatiq\n@flask_dramatiq.Dramatiq().actor\ndef charge(): ..."},
+        {"framework": "Dramatiq", "attempts": 21},
+    ),
+    "Racecar": (
+        {"charge.rb": "class Charge < Racecar::Consumer\ndef process(m) = pay\nend"},
+        {"framework": "Racecar", "policy": "retries every error"},
+    ),
+    "Hutch": (
+        {"charge.rb": "class Charge\ninclude Hutch::Consumer\ndef process(m) = pay\nend"},
+        {"framework": "Hutch", "attempts": 1},
+    ),
+    "a recurring Delayed::Job": (
+        {
+            "charge.rb": "class Charge\ninclude Delayed::RecurringJob\nrun_every 60\ndef perform = 1\nend"
+        },
+        {"framework": "Delayed::Job", "scheduled": True},
+    ),
     "resque-retry": ({"charge.rb": RESQUE.format("Retry")}, {"attempts": 2}),
     "resque-retry backoff": ({"charge.rb": RESQUE.format("ExponentialBackoff")}, {"attempts": 7}),
     "sneakers": (
