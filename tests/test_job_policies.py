@@ -1118,9 +1118,7 @@ CASES = {
         {"framework": "discord.ext.tasks", "scheduled": True},
     ),
     "fastapi-utils": (
-        {
-            "jobs.py": "from fastapi_utils.tasks import repeat_every\n@repeat_every()\ndef charge(): ..."
-        },
+        {"jobs.py": "from fastapi_utils import tasks\n@tasks.repeat_every()\ndef charge(): ..."},
         {"framework": "fastapi-utils", "scheduled": True},
     ),
     "Flask-RQ2": (
@@ -1140,9 +1138,7 @@ CASES = {
         {"framework": "Hutch", "attempts": 1},
     ),
     "a recurring Delayed::Job": (
-        {
-            "charge.rb": "class Charge\ninclude Delayed::RecurringJob\nrun_every 60\ndef perform = 1\nend"
-        },
+        {"a.rb": "class A\ninclude Delayed::RecurringJob\nrun_every 60\ndef perform = 1\nend"},
         {"framework": "Delayed::Job", "scheduled": True},
     ),
     "resque-retry": ({"charge.rb": RESQUE.format("Retry")}, {"attempts": 2}),

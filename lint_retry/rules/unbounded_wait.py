@@ -113,6 +113,7 @@ def _finding(job: Job, reached: Reached[UnboundedWait], chain: list[Ref], at: Re
         cause=Cause(span_of(wait.site), f"the {name}"),
         doubts=(
             *["the job's limit may be set out of sight"] * may_have_limit(job),
+            *job.declaration.doubts,
             *stall.doubts(),
         ),
     )

@@ -15,7 +15,9 @@ from lint_retry.catalog.patterns import expand, matches
 NOT_INSTALLED = {
     "cx_Oracle": "has no wheels for this Python",
     "docket": "needs a newer redis than arq allows",
+    "fastapi_utils": "needs an older psutil",
     "flask_apscheduler": "has no wheels",
+    "flask_rq2": "needs rq_scheduler",
     "ldap": "python-ldap has no wheels",
     "MySQLdb": "mysqlclient has no wheels for Linux",
     "pyodbc": "its wheel needs the system's unixODBC",

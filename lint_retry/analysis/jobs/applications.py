@@ -29,6 +29,11 @@ def applications_in(module: Frame) -> Iterator[Registered]:
             continue
         value = frame.value(call.callee)
         if declaration := library_declaration(value, ref):
+            # `crontab(spec)` only makes the decorator.
+            if name in declaration.framework.leading_arguments and not isinstance(
+                call.callee, Call
+            ):
+                continue
             declaration.options |= calls.arguments(call, frame).keywords
         elif isinstance(value, External) and (framework := frame.catalog.attempts.get(value.path)):
             declaration = Declaration(framework, ref, options_of(value.arguments, framework))

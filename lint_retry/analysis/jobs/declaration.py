@@ -30,6 +30,8 @@ class Declaration(Struct):
     """The job's definition."""
     queue: "Declaration | None" = None
     """The adapter that runs an Active Job, if it is known."""
+    doubts: tuple[str, ...] = ()
+    """Why this code may not be what is handed over."""
     ways: list["Declaration"] = []
     """All of the job's declarations, each before a sender changes its options."""
 

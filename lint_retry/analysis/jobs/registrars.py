@@ -11,7 +11,13 @@ from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.registrations import Registered, parameter_named, registrations_in
 from lint_retry.analysis.mentions import full_names
 from lint_retry.analysis.values import calls, names
-from lint_retry.analysis.values.attributes import attribute, is_class_method, self_of
+from lint_retry.analysis.values.attributes import (
+    ancestors,
+    attribute,
+    is_class_method,
+    self_of,
+    type_of,
+)
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     Callable,
@@ -34,6 +40,7 @@ from lint_retry.model.source import Language
 from lint_retry.model.tree import Attribute, Call, Class, Constant, Import, spelling
 
 _FEW_FILES = 20
+_SENT_BY_NAME = "a method of this name is sent, on an object whose class is not known"
 
 
 def registrars_of(world: World, language: Language) -> list[str]:
@@ -68,8 +75,10 @@ def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
         for target, declaration in _registrations(world, path):
             name = str(target.value.value) if isinstance(target.value, Known) else None
             if name is None:
-                found = _resolved(target) or [_only_method(target, declaration, module)]
-                yield from ((each, declaration) for each in found)
+                yield from ((each, declaration) for each in _resolved(target))
+                if not _resolved(target) and (method := _only_method(target, declaration, module)):
+                    doubts = () if _is_on_itself(target, method) else (_SENT_BY_NAME,)
+                    yield method, replace(declaration, doubts=doubts)
             elif module.is_ruby:
                 yield attribute(self_of(target.frame), name, target.frame), declaration
             elif function := _known_as(name, module):
@@ -134,6 +143,15 @@ def _only_method(target: Ref, declaration: Declaration, module: Frame) -> Callab
     if spelling(node.owner) == "self.class":
         found = [each for each in found if each.scope.source is target.frame.source] or found
     return found[0] if len(found) == 1 else None
+
+
+def _is_on_itself(target: Ref, method: Callable) -> bool:
+    """A mixin sends its own `self` a method, and the method's class or file has that mixin."""
+    receiver = spelling(target.expression).rpartition(".")[0]
+    mixin = next((each for each in target.frame.enclosing() if isinstance(each.node, Class)), None)
+    if mixin is None or receiver not in ("self", "self.class"):
+        return False
+    return method.scope.source is mixin.source or type_of(mixin) in ancestors(type_of(method.scope))
 
 
 def _known_as(name: str, module: Frame) -> Callable | None:

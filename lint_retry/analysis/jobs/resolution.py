@@ -28,7 +28,7 @@ def resolved(declarations: Iterable[Declaration], home: Ref) -> tuple[Declaratio
         declaration = with_base(replace(each, home=home, defaults=defaults, ways=ways))
         ways.append(in_context(declaration, declaration.site))
         found += (ways[-1], *_as_changed(declaration, home))
-    return max(((way, read_policy(way)) for way in found), key=_strength)
+    return max(map(_with_policy, found), key=_strength)
 
 
 def as_sent(job: Job) -> Iterator[Declaration]:
@@ -46,6 +46,12 @@ def as_sent(job: Job) -> Iterator[Declaration]:
     ]
     for way in job.declaration.ways:
         yield from (replace(way, options=way.options | options) for options in given or [{}])
+
+
+def _with_policy(declaration: Declaration) -> tuple[Declaration, Policy]:
+    policy = read_policy(declaration)
+    policy.doubts += declaration.doubts
+    return declaration, policy
 
 
 def _strength(way: tuple[Declaration, Policy]) -> tuple[int, bool, float, int]:
