@@ -9,7 +9,7 @@ from lint_retry.analysis.jobs.job import Handling, Job
 from lint_retry.analysis.mentions import Mention, files_mentioning, mentions, parent_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, class_calls, project_bodies
-from lint_retry.analysis.values.errors import ErrorClass, error_classes
+from lint_retry.analysis.values.errors import error_classes
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Callable, Known, Ref, Type, members, number
 from lint_retry.model.tree import (
@@ -46,10 +46,6 @@ def declarations(owner: Type, *names: str) -> Iterator[Ref]:
 def classes_of(declaration: Ref) -> list[Ref]:
     assert isinstance(declaration.node, Call)
     return calls.arguments(declaration.node, declaration.frame).positional
-
-
-def errors_of(declaration: Ref) -> list[ErrorClass]:
-    return error_classes(each for ref in classes_of(declaration) for each in _spelled_out(ref))
 
 
 def _spelled_out(ref: Ref) -> list[Ref]:
@@ -138,7 +134,8 @@ def around_callbacks(job: Job, owner: Type | None) -> Iterator[tuple[Ref, Functi
 
 
 def _handling(site: Ref) -> Handling:
-    call, classes = site.node, errors_of(site)
+    call = site.node
+    classes = error_classes(each for ref in classes_of(site) for each in _spelled_out(ref))
     assert isinstance(call, Call)
     if called_name(call) != "retry_on":
         return Handling(

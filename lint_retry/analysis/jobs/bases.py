@@ -3,11 +3,9 @@
 from msgspec.structs import replace
 
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.options import class_options
+from lint_retry.analysis.jobs.options import class_options, named_by
 from lint_retry.analysis.values.attributes import ancestors
-from lint_retry.analysis.values.kinds import External, Known, Ref, Type, Value
-from lint_retry.analysis.values.python_imports import imported
-from lint_retry.model.tree import Import
+from lint_retry.analysis.values.kinds import External, Ref, Type
 
 
 def with_base(declaration: Declaration) -> Declaration:
@@ -15,7 +13,7 @@ def with_base(declaration: Declaration) -> Declaration:
     base = declaration.option(name) if declaration.app else None
     if base is None or not (name in declaration.options or _is_for(base, declaration)):
         return declaration
-    owner, known = _class(base), base.frame.catalog.job_classes
+    owner, known = named_by(base), base.frame.catalog.job_classes
     is_certain = declaration.is_certain and all(
         isinstance(each, Type) or (isinstance(each, External) and known.get(each.path))
         for each in (ancestors(owner) if isinstance(owner, Type) else [owner])
@@ -38,10 +36,3 @@ def _is_for(base: Ref, declaration: Declaration) -> bool:
     makers = app.steps if isinstance(app, External) else ()
     files = [each.site.frame.source for each in makers if each.callee != declaration.path]
     return not files or base.frame.source in files
-
-
-def _class(base: Ref) -> Value | None:
-    if not isinstance(value := base.value, Known):
-        return value
-    module, _, member = str(value.value).replace(":", ".").rpartition(".")
-    return imported(Import(0, 0, module, member), base.frame) if module else None

@@ -3,9 +3,10 @@
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import class_calls, project_bodies
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref, Type, named_parts
+from lint_retry.analysis.values.kinds import Known, Ref, Type, Value, named_parts
+from lint_retry.analysis.values.python_imports import imported
 from lint_retry.model.outline import term
-from lint_retry.model.tree import Assign, Class, called_name
+from lint_retry.model.tree import Assign, Class, Import, called_name
 
 
 def class_options(
@@ -41,3 +42,15 @@ def assigned_in(body: Frame) -> dict[str, Ref]:
 
 def imports(frame: Frame, *modules: str) -> bool:
     return frame.world.has_term(frame.source.path, *(term("imports", each) for each in modules))
+
+
+def at_dotted_name(name: str, frame: Frame) -> Value | None:
+    """What a Python setting means by `shop.tasks.Base`, `shop.tasks:Base` or `celeryconfig`."""
+    module, _, member = name.replace(":", ".").rpartition(".")
+    return imported(Import(0, 0, module or member, member if module else None), frame)
+
+
+def named_by(option: Ref) -> Value | None:
+    """An option may give a thing itself, or its dotted name."""
+    value = option.value
+    return at_dotted_name(str(value.value), option.frame) if isinstance(value, Known) else value

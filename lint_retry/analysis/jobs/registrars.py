@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.applications import applications_in
 from lint_retry.analysis.jobs.declaration import Declaration
+from lint_retry.analysis.jobs.options import at_dotted_name
 from lint_retry.analysis.jobs.registrations import Registered, parameter_named, registrations_in
 from lint_retry.analysis.mentions import full_names
 from lint_retry.analysis.values import calls, names
@@ -30,20 +31,19 @@ from lint_retry.analysis.values.kinds import (
     Type,
     Value,
 )
-from lint_retry.analysis.values.python_imports import imported
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Framework
 from lint_retry.catalog.vocabulary import registration_marks, vocabulary
 from lint_retry.model.outline import term, terms_of
 from lint_retry.model.source import Language
-from lint_retry.model.tree import Attribute, Call, Class, Constant, Import, spelling
+from lint_retry.model.tree import Attribute, Call, Class, Constant, spelling
 
 _FEW_FILES = 20
 _SENT_BY_NAME = "a method of this name is sent, on an object whose class is not known"
 
 
-def registrars_of(world: World, language: Language) -> list[str]:
+def _registrars_of(world: World, language: Language) -> list[str]:
     """The files that register a name which the checked file defines. It may mean another's."""
     by_call, by_list = world.shared(("registrars", language), "", partial(_all, language))
     outline = terms_of(world.project.loader.outlines.get(world.path, ""))
@@ -71,14 +71,12 @@ def registrars_of(world: World, language: Language) -> list[str]:
 
 def registered(module: Frame) -> Iterator[tuple[Value | None, Declaration]]:
     world = module.world
-    for path in registrars_of(world, module.source.language):
+    for path in _registrars_of(world, module.source.language):
         for target, declaration in _registrations(world, path):
             name = str(target.value.value) if isinstance(target.value, Known) else None
             if name is None:
-                yield from ((each, declaration) for each in _resolved(target))
-                if not _resolved(target) and (method := _only_method(target, declaration, module)):
-                    doubts = () if _is_on_itself(target, method) else (_SENT_BY_NAME,)
-                    yield method, replace(declaration, doubts=doubts)
+                found = [(each, declaration) for each in _resolved(target)]
+                yield from found or _by_method_name(target, declaration, module)
             elif module.is_ruby:
                 yield attribute(self_of(target.frame), name, target.frame), declaration
             elif function := _known_as(name, module):
@@ -96,8 +94,7 @@ def _at_path(path: str, module: Frame) -> Value | None:
             for name in rest:
                 value = attribute(value, name, module)
             return value
-    package, _, member = path.rpartition(".")
-    return imported(Import(0, 0, package, member), module)
+    return at_dotted_name(path, module)
 
 
 def _meanings(value: Value | None) -> list[Value | None]:
@@ -122,6 +119,14 @@ def _may_take(target: Ref, method: Value | None) -> bool:
     """`self.class.delay.ship` sends no method of instances."""
     is_on_class = spelling(target.expression).rpartition(".")[0].endswith(".class")
     return not (is_on_class and isinstance(method, Callable)) or is_class_method(method)
+
+
+def _by_method_name(
+    target: Ref, declaration: Declaration, module: Frame
+) -> Iterator[tuple[Callable, Declaration]]:
+    if method := _only_method(target, declaration, module):
+        doubts = () if _is_on_itself(target, method) else (_SENT_BY_NAME,)
+        yield method, replace(declaration, doubts=doubts)
 
 
 def _only_method(target: Ref, declaration: Declaration, module: Frame) -> Callable | None:

@@ -43,7 +43,7 @@ Registered = tuple[Ref, Declaration]
 """The expression that names a job's code, and what is said of the job."""
 
 
-def registration_words(framework: Framework) -> set[str]:
+def _words(framework: Framework) -> set[str]:
     """One of these is in every definition that registers a job."""
     words = set(framework.listed_in)
     for entry in framework.registrations:
@@ -56,7 +56,7 @@ def registrations_in(
 ) -> Iterator[Registered]:
     """`relays` names the project's functions that register a job which they are given."""
     entries = [each for each in framework.registrations if _holds(each, module)]
-    for ref in module.nodes_near({*registration_words(framework), *relays}):
+    for ref in module.nodes_near({*_words(framework), *relays}):
         node, frame = ref.node, ref.frame
         is_relay = isinstance(node, Call) and calls.original_name(node, frame) in relays
         if is_relay and (relayed := list(_relayed(ref, framework, relays))):

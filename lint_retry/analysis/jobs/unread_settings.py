@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.documents import is_for_other_environment, lowercase_words
-from lint_retry.analysis.jobs.options import assigned_in
+from lint_retry.analysis.jobs.options import assigned_in, named_by
 from lint_retry.analysis.mentions import files_mentioning, mentions
 from lint_retry.analysis.values.attributes import ancestors, type_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import External, Known, Ref, Table, Type, Value, path_of
-from lint_retry.analysis.values.python_imports import imported
+from lint_retry.analysis.values.kinds import External, Ref, Table, Type, Value, path_of
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import Assign, Call, Class, Import, Keyword, spelling
 
@@ -50,10 +49,7 @@ def _loaded(loaders: tuple[str, ...], frame: Frame) -> Iterator[Ref]:
 
 
 def _is_readable(source: Ref) -> bool:
-    value: Value | None = source.value
-    if isinstance(value, Known):
-        module, _, member = str(value.value).replace(":", ".").rpartition(".")
-        value = imported(Import(0, 0, module or member, member if module else None), source.frame)
+    value = named_by(source)
     if isinstance(value, Table):
         return not value.is_open
     if isinstance(value, Type):
