@@ -246,6 +246,14 @@ CASES = {
         celery(settings="import house\nclass Live(house.Base):\n    INSTALLED_APPS = []"),
         UNREAD,
     ),
+    "a library's settings, in Django's under another name": (
+        celery(live="from house_style.celery import *\nINSTALLED_APPS = []"),
+        UNREAD,
+    ),
+    "a library's settings, in a module that is loaded": (
+        configured("app.config_from_object('knobs')") | {"knobs.py": "from house_style import *"},
+        UNREAD,
+    ),
     "settings from a file": (celery(settings="vars().update(load(PATH))"), UNREAD),
     "one machine's settings": (celery(settings="from .local import *"), BY_DEFAULT),
     "settings from an unknown object": (configured("app.conf.update(make().config)"), UNREAD),

@@ -9,7 +9,7 @@ from lint_retry.analysis.jobs.options import assigned_in, named_by
 from lint_retry.analysis.mentions import files_mentioning, mentions
 from lint_retry.analysis.values.attributes import ancestors, type_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import External, Ref, Table, Type, Value, path_of
+from lint_retry.analysis.values.kinds import External, Package, Ref, Table, Type, Value, path_of
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import Assign, Call, Class, Import, Keyword, spelling
 
@@ -27,9 +27,9 @@ def unread_settings(framework: Framework, options: tuple[str, ...], frame: Frame
         return None
 
     def find() -> Ref | None:
-        loaders = framework.settings_loaders
-        unread = (each for each in _loaded(loaders, frame) if not _is_readable(each))
-        inflows = (each for module in _settings_modules(frame) for each in _inflows(module))
+        loaded = list(_loaded(framework.settings_loaders, frame))
+        unread = (each for each in loaded if not _is_readable(each))
+        inflows = (each for module in _settings_modules(loaded, frame) for each in _inflows(module))
         return next(unread, None) or next(inflows, None)
 
     return frame.world.remember(("unread settings", framework.name), find)
@@ -57,12 +57,18 @@ def _is_readable(source: Ref) -> bool:
     return path_of(value) == _DJANGO_SETTINGS if isinstance(value, External) else value is not None
 
 
-def _settings_modules(frame: Frame) -> Iterator[Frame]:
+def _settings_modules(loaded: list[Ref], frame: Frame) -> Iterator[Frame]:
+    """Those that are loaded or are Django's. A name alone will do, since it only adds a doubt."""
     world = frame.world
+    packages = (each for each in map(named_by, loaded) if isinstance(each, Package))
+    known = {world.project.modules.files.get(each.stem) for each in packages}
+    known.update(world.files_where("constant", "INSTALLED_APPS"))
     makers = (each.partition(".")[0] for each in _NAME_MAKERS)
     for path in sorted(world.mentioning("*", "INSTALLED_APPS", *makers)):
         is_named = path.endswith(".py") and lowercase_words(path) & {"settings", "celeryconfig"}
-        if is_named and not (is_test_file(path) or is_for_other_environment(path)):
+        if (path in known or is_named) and not (
+            is_test_file(path) or is_for_other_environment(path)
+        ):
             yield from filter(None, [world.module(path)])
 
 
