@@ -263,7 +263,7 @@ class Lowering(ExpressionLowering):
                 maker = spelling(call).lstrip(":")
                 if maker in _CLASS_MAKERS and spelling(target).lstrip(":")[:1].isupper():
                     base = Call(call.start, block.start, call.callee, call.arguments)
-                    bases = call.arguments if maker == "Class.new" else [base]
+                    bases: list[Node] = call.arguments if maker == "Class.new" else [base]
                     name = self._text[target.start : target.end]
                     return Class(assignment.start, assignment.end, name, bases, block.body)
         return assignment
