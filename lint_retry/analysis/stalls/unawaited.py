@@ -132,7 +132,7 @@ def _unawaited(call: Call, statement: Node, frame: Frame) -> Unawaited | None:
             definition, doubts = None, []
         case _ if [each.node.name for each in coroutines] == [name] * len(options):
             definition = coroutines[0].scope.ref(coroutines[0].node)
-            doubts = [doubt for each in coroutines for doubt in _doubts(each)]
+            doubts = list(_doubts(coroutines))
         case _:
             return None
     if may_be_run_later(statement, frame) or _holds_coroutine(spelling(receiver_of(call)), frame):
@@ -145,16 +145,16 @@ def _is_coroutine(function: Callable) -> bool:
     return function.node.is_async and not function.scope.child(function.node).is_generator
 
 
-def _doubts(function: Callable) -> Iterator[str]:
-    """Why the call may do the work after all."""
-    methods = (function, *overrides(function))
+def _doubts(functions: list[Callable]) -> Iterator[str]:
+    """Why a call to one of these may do the work after all."""
+    methods = [each for function in functions for each in (function, *overrides(function))]
     if not all(map(_is_coroutine, methods)):
         yield "a subclass has a plain method of that name"
     if all(is_empty(each.node.body) for each in methods):
         yield "only its declaration is known"
     if not all(map(_stays_coroutine, methods)):
         yield "a decorator may run it"
-    if _may_be_replaced(function):
+    if any(map(_may_be_replaced, functions)):
         yield "it may be replaced by a function that runs it"
 
 
