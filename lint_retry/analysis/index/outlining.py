@@ -37,7 +37,7 @@ def outline_of(tree: Tree) -> Outline:
     scopes: list[Tree | Function | Class] = [tree]
     for scope in scopes:
         mentions = _mentions(scope, terms, scopes)
-        scope.mentions = " ".join(sorted(mentions))
+        scope.mentions = " ".join(mentions)
         terms |= mentions
     return "\n".join(sorted(terms))
 
