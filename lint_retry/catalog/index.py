@@ -37,6 +37,9 @@ class Catalog:
         self.keep_coroutines = tuple(p for each in libraries for p in each.keep_coroutines)
         self.stores = [path for each in libraries for p in each.stores for path in expand(p)]
         self.pools = tuple(each for library in libraries for each in library.pools)
+        self.aborts = tuple(p for each in libraries for p in each.aborts)
+        self.loop_checks = tuple(p for each in libraries for p in each.loop_checks)
+        self.memoizers = tuple(p for each in libraries for p in each.memoizers)
         self.lasting_caches = tuple(p for each in libraries for p in each.lasting_caches)
         self.pipes = tuple(each for library in libraries for each in library.pipes)
         self.finders = tuple(each for library in libraries for each in library.finders)
@@ -153,6 +156,7 @@ def _catalog_for(language: Language, own: bytes) -> Catalog:
 def _patterns(library: Library, *, with_exceptions: bool = True) -> list[str]:
     """The patterns that name a library's own modules, classes and functions."""
     patterns = [*library.aliases, *library.suppressors, *library.switches, *library.transparent]
+    patterns += library.aborts
     patterns += [each for spellings in library.aliases.values() for each in spellings]
     patterns += library.exceptions if with_exceptions else ()
     for framework in library.frameworks:

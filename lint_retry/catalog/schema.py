@@ -793,8 +793,14 @@ class Library(Entry, frozen=True, kw_only=True):
     """Python: calls that do nothing until their result is awaited."""
     keep_coroutines: Patterns = ()
     """Python: decorators after which a coroutine function, or a class's, still is one."""
+    aborts: Patterns = ()
+    """Calls that never return, so that a handler which makes one does not end in a success."""
+    loop_checks: Patterns = ()
+    """Python: calls by which a function learns whether it is on an event loop."""
+    memoizers: Patterns = ()
+    """Python: decorators that keep a function's result, in the cache that they are given if any."""
     lasting_caches: Patterns = ()
-    """Python: caches that never expire, in which a `cached` decorator keeps a function's result."""
+    """Python: caches that never expire, so that what fills them is called once."""
     pipes: Patterns = ()
     """Python: objects that stand for the whole of a pipeline which `|` makes of them."""
     infallible: Patterns = ()

@@ -6,10 +6,11 @@ from lint_retry.analysis.summaries.waits import Wait, waits_at
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import attribute, self_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref, Table, path_of
+from lint_retry.analysis.values.kinds import Known, Ref, Table, path_of
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Parameter
+from lint_retry.catalog.vocabulary import last_names
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -27,7 +28,6 @@ from lint_retry.model.tree import (
 )
 
 _CACHE = Parameter(keyword="cache", position=1)
-_ASKS_FOR_LOOP = {"get_running_loop", "is_running", "current_thread"}
 
 
 def why_seldom(site: Ref) -> str | None:
@@ -46,16 +46,16 @@ def regular_waits(world: World) -> Search[Wait]:
 
 def _checks_for_loop(site: Ref) -> bool:
     """Whether a plain function asks if it is on a loop, as it does to block only when it is not."""
-    function = site.frame.function
-    if function is None or function.is_async:
+    frame, checks = site.frame, site.frame.catalog.loop_checks
+    if frame.function is None or frame.is_async or not frame.mentions(last_names(checks)):
         return False
-    return site.frame.mentions(_ASKS_FOR_LOOP)
+    return any(isinstance(e, Call) and calls.is_described(e, frame, checks) for e in frame.nodes())
 
 
 def _is_cached(site: Ref) -> bool:
     """Whether a call is made once, to fill a cache or a lazy attribute."""
     frame = site.frame
-    if frame.has_decorator("cache", "lru_cache", "cached_property") or _has_lasting_cache(frame):
+    if frame.function and any(_keeps_result(each, frame) for each in frame.function.decorators):
         return True
     kept = {*frame.bindings.globals, *frame.bindings.attributes}
     for node in (each for each in walk(frame.node.body) if isinstance(each, Branch)):
@@ -72,19 +72,21 @@ def _is_cached(site: Ref) -> bool:
     return False
 
 
-def _has_lasting_cache(frame: Frame) -> bool:
-    """`@cached(cache)` or `@cachedmethod(lambda self: self.cache)`, where nothing expires."""
-    if not (frame.function and frame.parent and frame.has_decorator("cached", "cachedmethod")):
+def _keeps_result(decorator: Node, frame: Frame) -> bool:
+    """`@cache`, or `@cached(cache)` and `@cachedmethod(lambda self: self.cache)` with no expiry."""
+    scope = frame.parent
+    assert scope
+    function = decorator.callee if isinstance(decorator, Call) else decorator
+    if not matches(path_of(scope.value(function)), frame.catalog.memoizers):
         return False
-    for decorator in (each for each in frame.function.decorators if isinstance(each, Call)):
-        given = calls.arguments(decorator, frame.parent).get(_CACHE)
-        cache = given.value if given else None
-        match given and given.node:
-            case Function(body=[Attribute(owner=Name(), name=name)]):
-                cache = attribute(self_of(frame), name, frame)
-        if isinstance(cache, Table) or matches(path_of(cache), frame.catalog.lasting_caches):
-            return True
-    return False
+    given = calls.arguments(decorator, scope).get(_CACHE) if isinstance(decorator, Call) else None
+    if given is None:
+        return True
+    cache = given.value
+    match given.node:
+        case Function(body=[Attribute(owner=Name(), name=name)]):
+            cache = attribute(self_of(frame), name, frame)
+    return isinstance(cache, Table | Known) or matches(path_of(cache), frame.catalog.lasting_caches)
 
 
 def _returns_kept(branch: Branch, kept: set[str]) -> bool:

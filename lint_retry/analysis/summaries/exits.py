@@ -41,9 +41,6 @@ from lint_retry.model.tree import (
     walk,
 )
 
-_NEVER_RETURN = {
-    "sys.exit", "exit", "exit!", "abort", "os._exit", "os.abort", "os.kill", "quit", "self.fail",
-}  # fmt: skip
 _COMPARISONS = {"<", "<=", "==", "!=", ">=", ">"}
 _RERAISES = {"reraise", "with_traceback"}
 
@@ -178,7 +175,7 @@ class _Exits:
         frame = self.frame
         if self.job and asks_for_another_run(call, frame, self.job):
             return {_REQUEST}
-        if spelling(call) in _NEVER_RETURN:
+        if calls.is_described(call, frame, frame.catalog.aborts):
             return {Exit("raise", site=frame.ref(call))}
         if called_name(call) == "reraise":
             return {_RERAISE}
