@@ -74,6 +74,15 @@ def test_a_swallow_is_an_error_where_its_job_asks_for_retries(project, base, own
     assert [(each["code"], each["severity"]) for each in project.json()] == [("LRT101", severity)]
 
 
+@pytest.mark.parametrize(
+    ("listed", "severity"), [("Redis::TimeoutError", "error"), ("Faraday::Error", "warning")]
+)
+def test_a_retry_is_dead_only_if_the_guarded_calls_can_raise_its_class(project, listed, severity):
+    job = f"retry_on {listed}\ndef perform(id)\nRedis.new.incr(id)\nrescue\nend\n"
+    project.write({"a.rb": f"class A < ActiveJob::Base\nself.queue_adapter = :sidekiq\n{job}end\n"})
+    assert [(each["code"], each["severity"]) for each in project.json()] == [("LRT101", severity)]
+
+
 def test_a_retry_is_not_dead_while_later_work_can_still_fail(project):
     asked = PYTHON.replace("actor", "actor(max_retries=3)")
     project.write({"a.py": asked + "        return\n    depot.ship(order)\n"})

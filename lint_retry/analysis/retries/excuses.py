@@ -9,12 +9,12 @@ from lint_retry.analysis.retries import amends
 from lint_retry.analysis.retries.aftermath import later_work
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.stakes import (
-    errors_of_work,
     guarded_work,
     is_a_sweep,
     is_main,
     is_whole_job,
     only_looks_up,
+    raises_only_others,
 )
 from lint_retry.analysis.retries.swallows import (
     is_asked,
@@ -30,7 +30,6 @@ from lint_retry.analysis.values.errors import (
     library_error,
 )
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.catalog.patterns import library_of
 from lint_retry.model.tree import Node
 
 
@@ -120,20 +119,13 @@ def _may_be_raised(error: ErrorClass, catch: Catch) -> bool:
         return True
     if _is_seen_raising(catch.job.body, catch.job.frame, listed):
         return False  # The list is there for that other place, and works.
-    if (known := errors_of_work(catch)) is not None:
-        return any(_may_mean(each, raised, catch.frame) for each in listed for raised in known)
+    if raises_only_others(catch, listed):
+        return False
     transient = [library_error(each, catch.frame) for each in catch.frame.catalog.transient]
     return any(
         each.is_of_a_library or is_transient(each, catch) or any(map(each.catches, transient))
         for each in listed
     )
-
-
-def _may_mean(listed: ErrorClass, raised: ErrorClass, frame: Frame) -> bool:
-    """The catalog names only a call's usual errors, so any class of that library will do."""
-    if listed.catches(raised) or listed.name in frame.catalog.lookalikes.values():
-        return True
-    return library_of(listed.name) == library_of(raised.name)
 
 
 def _is_seen_raising(body: list[Node], frame: Frame, classes: list[ErrorClass]) -> bool:

@@ -37,15 +37,20 @@ def can_fail(catch: Catch) -> bool:
     return any(isinstance(each.node, Raise) for each in steps) or any(guarded_work(catch))
 
 
-def errors_of_work(catch: Catch) -> list[ErrorClass] | None:
-    """What the guarded work raises, if the catalog says that of every call in it."""
-    found: list[ErrorClass] = []
-    for place in (each.place for each in guarded_work(catch)):
-        raised = [each.error for each in raised_at(Point(place.step, place.frame))]
-        if not raised:
-            return None
-        found += raised
-    return found
+def raises_only_others(catch: Catch, classes: list[ErrorClass]) -> bool:
+    """Whether the catalog says what each guarded call raises, and that is none of these."""
+    points = (Point(each.place.step, each.place.frame) for each in guarded_work(catch))
+    for raised in (list(raised_at(point)) for point in points):
+        if not raised or any(_may_mean(a, b.error, catch) for a in classes for b in raised):
+            return False
+    return True
+
+
+def _may_mean(listed: ErrorClass, raised: ErrorClass, catch: Catch) -> bool:
+    """The catalog names only a call's usual errors, so any class of that library will do."""
+    if listed.catches(raised) or listed.name in catch.frame.catalog.lookalikes.values():
+        return True
+    return library_of(listed.name) == library_of(raised.name)
 
 
 def guards_library_of(error: ErrorClass, catch: Catch) -> bool:

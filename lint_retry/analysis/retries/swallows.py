@@ -8,6 +8,7 @@ from lint_retry.analysis.retries.stakes import (
     can_fail,
     is_whole_job,
     leaves_work_unguarded,
+    raises_only_others,
 )
 from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.values.errors import (
@@ -104,7 +105,8 @@ def kills_retry(catch: Catch) -> bool:
     if leaves_work_unguarded(catch):
         return False
     if catch.is_broad:
-        return not lets_some_out(catch)
+        is_elsewhere = bool(policy.handlers) and raises_only_others(catch, policy.listed)
+        return not (is_elsewhere or lets_some_out(catch))
     handlers = node.handlers if isinstance(node, Try) else [catch.handler]
     quiet = [e for e in handlers if all(w.kind in _QUIET for w in exits(e.body, catch.frame))]
     ended = [each for handler in quiet for each in classes_caught(handler, catch.ref.frame)]
