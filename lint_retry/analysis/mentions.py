@@ -47,12 +47,18 @@ def mentions(word: str, paths: Iterable[str], frame: Frame) -> Iterator[Mention]
 
 def mentions_in(word: str, module: Frame) -> Iterator[Mention]:
     """The text shows where to look, so that no tree is walked whole."""
-    seen = set()
-    for match in re.finditer(rf"(?<!\w){re.escape(word)}(?!\w)", module.source.text):
-        found = around(match.start(), module)
-        if found and found[0].node not in seen and word in _written(found[0].node):
-            seen.add(found[0].node)
-            yield found
+
+    def offsets() -> list[int]:
+        # A pattern that starts with its literal text is searched for many times faster.
+        pattern = rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)"
+        found: dict[Node, int] = {}
+        for match in re.finditer(pattern, module.source.text):
+            for node, _ in _covering(match.start(), module)[-1:]:
+                if word in _written(node):
+                    found.setdefault(node, match.start())
+        return list(found.values())
+
+    return (around(each, module) for each in module.once(("written", word), offsets))
 
 
 def mentions_of_alias(statement: Assign, name: str, module: Frame) -> Iterator[Mention]:
@@ -85,22 +91,39 @@ def full_names(name: str, body: Frame) -> list[str]:
 
 def around(offset: int, frame: Frame) -> list[Ref]:
     """The nodes that cover an offset, innermost first."""
-    found: list[Ref] = []
-    nodes: Sequence[Node] = frame.node.body
-    while node := next((each for each in nodes if _covers(each, offset)), None):
-        found.append(frame.ref(node))
-        if isinstance(node, Function | Class) and is_definition(node):
-            is_inside = any(_covers(each, offset) for each in node.body)
-            frame = frame.child(node) if is_inside else frame
-            nodes = node.body if is_inside else header_of(node)
-        else:
-            nodes = node.children()
+    found = []
+    for node, entered in _covering(offset, frame):
+        found.append(Ref(node, frame))
+        frame = frame.child(entered) if entered else frame
     return found[::-1]
 
 
-def _covers(node: Node, offset: int) -> bool:
-    first = node.decorators[0] if isinstance(node, Function | Class) and node.decorators else node
-    return first.start <= offset < node.end
+def _covering(offset: int, frame: Frame) -> list[tuple[Node, Function | Class | None]]:
+    """The same, outermost first. A definition comes twice if the offset is in its body."""
+
+    def find() -> list[tuple[Node, Function | Class | None]]:
+        found: list[tuple[Node, Function | Class | None]] = []
+        nodes: Sequence[Node] = frame.node.body
+        while node := _first_covering(nodes, offset):
+            if isinstance(node, Function | Class) and is_definition(node):
+                is_inside = _first_covering(node.body, offset) is not None
+                found.append((node, node if is_inside else None))
+                nodes = node.body if is_inside else header_of(node)
+            else:
+                found.append((node, None))
+                nodes = node.children()
+        return found
+
+    return frame.once(("covering", offset, frame.node), find)
+
+
+def _first_covering(nodes: Sequence[Node], offset: int) -> Node | None:
+    for node in nodes:
+        if offset < node.end:
+            decorators = node.decorators if isinstance(node, Function | Class) else ()
+            if (decorators[0] if decorators else node).start <= offset:
+                return node
+    return None
 
 
 def _written(node: Node) -> str:

@@ -17,11 +17,13 @@ _SAYS_NOTHING = ("typing.", "typing_extensions.", "collections.abc.")
 
 def with_annotation(value: Value | None, annotation: Node | None, frame: "Frame") -> Value | None:
     """The value if it says more, as a constructor with its arguments does; else the type."""
+    if annotation is None:
+        return value
     # An item of a library's table, such as its settings, is whatever the project put there.
     is_vague = isinstance(value, External) and (
         not frame.catalog.covers(value.path) or (value.path.endswith("[]") and not value.steps)
     )
-    if annotation is None or not (value is None or value == Known(None) or is_vague):
+    if not (value is None or value == Known(None) or is_vague):
         return value
     return _instance(annotation, frame) or value
 

@@ -16,6 +16,7 @@ from lint_retry.analysis.values.kinds import (
     External,
     Instance,
     Known,
+    Lineage,
     OneOf,
     Package,
     Ref,
@@ -24,6 +25,7 @@ from lint_retry.analysis.values.kinds import (
     Value,
 )
 from lint_retry.model.tree import (
+    Assign,
     Call,
     Class,
     Constant,
@@ -46,20 +48,22 @@ _MARKER_BASES = ("object", "abc.", "typing.", "ActiveSupport::Concern")
 
 def attribute(owner: Value | None, name: str, frame: "Frame") -> Value | None:
     match owner:
+        case None:
+            return None
         case External():
             return extend(owner, f".{name}", frame)
-        case OneOf():
-            return expressions.either(attribute(each, name, frame) for each in owner.options)
+        case Instance():
+            return _member(owner, _lineage(owner.type), name, frame)
+        case Type():
+            return _member(owner, _lineage(owner), name, frame)
         case Package():
             return python_imports.module_attribute(owner, name, frame)
-        case Instance():
-            return _member(owner, ancestors(owner.type), name, frame)
-        case Type():
-            return _member(owner, ancestors(owner), name, frame)
+        case OneOf():
+            return expressions.either(attribute(each, name, frame) for each in owner.options)
         case Super():
             chain = ancestors(owner.instance.type)
             later = chain[chain.index(owner.after) + 1 :] if owner.after in chain else []
-            return _member(owner.instance, later, name, frame)
+            return _member(owner.instance, _lineage_of(later, frame), name, frame)
         case Callable() if owner.node.decorators:
             return External(f"def.{name}", root=owner)
     return None
@@ -78,7 +82,7 @@ def type_of(body: "Frame") -> Type:
         shared = ruby_constants.opened_type(body) if body.is_ruby else None
         return shared or Type(body.qualified_name, [body])
 
-    return body.world.remember(("type", body), find)
+    return body.remember("type", find)
 
 
 def any_instance(owner: Type) -> Instance:
@@ -87,16 +91,16 @@ def any_instance(owner: Type) -> Instance:
 
 
 def self_of(frame: "Frame") -> Value | None:
-    method = None
-    for scope in frame.enclosing():
-        if scope.receiver:
-            return scope.receiver
-        if isinstance(scope.node, Class):
-            if method is None or method.has_decorator("classmethod") or _is_static(method):
+    method, scope = None, frame
+    while not scope.receiver:
+        if type(scope.node) is Class:
+            if method is None or "classmethod" in method.code.decorators or _is_static(method):
                 return type_of(scope)
             return any_instance(type_of(scope))
-        method = scope
-    return None
+        if scope.parent is None:
+            return None
+        method, scope = scope, scope.parent
+    return scope.receiver
 
 
 def _is_static(frame: "Frame") -> bool:
@@ -115,7 +119,7 @@ def class_calls(body: "Frame") -> list[Call]:
         found = (each for each in nodes if isinstance(each, Call))
         return [_unsent(each) for each in found if spelling(receiver_of(each)) in receivers]
 
-    return body.world.remember(("class calls", body), find)
+    return body.once(("class calls", body.node), find)
 
 
 def _unsent(call: Call) -> Call:
@@ -166,68 +170,81 @@ def parents(owner: Type) -> Iterator[Ref]:
 
 def ancestors(owner: Type) -> list[Type | External]:
     """The class itself, then what it inherits, nearest first."""
-    if owner.ancestors is None:
-        owner.ancestors = [owner]  # Ends an inheritance cycle.
-        found: list[Type | External] = []
+    return _lineage(owner).classes
+
+
+def project_bodies(owner: Type) -> list["Frame"]:
+    return _lineage(owner).bodies
+
+
+def _lineage(owner: Type) -> Lineage:
+    if owner.lineage is None:
+        owner.lineage = Lineage([owner], owner.bodies, None)  # Ends an inheritance cycle.
+        found: list[Type | External] = [owner]
         for parent in (ref.value for ref in parents(owner)):
             if isinstance(parent, Type):
                 found += ancestors(parent)
             elif isinstance(parent, External) and not parent.path.startswith(_MARKER_BASES):
                 found.append(parent)
         # A base that two parents share comes after both.
-        owner.ancestors = list(dict.fromkeys(reversed([owner, *found])))[::-1]
-    return owner.ancestors
+        owner.lineage = _lineage_of(list(dict.fromkeys(reversed(found)))[::-1], owner.bodies[0])
+    return owner.lineage
 
 
-def project_bodies(owner: Type) -> Iterator["Frame"]:
-    for ancestor in ancestors(owner):
-        if isinstance(ancestor, Type):
-            yield from ancestor.bodies
+def _lineage_of(classes: list[Type | External], frame: "Frame") -> Lineage:
+    bodies = [body for each in classes if type(each) is Type for body in each.bodies]
+    libraries = [each for each in classes if type(each) is External]
+    # A mixin that we know nothing of must not hide one that we know.
+    libraries.sort(key=lambda each: not frame.catalog.knows(each.path))
+    return Lineage(classes, bodies, libraries[0] if libraries else None)
 
 
-def _member(
-    owner: Instance | Type, chain: list[Type | External], name: str, frame: "Frame"
-) -> Value | None:
-    bodies = [body for each in chain if isinstance(each, Type) for body in each.bodies]
-    if frame.is_ruby and not name.startswith("@"):
-        if method := _ruby_method(owner, bodies, name):
-            return method
-    elif any(name in _assignments(body) or name in body.bindings.names for body in bodies):
-        return _stored(owner, bodies, name)
-    # Any library ancestor may have it. A mixin that we know nothing of must not hide one we know.
-    libraries = [each for each in chain if isinstance(each, External)]
-    base = next((each for each in libraries if frame.catalog.knows(each.path)), None)
-    base = base or next(iter(libraries), None)
-    if base is None or name.startswith("@"):
+def _member(owner: Instance | Type, lineage: Lineage, name: str, frame: "Frame") -> Value | None:
+    is_ruby_method = frame.is_ruby and name[:1] != "@"
+    if (bodies := lineage.owners.get(name)) is None:
+        bodies = lineage.owners[name] = [
+            body
+            for body in lineage.bodies
+            if name in body.code.bindings.names or (not is_ruby_method and _assignments(name, body))
+        ]
+    if bodies and not is_ruby_method:
+        return _stored(owner, lineage.bodies[0], bodies, name)
+    if bodies and (method := _ruby_method(owner, bodies, name)):
+        return method
+    if (base := lineage.library) is None or name[:1] == "@":
         return None
-    made = ".new()" if frame.is_ruby else "()"
-    base = extend(base, made, frame) if isinstance(owner, Instance) else base
+    if type(owner) is Instance:
+        base = extend(base, ".new()" if frame.is_ruby else "()", frame)
     return base and extend(base, f".{name}", frame)
 
 
 def _ruby_method(owner: Instance | Type, bodies: list["Frame"], name: str) -> Callable | None:
-    found = [
-        Callable(binding.node, body, owner)
-        for body in bodies
-        for binding in reversed(body.bindings.names.get(name, ()))
-        if isinstance(binding.node, Function)
-    ]
+    is_class, lent = isinstance(owner, Type), None
+    for body in bodies:
+        for binding in body.code.bindings.names.get(name, ())[::-1]:
+            if isinstance(method := binding.node, Function):
+                if method.is_static == is_class:
+                    return Callable(method, body, owner)
+                lent = lent or Callable(method, body, owner)
     # A class also answers with instance methods, which `extend` and `module_function` lend it.
-    preferred = [each for each in found if each.node.is_static == isinstance(owner, Type)]
-    return next(iter(preferred or (found if isinstance(owner, Type) else ())), None)
+    return lent if is_class else None
 
 
-def _stored(owner: Instance | Type, bodies: list["Frame"], name: str) -> Value | None:
+def _stored(
+    owner: Instance | Type, nearest: "Frame", bodies: list["Frame"], name: str
+) -> Value | None:
     """An attribute that is set in the class body, or on `self` in any method."""
-    memo, world = bodies[0].memo, bodies[0].world
+    memo, world = nearest.memo, nearest.world
     # A method may make a new instance and read this attribute of that one, without end.
-    if (owner, name) not in memo and world.reading.count((bodies[0], name)) < _DEEPEST_NESTING:
+    if (owner, name) not in memo and world.reading.count((nearest, name)) < _DEEPEST_NESTING:
         memo[owner, name] = None
-        world.reading.append((bodies[0], name))
+        world.reading.append((nearest, name))
         declared = next((body for body in bodies if name in body.bindings.names), None)
         values = [_declared(owner, declared, name)] if declared else []
-        setters = next((found for body in bodies if (found := _assignments(body).get(name))), [])
-        values += [_method_frame(owner, ref.frame).value(ref.node) for ref in setters]
+        if setter := next((body for body in bodies if _assignments(name, body)), None):
+            for method, assignment in _assignments(name, setter):
+                inside = _method_frame(owner, setter.child(method)) if method else setter
+                values.append(inside.value(assignment))
         world.reading.pop()
         # Of two values alike the first is kept, and one that was made says more than a type.
         values.sort(key=lambda each: isinstance(each, External) and not each.steps)
@@ -262,18 +279,23 @@ def _has_fields(body: "Frame") -> bool:
     )
 
 
-def _assignments(body: "Frame") -> dict[str, list[Ref]]:
-    def find() -> dict[str, list[Ref]]:
-        found: dict[str, list[Ref]] = {}
-        methods = [each for each in body.bindings.definitions if isinstance(each, Function)]
-        for frame in (body, *map(body.child, methods)):
-            for spelled, assignments in frame.bindings.attributes.items():
-                owner, _, name = spelled.partition(".")
-                if owner in ("self", "cls", body.qualified_name):
-                    found.setdefault(name, []).extend(map(frame.ref, assignments))
-        return found
+def _assignments(name: str, body: "Frame") -> list[tuple[Function | None, Assign]]:
+    """Where a class sets an attribute of itself or of `self`, each with its method."""
 
-    return body.world.remember(("assignments", body), find)
+    def find() -> list[tuple[Function | None, Assign]]:
+        methods = (e for e in body.bindings.definitions if type(e) is Function)
+        setters = (body.child(each) for each in methods if name in each.mentions)
+        spellings = {f"{owner}.{name}" for owner in ("self", "cls", body.qualified_name)}
+        return [
+            (frame.function, each)
+            for frame in (body, *setters)
+            if frame.mentions([name])
+            for spelled, assignments in frame.bindings.attributes.items()
+            if spelled in spellings
+            for each in assignments
+        ]
+
+    return body.once(("assignments", name, body.node), find)
 
 
 def _method_frame(owner: Instance | Type, method: "Frame") -> "Frame":

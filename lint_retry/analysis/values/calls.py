@@ -1,5 +1,6 @@
 """Calls: what is called, with which arguments, and what comes back."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
 from lint_retry.analysis.values import (
@@ -40,6 +41,7 @@ from lint_retry.model.tree import (
     Import,
     Keyword,
     Name,
+    Operation,
     called_name,
     receiver_of,
     spelling,
@@ -58,8 +60,10 @@ _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 def arguments(call: Call, frame: "Frame") -> Arguments:
     passed = Arguments()
     for node in call.arguments:
-        if isinstance(node, Keyword):
-            passed.keywords[node.name] = frame.ref(node)
+        if type(node) is Keyword:
+            passed.keywords[node.name] = Ref(node, frame)
+        elif type(node) is not Operation:
+            passed.positional.append(Ref(node, frame))
         elif expressions.is_splat(node, "*"):
             items = frame.value(node)
             passed.positional += items.refs if isinstance(items, Items) else ()
@@ -76,11 +80,20 @@ def arguments(call: Call, frame: "Frame") -> Arguments:
 def callee(call: Call, frame: "Frame") -> Value | None:
     if not frame.is_ruby:
         return frame.value(call.callee)
-    key = ("callee", call)
-    if key not in frame.memo:
-        frame.memo[key] = None
-        frame.memo[key] = _ruby_callee(call, frame)
-    return frame.memo[key]
+    memo, key = frame.memo, ("callee", call)
+    if key in memo:
+        return memo[key]
+    memo[key] = None
+    function = memo[key] = _ruby_callee(call, frame)
+    return function
+
+
+def may_be_own(call: Call, frame: "Frame") -> bool:
+    """False if its name alone shows that a call runs no code of the project."""
+    if not frame.is_ruby:
+        return True
+    name = called_name(call)
+    return name in ("call", "new", "super") or frame.world.defines(name)
 
 
 def _ruby_callee(call: Call, frame: "Frame") -> Value | None:
@@ -89,11 +102,12 @@ def _ruby_callee(call: Call, frame: "Frame") -> Value | None:
         method = next((each.function for each in frame.enclosing() if each.function), None)
         return attributes.attribute(_super(frame), method.name, frame) if method else None
     owner = frame.value(receiver) if receiver else attributes.self_of(frame)
-    example = owner.options[0] if isinstance(owner, OneOf) else owner
-    if (name, type(example)) in (("call", Callable), ("new", Type)):
-        return owner
+    if name == "call" or name == "new":
+        example = owner.options[0] if type(owner) is OneOf else owner
+        if type(example) is (Callable if name == "call" else Type):
+            return owner
     method_value = attributes.attribute(owner, name, frame)
-    if receiver or isinstance(method_value, Callable):
+    if receiver or type(method_value) is Callable:
         return method_value
     module = frame.module
     for binding in module.bindings.names.get(name, ()):
@@ -113,24 +127,31 @@ def callee_path(call: Call, frame: "Frame") -> str:
 
 def original_name(call: Call, frame: "Frame") -> str:
     """The called name, or the one that `import ... as` has renamed."""
-    if isinstance(call.callee, Name):
+    if type(call.callee) is Name and not frame.is_ruby:
         return imported_name(call.callee.id, frame)
     return called_name(call)
 
 
 def imported_name(name: str, frame: "Frame") -> str:
-    for scope in frame.enclosing():
-        for binding in scope.bindings.names.get(name, ())[:1]:
-            if isinstance(binding.node, Assign) and isinstance(binding.node.value, Import):
-                return binding.node.value.member or name
+    scope: Frame | None = frame
+    while scope:
+        bindings = scope.code.bindings.names.get(name)
+        if bindings and type(node := bindings[0].node) is Assign and type(node.value) is Import:
+            return node.value.member or name
+        scope = scope.parent
     return name
 
 
 def is_described(call: Call, frame: "Frame", patterns: tuple[str, ...]) -> bool:
     """Whether a call is one that the catalog or the configuration names."""
-    if not matches(original_name(call, frame), tuple(map(last_name, patterns))):
+    if not matches(original_name(call, frame), _last_names(patterns)):
         return False
     return any(matches(name, patterns) for name in names_of(call, frame))
+
+
+@cache
+def _last_names(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(last_name, patterns))
 
 
 def names_of(call: Call, frame: "Frame") -> list[str]:
@@ -169,7 +190,7 @@ def called_frame(call: Call, frame: "Frame") -> "Frame | None":
             return None
         return activation(function, arguments(call, frame), frame)
 
-    return frame.world.remember(("frame", call, frame), find)
+    return frame.remember(("frame", call), find)
 
 
 def function_frame(call: Call, frame: "Frame") -> "Frame | None":
@@ -187,24 +208,32 @@ def _merged(first: Arguments, second: Arguments) -> Arguments:
 
 def result(call: Call, frame: "Frame") -> Value | None:
     function = callee(call, frame)
-    if isinstance(function, Callable):
+    if type(function) is Callable:
         inner = called_frame(call, frame)
         return returned(inner) if inner else None
-    if isinstance(call.callee, Attribute) or frame.is_ruby:
+    if frame.is_ruby or type(call.callee) is Attribute:
         builtin = _method_result(call, frame)
         if builtin:
             return builtin
     if record := models.record_from(call, frame):
         return record
+    if function is None:
+        return None
     path = path_of(function)
     if path.rpartition(".")[0] == "Kernel" and not frame.catalog.describes(path):
         return None  # A method that is found nowhere may as well be one that a macro defines.
-    return function and apply(function, arguments(call, frame), frame.ref(call))
+    return apply(function, arguments(call, frame), frame.ref(call))
 
 
 def apply(function: Value | None, passed: Arguments, site: Ref) -> Value | None:
     frame = site.frame
     match function:
+        case External():
+            return _builtin_result(function.path, passed, frame) or External(
+                frame.catalog.canonical(function.path + "()"),
+                (*function.steps, Step(function.path, passed, site)),
+                function.root,
+            )
         case Type():
             return Instance(function, passed)
         case OneOf():
@@ -215,12 +244,6 @@ def apply(function: Value | None, passed: Arguments, site: Ref) -> Value | None:
         case Callable():
             inner = activation(function, passed, frame)
             return returned(inner) if inner else None
-        case External():
-            return _builtin_result(function.path, passed, frame) or External(
-                frame.catalog.canonical(function.path + "()"),
-                (*function.steps, Step(function.path, passed, site)),
-                function.root,
-            )
     return None
 
 
@@ -251,9 +274,9 @@ def _method_result(call: Call, frame: "Frame") -> Value | None:
     """Methods of the languages' own types."""
     name, receiver = called_name(call), receiver_of(call)
     owner = frame.value(receiver) if receiver else attributes.self_of(frame)
-    if isinstance(owner, Items | Table | Known) and name in _COPIES:
+    if name in _COPIES and isinstance(owner, Items | Table | Known):
         return owner
-    if isinstance(owner, Table) and name in ("get", "fetch") and call.arguments:
+    if type(owner) is Table and name in ("get", "fetch") and call.arguments:
         return expressions.entry(owner, frame.ref(call.arguments[0]), spelling(receiver))
     if name == "setdefault" and len(call.arguments) == 2:
         return frame.value(call.arguments[1])
@@ -266,13 +289,13 @@ def _method_result(call: Call, frame: "Frame") -> Value | None:
     if call.block and call.block.body and name in ("map", "new") and not isinstance(owner, Type):
         is_list = name == "map" or (isinstance(receiver, Name) and receiver.id == "Array")
         return Items([frame.ref(call.block.body[-1])], is_open=True) if is_list else None
-    if isinstance(owner, Type) and matches(path_of(callee(call, frame)), frame.catalog.finders):
+    if type(owner) is Type and matches(path_of(callee(call, frame)), frame.catalog.finders):
         return attributes.any_instance(owner)
-    if not (call.arguments or call.block) and (kept := _kept(call, owner, frame)):
+    if owner and not (call.arguments or call.block) and (kept := _kept(call, owner, frame)):
         return kept
     if call.block and receiver is None and name in ("lambda", "proc"):
         return Callable(call.block, frame)
-    if isinstance(owner, Instance) and not call.arguments:
+    if type(owner) is Instance and not call.arguments:
         # Any `attr_reader`, whichever macro declared it.
         return owner.type if name == "class" else attributes.attribute(owner, f"@{name}", frame)
     return None

@@ -108,7 +108,7 @@ def error_classes(refs: Iterable[Ref]) -> list[ErrorClass]:
 def classes_caught(handler: Handler, frame: Frame) -> list[ErrorClass]:
     if handler.classes:
         written = map(frame.ref, handler.classes)
-        return frame.world.remember((handler, frame), lambda: error_classes(written))
+        return frame.remember(("caught", handler), lambda: error_classes(written))
     return [ordinary_error(frame) if frame.is_ruby else any_error(frame)]
 
 

@@ -67,7 +67,11 @@ def evaluate(node: Node, frame: "Frame") -> Value | None:
         if isinstance(node, Name):
             return names.look_up(node, frame)
         owner = frame.value(node.owner)
-        if frame.function and not isinstance(owner, Instance | Type) and frame.bindings.attributes:
+        if (
+            frame.function
+            and type(owner) not in (Instance, Type)
+            and frame.code.bindings.attributes
+        ):
             stored = _stored_before(node, frame)
             if stored and not isinstance(stored, Known):
                 return stored
@@ -77,6 +81,12 @@ def evaluate(node: Node, frame: "Frame") -> Value | None:
             return calls.result(node, frame)
         case Constant():
             return Known(node.value)
+        case Assign():
+            return names.assigned(node, frame)
+        case Operation():
+            return _operation(node, frame)
+        case Keyword():
+            return frame.value(node.value)
         case Import():
             return python_imports.imported(node, frame)
         case Function():
@@ -85,20 +95,14 @@ def evaluate(node: Node, frame: "Frame") -> Value | None:
             return Caught(node)
         case Class():
             return attributes.type_of(frame.child(node))
-        case Keyword():
-            return frame.value(node.value)
         case Await():
             return spawns.awaited(frame.value(node.value), frame)
-        case Assign():
-            return names.assigned(node, frame)
         case Branch():
             return either(frame.value(arm[-1]) for arm in (node.then, node.orelse) if arm)
         case Try() if node.body:
             return frame.value(node.body[-1])
         case Loop() if node.form != "statement":
             return Items([frame.ref(node.body[-1])], is_open=True)
-        case Operation():
-            return _operation(node, frame)
     return None
 
 
@@ -117,6 +121,8 @@ def either(values: Iterable[Value | None]) -> Value | None:
     values = list(values)
     if len(values) == 1:
         return values[0]
+    if not any(values):
+        return None
     objects = [each for each in values if each is not None and not isinstance(each, Known)]
     objects = [each for each in objects if not _is_identity(each)] or objects
     first, *rest = objects or values or [None]
@@ -202,7 +208,7 @@ def _table(operands: list[Node], frame: "Frame") -> Table:
 
 
 def is_splat(node: Node, stars: str) -> bool:
-    return isinstance(node, Operation) and node.operator == stars and len(node.operands) < 2
+    return type(node) is Operation and node.operator == stars and len(node.operands) < 2
 
 
 def _subscript(node: Operation, frame: "Frame") -> Value | None:

@@ -26,6 +26,28 @@ if TYPE_CHECKING:
     from lint_retry.analysis.values.world import World
 
 T = TypeVar("T")
+ABSENT: Any = object()
+
+
+class Code:
+    """What a definition's own text shows. It serves each of its frames, in every world."""
+
+    def __init__(self, node: Tree | Class | Function, outer: Code | None, is_ruby: bool) -> None:
+        self._node = node
+        parameters = node.parameters if isinstance(node, Function) else ()
+        self.parameters = {each.name: each for each in reversed(parameters)}
+        decorators = () if isinstance(node, Tree) else node.decorators
+        self.decorators = [spelling(each).rpartition(".")[2] for each in decorators]
+        is_method = outer is not None and isinstance(outer._node, Class) and not is_ruby
+        self.takes_receiver = is_method and "staticmethod" not in self.decorators
+
+    @cached_property
+    def bindings(self) -> Bindings:
+        return Bindings(self._node.body)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(self._node.mentions.split())
 
 
 class Frame:
@@ -44,59 +66,66 @@ class Frame:
         self.node = node
         self.function = node if isinstance(node, Function) else None
         self.parent = parent
+        self.module: Frame = parent.module if parent else self
         self.receiver = receiver
-        self.is_ruby = source.language is Language.RUBY
+        self.is_ruby: bool = parent.is_ruby if parent else source.language is Language.RUBY
         self.catalog: Catalog = parent.catalog if parent else world.project.catalog(source.language)
-        self._about_tree: dict[Hashable, Any] = world.project.about_tree(source.path)
+        self._about_tree: dict[Hashable, Any] = (
+            parent._about_tree if parent else world.project.about_tree(source.path)
+        )
+        if node not in self._about_tree:
+            self._about_tree[node] = Code(node, parent.code if parent else None, self.is_ruby)
+        self.code: Code = self._about_tree[node]
         self.passed: dict[str, Ref | Value] = {}
         self.memo: dict[object, Value | None] = {}
-        self._children: dict[Node, Frame] = {}
+        self._answers: dict[Hashable, Any] = {}
 
     def value(self, node: Node | None) -> Value | None:
         if node is None:
             return None
-        if node not in self.memo:
-            self.memo[node] = None  # A value that depends on itself is unknown.
-            self.memo[node] = self.world.evaluate(node, self)
-        return self.memo[node]
+        memo = self.memo
+        if node in memo:
+            return memo[node]
+        memo[node] = None  # A value that depends on itself is unknown.
+        value = memo[node] = self.world.evaluate(node, self)
+        return value
 
     def ref(self, node: Node) -> Ref:
         return Ref(node, self)
 
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """An answer about this frame."""
+        if key not in self._answers:
+            self._answers[key] = compute()
+        answer: T = self._answers[key]
+        return answer
+
     def once(self, key: Hashable, compute: Callable[[], T]) -> T:
         """An answer that depends on this file's tree alone, and so serves every world."""
-        if key not in self._about_tree:
-            self._about_tree[key] = compute()
-        answer: T = self._about_tree[key]
+        answer: T = self._about_tree.get(key, ABSENT)
+        if answer is ABSENT:
+            answer = self._about_tree[key] = compute()
         return answer
 
     @property
     def bindings(self) -> Bindings:
-        found: Bindings | None = self._about_tree.get(self.node)
-        return found or self.once(self.node, lambda: Bindings(self.node.body))
+        return self.code.bindings
 
     def mentions(self, names: Collection[str]) -> bool:
         """Whether its own code, without the bodies of its definitions, has one of these names."""
-        node = self.node
-        own = self.once(("mentions", node), lambda: set(node.mentions.split()))
-        return not own.isdisjoint(names)
+        return not self.code.words.isdisjoint(names)
 
     @property
     def parameter_names(self) -> Collection[str]:
-        function = self.function
-        return [each.name for each in function.parameters] if function else ()
+        return self.code.parameters
 
     @property
     def is_generator(self) -> bool:
-        return not self.is_ruby and bool(self.bindings.yields)
+        return not self.is_ruby and bool(self.code.bindings.yields)
 
     @property
     def is_async(self) -> bool:
-        return isinstance(self.node, Function) and self.node.is_async
-
-    @property
-    def module(self) -> Frame:
-        return self.parent.module if self.parent else self
+        return self.function is not None and self.function.is_async
 
     @cached_property
     def qualified_name(self) -> str:
@@ -118,15 +147,21 @@ class Frame:
 
     def child(self, node: Function | Class) -> Frame:
         """The frame of a definition made here, with nothing known of its arguments."""
-        if node not in self._children:
-            self._children[node] = Frame(self.world, self.source, node, self)
-        return self._children[node]
+        if node not in self._answers:
+            self._answers[node] = Frame(self.world, self.source, node, self)
+        frame: Frame = self._answers[node]
+        return frame
 
-    def descendants(self) -> Iterator[Frame]:
+    def descendants(self) -> list[Frame]:
         """This frame, and one for every definition inside it."""
-        yield self
-        for definition in self.bindings.definitions if DEFINITION in self.node.mentions else ():
-            yield from self.child(definition).descendants()
+        if DEFINITION not in self.node.mentions:
+            return [self]
+
+        def find() -> list[Frame]:
+            children = map(self.child, self.bindings.definitions)
+            return [self, *(each for child in children for each in child.descendants())]
+
+        return self.remember("descendants", find)
 
     def nodes(self) -> Iterator[Node]:
         """Its own code, with the decorators, bases and defaults of its definitions."""
@@ -141,14 +176,12 @@ class Frame:
         return (frame.ref(node) for frame in frames for node in frame.nodes())
 
     def has_decorator(self, *names: str) -> bool:
-        decorators = () if isinstance(self.node, Tree) else self.node.decorators
-        return any(spelling(each).rpartition(".")[2] in names for each in decorators)
+        return any(each in names for each in self.code.decorators)
 
     @property
     def takes_receiver(self) -> bool:
         """Whether this is a Python method whose first parameter is the instance or class."""
-        is_method = self.parent is not None and isinstance(self.parent.node, Class)
-        return is_method and not self.is_ruby and not self.has_decorator("staticmethod")
+        return self.code.takes_receiver
 
     @property
     def constructor_name(self) -> str:
@@ -162,7 +195,7 @@ class Frame:
         """Gives this function's parameters the arguments of a call."""
         assert self.function and self.parent
         positional, keywords = list(arguments.positional), dict(arguments.keywords)
-        skipped = self.takes_receiver and self.receiver is not None
+        skipped = self.code.takes_receiver and self.receiver is not None
         for parameter in self.function.parameters[skipped:]:
             name = parameter.name
             if parameter.kind == "*":
@@ -174,5 +207,5 @@ class Frame:
             elif name in keywords:
                 self.passed[name] = keywords.pop(name)
             elif parameter.default and not arguments.is_open:
-                self.passed[name] = self.parent.ref(parameter.default)
+                self.passed[name] = Ref(parameter.default, self.parent)
         return self

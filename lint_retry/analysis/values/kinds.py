@@ -27,7 +27,7 @@ class Ref(Struct, frozen=True):
 
     @property
     def expression(self) -> Node:
-        return self.node.value if isinstance(self.node, Keyword) else self.node
+        return self.node.value if type(self.node) is Keyword else self.node
 
     @property
     def text(self) -> str:
@@ -117,8 +117,19 @@ class Type(Struct, eq=False):
 
     name: str
     bodies: list[Frame]
-    ancestors: list[Type | External] | None = None
+    lineage: Lineage | None = None
     any_instance: Instance | None = None
+
+
+class Lineage(Struct, eq=False):
+    """The classes in which a member is looked for, nearest first."""
+
+    classes: list[Type | External]
+    bodies: list[Frame]
+    library: External | None
+    """The one that is taken to have whatever the project's classes lack."""
+    owners: dict[str, list[Frame]] = {}
+    """For each name that has been asked for, the bodies that define or set it."""
 
 
 class Instance(Struct, eq=False):
@@ -168,11 +179,11 @@ Value: TypeAlias = (
 
 
 def path_of(value: Value | None) -> str:
-    return value.path if isinstance(value, External) else ""
+    return value.path if type(value) is External else ""
 
 
 def number(value: Value | None) -> float | None:
-    if isinstance(value, Known) and isinstance(value.value, int | float):
+    if type(value) is Known and isinstance(value.value, int | float):
         return value.value
     return None
 

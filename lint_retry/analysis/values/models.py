@@ -22,8 +22,9 @@ def is_model(owner: Type, database: Database) -> bool:
 
 def record_from(call: Call, frame: "Frame") -> Instance | None:
     """What `Order.objects.get(...)`, `shop.orders.first` or Ruby's `order.shop` gives."""
+    name = called_name(call)
     for database in frame.catalog.databases:
-        if called_name(call) in database.finds:
+        if name in database.finds:
             is_function = not (frame.is_ruby or receiver_of(call))
             source = next(iter(call.arguments), None) if is_function else receiver_of(call)
             model = _queried(source, frame, database)
@@ -71,14 +72,26 @@ def _associated(call: Call, frame: "Frame", macros: tuple[str, ...]) -> Type | N
     # A callback's block is in the class's body, and runs on a record.
     model = owner.type if isinstance(owner, Instance) else None if receiver else _class(owner)
     for body in attributes.project_bodies(model) if model else ():
-        is_named = body.mentions(macros) and body.mentions([name])
-        for each in attributes.class_calls(body) if is_named else ():
-            match each.arguments:
-                case [Constant(value=first), *_] if first == name and called_name(each) in macros:
-                    options = calls.arguments(each, body).keywords
-                    found = (ruby_constants.constant(e, body) for e in _class_names(name, options))
-                    return next(filter(None, map(_class, found)), None)
+        if name in body.code.words and (link := _links(body, macros).get(name)):
+            options = calls.arguments(link, body).keywords
+            found = (ruby_constants.constant(each, body) for each in _class_names(name, options))
+            return next(filter(None, map(_class, found)), None)
     return None
+
+
+def _links(body: "Frame", macros: tuple[str, ...]) -> dict[object, Call]:
+    """The associations that a class declares, by their names."""
+
+    def find() -> dict[object, Call]:
+        return {
+            first.value: each
+            for each in reversed(attributes.class_calls(body) if body.mentions(macros) else ())
+            if called_name(each) in macros
+            for first in each.arguments[:1]
+            if isinstance(first, Constant)
+        }
+
+    return body.once(("links", macros, body.node), find)
 
 
 def _class_names(link: str, options: dict[str, Ref]) -> Iterator[str]:

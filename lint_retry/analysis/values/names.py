@@ -26,48 +26,56 @@ END = 2**61
 def look_up(name: Name, frame: "Frame") -> Value | None:
     if frame.is_ruby and name.id == "self":
         return attributes.self_of(frame)
-    if name.id not in frame.bindings.globals and _binds(frame, name.id, name.start):
+    if _binds(frame, name.id, name.start):
         return variable(name.id, frame, name.start)
     # A name from outside has one value throughout the frame.
-    key = ("outer", name.id)
-    if key not in frame.memo:
-        frame.memo[key] = _outer(name, frame)
-    return frame.memo[key]
+    if name.id not in frame.memo:
+        frame.memo[name.id] = _outer(name.id, frame)
+    return frame.memo[name.id]
 
 
-def _outer(name: Name, frame: "Frame") -> Value | None:
-    for scope in frame.enclosing():
-        is_seen = scope is not frame and not isinstance(scope.node, Class)
-        if is_seen and name.id not in scope.bindings.globals and _binds(scope, name.id, END):
-            return variable(name.id, scope)
+def _outer(name: str, frame: "Frame") -> Value | None:
+    scope = frame
+    while scope.parent:
+        scope = scope.parent
+        if type(scope.node) is not Class and _binds(scope, name, END):
+            return variable(name, scope)
     if frame.is_ruby:
-        return ruby_stores.global_variable(name.id, frame) if name.id[0] == "$" else None
-    if hasattr(builtins, name.id) or name.id in frame.catalog.bases:
-        return External(frame.catalog.canonical(name.id))
-    return python_imports.starred(name.id, scope) or variable(name.id, scope)
+        return ruby_stores.global_variable(name, frame) if name[0] == "$" else None
+    if hasattr(builtins, name) or name in frame.catalog.bases:
+        return External(frame.catalog.canonical(name))
+    return python_imports.starred(name, scope) or variable(name, scope)
 
 
 def _binds(scope: "Frame", name: str, offset: int) -> bool:
-    if scope.function:
-        return name in scope.bindings.names or name in scope.parameter_names
-    return bool(scope.bindings.reaching(name, offset)[0])
+    code = scope.code
+    bindings = code.bindings
+    if name not in bindings.names:
+        return name in code.parameters and name not in bindings.globals
+    return name not in bindings.globals and bool(
+        scope.function or bindings.reaching(name, offset)[0]
+    )
 
 
 def variable(name: str, scope: "Frame", offset: int = END) -> Value | None:
-    if scope.parent is None and not scope.is_ruby:
+    if scope.parent is None and scope.catalog.has_own_entries and not scope.is_ruby:
         described = python_imports.described_by_project(name, scope)
         if described:
             return described
-    bindings, is_sure = scope.bindings.reaching(name, offset)
-    values = [_bound_value(binding, scope) for binding in bindings]
+    known, values, is_sure = scope.code.bindings, [], False
+    if name in known.names:
+        bindings, is_sure = known.reaching(name, offset)
+        for binding in bindings:
+            values.append(_bound_value(binding, scope))
     if scope.function and not is_sure:
-        values += _parameter(name, scope)
+        values += [_parameter(name, scope)] if name in scope.code.parameters else ()
     elif scope.parent is None and offset == END:
-        values += [variable(name, each) for each in _global_setters(scope).get(name, ())]
-    value = expressions.either(values)
-    if isinstance(value, Items) and (added := scope.bindings.added.get(name)):
+        for setter in _global_setters(scope).get(name, ()):
+            values.append(variable(name, setter))
+    value = values[0] if len(values) == 1 else expressions.either(values)
+    if type(value) is Items and (added := known.added.get(name)):
         return Items([*value.refs, *map(scope.ref, added)], is_open=True)
-    if isinstance(value, Table) and (updates := scope.bindings.updates.get(name)):
+    if type(value) is Table and (updates := known.updates.get(name)):
         return _updated(value, [each for each in updates if each.end <= offset], scope)
     return value
 
@@ -98,25 +106,23 @@ def _global_setters(module: "Frame") -> dict[str, list["Frame"]]:
                 setters.setdefault(name, []).append(frame)
         return setters
 
-    return module.world.remember(("globals", module), find)
+    return module.remember("globals", find)
 
 
-def _parameter(name: str, frame: "Frame") -> list[Value | None]:
+def _parameter(name: str, frame: "Frame") -> Value | None:
     assert frame.function and frame.parent
-    for index, parameter in enumerate(frame.function.parameters):
-        if parameter.name != name:
-            continue
-        passed = frame.passed.get(name)
-        if passed is None and index == 0 and frame.takes_receiver:
-            return [attributes.self_of(frame)]
-        value = passed.value if isinstance(passed, Ref) else passed
-        annotation = parameter.annotation if parameter.kind in ("plain", "keyword") else None
-        return [annotations.with_annotation(value, annotation, frame.parent)]
-    return []
+    parameter, passed = frame.code.parameters[name], frame.passed.get(name)
+    if passed is None and frame.code.takes_receiver and parameter is frame.function.parameters[0]:
+        return attributes.self_of(frame)
+    value = passed.value if isinstance(passed, Ref) else passed
+    annotation = parameter.annotation if parameter.kind in ("plain", "keyword") else None
+    return annotations.with_annotation(value, annotation, frame.parent)
 
 
 def _bound_value(binding: Binding, frame: "Frame") -> Value | None:
     match node := binding.node:
+        case Assign():
+            pass
         case With():
             return calls.entered(frame.value(node.manager), frame)
         case Loop():

@@ -16,17 +16,15 @@ if TYPE_CHECKING:
 
 
 def imported(node: Import, frame: "Frame") -> Value | None:
-    module = _module(node, frame)
+    frame.world.look_for_file(node.module.rpartition(".")[2])
+    key = ("import", node.module, node.level, frame.source.path)
+    module = frame.world.project.remember(key, lambda: _module(node, frame))
     return attributes.attribute(module, node.member, frame) if node.member else module
 
 
-def _module(node: Import, frame: "Frame") -> Value | None:
-    index, path, head = (
-        frame.world.project.modules,
-        frame.source.path,
-        node.module.partition(".")[0],
-    )
-    frame.world.look_for_file(node.module.rpartition(".")[2])
+def _module(node: Import, frame: "Frame") -> Package | External:
+    index, path = frame.world.project.modules, frame.source.path
+    head = node.module.partition(".")[0]
     stem: str | None = None
     if node.level:
         folders = list(folders_above(path))
@@ -84,8 +82,7 @@ def _is_catalogued(value: Value, frame: "Frame") -> bool:
 
 def described_by_project(name: str, module: "Frame") -> External | None:
     """A definition to which the configuration gives a meaning counts as a library's."""
-    if module.catalog.has_own_entries:
-        for dotted in module.world.project.modules.dotted_names(module.source.path):
-            if module.catalog.is_described_by_project(f"{dotted}.{name}"):
-                return External(f"{dotted}.{name}")
+    for dotted in module.world.project.modules.dotted_names(module.source.path):
+        if module.catalog.is_described_by_project(f"{dotted}.{name}"):
+            return External(f"{dotted}.{name}")
     return None

@@ -1,7 +1,8 @@
 """Ruby constants. Applications autoload them, so they are found by name and not by `require`."""
 
-from posixpath import basename
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values import attributes, names
@@ -12,21 +13,22 @@ from lint_retry.model.tree import Attribute, Class, Constant, Name, Node, Operat
 
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
+    from lint_retry.analysis.values.world import World
 
 _MOST_FILES = 8
 
 
 def constant_path(node: Node) -> str | None:
-    if isinstance(node, Name):
+    if type(node) is Name:
         return node.id if node.id.lstrip(":")[:1].isupper() else None
-    if isinstance(node, Attribute) and node.name[:1].isupper():
+    if type(node) is Attribute and node.name[:1].isupper():
         owner = constant_path(node.owner)
         return owner and f"{owner}::{node.name}"
     return None
 
 
 def constant(path: str, frame: "Frame") -> Value | None:
-    classes = [each for each in frame.enclosing() if isinstance(each.node, Class)]
+    classes = [each for each in frame.enclosing() if type(each.node) is Class]
     if path.startswith("::"):
         path, classes = path[2:], []
     for body in classes:
@@ -85,41 +87,62 @@ def opened_type(body: "Frame") -> Type | None:
 
 
 def _defined(name: str, frame: "Frame") -> Value | None:
-    catalog, world = frame.catalog, frame.world
-    # Reopening a library's class does not make it the project's.
-    if catalog.knows(name) or catalog.is_described_by_project(name):
-        return External(catalog.canonical(name))
-    places = [
-        place
-        for path in _files_for(name, frame)
-        if (module := world.module(path))
-        for place in _constants_of(module).get(name, ())
-    ]
-    if not places:
+    world = frame.world
+    homes = world.remember(("homes", name), lambda: _homes(name, frame))
+    if homes is None:
+        return External(frame.catalog.canonical(name))
+    if not homes.paths:
         return None
-    if matches(name, catalog.generated):
+    here = frame.source.path if frame.source.path in homes.seen_from_within else world.path
+    found = world.remember(("constant", name, here), lambda: _definition(name, homes, here, world))
+    if found is None or isinstance(found, Type):
+        return found
+    if matches(name, frame.catalog.generated):
         return External(name)
-    if bodies := [each for each in places if each.qualified_name == name]:
-        return world.remember(("ruby type", *bodies), lambda: Type(name, bodies))
-    return names.variable(name.rpartition("::")[2], places[0])
+    return names.variable(name.rpartition("::")[2], found)
 
 
-def _files_for(name: str, frame: "Frame") -> list[str]:
-    world, here = frame.world, (frame.world.path, frame.source.path)
-    *outer, last = name.split("::")
+class _Homes(Struct, frozen=True):
+    """The files that may define a constant."""
 
-    def candidates() -> list[str]:
-        paths = (each for each in world.files_where("constant", last) if not each.endswith(".py"))
-        return [p for p in paths if all(world.has_term(p, term("constant", e)) for e in outer)]
+    paths: list[str]
+    tests: set[str]
+    seen_from_within: set[str]
+    """Those that may count only for their own code, and for the checked file."""
 
-    paths = world.remember(("files for", name), candidates)
-    paths = [each for each in paths if each in here or not is_test_file(each)]
+
+def _homes(name: str, frame: "Frame") -> _Homes | None:
+    """None for a library's constant: to reopen its class does not make it the project's."""
+    catalog = frame.catalog
+
+    def find(world: "World") -> _Homes | None:
+        if catalog.knows(name) or catalog.is_described_by_project(name):
+            return None
+        *outer, last = name.split("::")
+        paths = [each for each in world.files_where("constant", last) if not each.endswith(".py")]
+        paths = [p for p in paths if all(world.has_term(p, term("constant", e)) for e in outer)]
+        tests = set(filter(is_test_file, paths))
+        return _Homes(paths, tests, set(paths) if len(paths) > _MOST_FILES else tests)
+
+    return frame.world.shared(("homes", name), "", find)
+
+
+def _definition(name: str, homes: _Homes, here: str, world: "World") -> "Type | Frame | None":
+    """The class, or the frame in which the constant is assigned."""
+    near = (world.path, here)
+    paths = [each for each in homes.paths if each in near or each not in homes.tests]
     if len(paths) > _MOST_FILES:
         # A namespace is opened by every file in it. Its methods are in the file of its name.
-        own = f"{last.lower()}.rb"
-        paths = [p for p in paths if p in here or basename(p).replace("_", "") == own]
+        own = f"{name.rpartition('::')[2].lower()}.rb"
+        paths = [p for p in paths if p in near or p.rpartition("/")[2].replace("_", "") == own]
     # Where several files define one method, the checked file's is the one to judge.
-    return sorted(paths, key=lambda path: path != frame.world.path)
+    paths.sort(key=lambda path: path != world.path)
+    modules = filter(None, map(world.module, paths))
+    places = [place for module in modules for place in _constants_of(module).get(name, ())]
+    bodies = [each for each in places if each.qualified_name == name]
+    if bodies and not matches(name, bodies[0].catalog.generated):
+        return world.remember(("ruby type", *bodies), lambda: Type(name, bodies))
+    return next(iter(places), None)
 
 
 def _constants_of(module: "Frame") -> dict[str, list["Frame"]]:
@@ -139,4 +162,4 @@ def _constants_of(module: "Frame") -> dict[str, list["Frame"]]:
                         found.setdefault(prefix + name, []).append(frame)
         return found
 
-    return module.world.remember(("constants", module), find)
+    return module.remember("constants", find)

@@ -7,7 +7,7 @@ from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values import attributes, calls, expressions, names
 from lint_retry.analysis.values.kinds import Callable, External, Known, Type, Value
 from lint_retry.catalog.patterns import matches
-from lint_retry.model.tree import Attribute, Call, Keyword
+from lint_retry.model.tree import Assign, Attribute, Call, Keyword, Node
 
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
@@ -20,32 +20,39 @@ def global_variable(name: str, frame: "Frame") -> Value | None:
 
 def kept_on(owner: Value | None, name: str, frame: "Frame") -> Value | None:
     """What `owner.name = value`, in any file, leaves on a class or in a library's settings."""
-    key, paths = _store_key(owner, name, frame), list[str]()
-    if key is not None:
-        word = owner.name.rpartition("::")[2] if isinstance(owner, Type) else None
+    if (key := _store_key(owner, name, frame)) is None:
+        return None
+    word = owner.name.rpartition("::")[2] if isinstance(owner, Type) else None
+
+    def find() -> list[tuple["Frame", Node, Assign]]:
         paths = frame.world.files_where("sets", name)
         paths = [each for each in paths if word is None or frame.world.has_term(each, word)]
+        return [
+            (setter, target.owner, assignment)
+            for setter in _frames(paths, name, frame)
+            for assignments in setter.bindings.attributes.values()
+            for assignment in assignments
+            for target in assignment.targets
+            if isinstance(target, Attribute) and target.name == name
+        ]
+
     values = [
         setter.value(assignment)
-        for setter in _frames(paths, name, frame)
-        for assignments in setter.bindings.attributes.values()
-        for assignment in assignments
-        for target in assignment.targets
-        if isinstance(target, Attribute) and target.name == name
-        if _store_key(setter.value(target.owner), name, setter) == key
+        for setter, holder, assignment in frame.world.remember(("sets", word, name), find)
+        if _store_key(setter.value(holder), name, setter) == key
     ]
-    if key is not None and isinstance(owner, Type):
+    if isinstance(owner, Type):
         values += (attributes.attribute(owner, sigil + name, frame) for sigil in ("@", "@@"))
     return _object(iter(values))
 
 
 def _store_key(owner: Value | None, name: str, frame: "Frame") -> Type | str | None:
     """The same for every way to spell one store. None for anything else."""
-    if isinstance(owner, Type):
+    if type(owner) is Type:
         # Whichever macro declares an accessor, the class's body names it.
-        is_declared = any(each.mentions([name]) for each in attributes.project_bodies(owner))
+        is_declared = any(name in each.code.words for each in attributes.project_bodies(owner))
         return owner if is_declared else None
-    if isinstance(owner, External):
+    if type(owner) is External:
         roots = (each for each in frame.catalog.stores if owner.path.startswith(each))
         return next((owner.path.removeprefix(each) for each in roots), None)
     return None
@@ -66,7 +73,7 @@ def _object(values: Iterator[Value | None]) -> Value | None:
 
 def pooled(function: Value | None) -> Value | None:
     """The object that a call takes from a pool, which the pool's own block makes."""
-    if not (isinstance(function, External) and function.steps):
+    if not (type(function) is External and function.steps):
         return None
     maker = function.steps[0].site
     block = maker.node.block if isinstance(maker.node, Call) else None

@@ -7,14 +7,13 @@ from typing import Any, TypeVar
 
 from lint_retry.analysis.index.project import Project
 from lint_retry.analysis.values.expressions import evaluate
-from lint_retry.analysis.values.frames import Frame
+from lint_retry.analysis.values.frames import ABSENT, Frame
 from lint_retry.analysis.values.kinds import Value
 from lint_retry.model.outline import Role, term
 from lint_retry.model.source import Source, UnreadableError
 from lint_retry.model.tree import Function, Node
 
 T = TypeVar("T")
-_ABSENT: Any = object()
 
 
 class World:
@@ -33,19 +32,20 @@ class World:
         self.followed: dict[Function, int] = {}
         """How often each function's result was asked for, within the outermost value."""
         self._depth = 0
+        self._defined: dict[str, bool] = {}
         self._answers: dict[Hashable, Any] = {}
 
     def evaluate(self, node: Node, frame: Frame) -> Value | None:
         self._depth += 1
         value = evaluate(node, frame)
         self._depth -= 1
-        if not self._depth:
+        if self.followed and not self._depth:
             self.followed.clear()
         return value
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        answer: T = self._answers.get(key, _ABSENT)
-        if answer is _ABSENT:
+        answer: T = self._answers.get(key, ABSENT)
+        if answer is ABSENT:
             answer = self._answers[key] = compute()
         return answer
 
@@ -81,7 +81,13 @@ class World:
         return self.project.terms.files_with(names)
 
     def files_where(self, role: Role, *names: str) -> list[str]:
-        return self.mentioning(*(term(role, name) for name in names))
+        return self.mentioning(*[term(role, name) for name in names])
+
+    def defines(self, name: str) -> bool:
+        """Whether any file has a function or class of this name."""
+        if name not in self._defined:
+            self._defined[name] = bool(self.files_where("defines", name))
+        return self._defined[name]
 
     def has_term(self, path: str, *terms: str) -> bool:
         """Whether one file has one of these terms in its outline."""
