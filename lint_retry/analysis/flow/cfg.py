@@ -87,6 +87,8 @@ class Context(Struct, frozen=True):
 class Graph:
     def __init__(self, body: Sequence[Node]) -> None:
         self._count = 0
+        self.forks: list[Step] = []
+        """The tests, and the calls that have a block."""
         nothing, outside = Operation(0, 0, "pass", []), Context(None, {})
         self.end = self._step("end", nothing, outside)
         self.fail = self._step("fail", nothing, outside)
@@ -104,8 +106,9 @@ class Graph:
         can_fail: bool = False,
         use: Use = "dropped",
     ) -> Step:
+        self._count += 1
         on_error = context.landing if can_fail else None
-        return self._ranked(Step(kind, node, context, after, other, on_error, use))
+        return Step(kind, node, context, after, other, on_error, use, rank=self._count)
 
     def _ranked(self, step: Step) -> Step:
         self._count = step.rank = self._count + 1
@@ -127,11 +130,15 @@ class Graph:
 
     def _node(self, node: Node, after: Step, at: Context, use: Use) -> Step:
         match node:
-            case Call() if runs_coroutine(node):
-                step = self._node(node.arguments[0], self._call(node, after, at, use), at, use)
-                return self._operands([node.callee], step, at)
             case Call():
-                return self._operands(_inputs(node), self._call(node, after, at, use), at)
+                step = self._call(node, after, at, use)
+                if not runs_coroutine(node):
+                    return self._operands(_inputs(node), step, at)
+                return self._operands(
+                    [node.callee], self._node(node.arguments[0], step, at, use), at
+                )
+            case Name() | Constant():
+                return after
             case Assign():
                 step = self._operands(node.targets, self._step("run", node, at, after), at)
                 return self._node(node.value, step, at, "assigned") if node.value else step
@@ -145,6 +152,8 @@ class Graph:
                 return self._test(first, *ways, at, node)
             case Operation(operator="do"):
                 return self._block(node.operands, after, at, use)
+            case Operation():
+                return self._operands(node.operands, after, at)
             case Await():
                 return self._await(node, node.value, after, at, use)
             case Jump():
@@ -174,6 +183,7 @@ class Graph:
                 return self._test(first, *ways, at, owner)
         step = self._step("test", node, at, then, orelse)
         step.owner = owner
+        self.forks.append(step)
         return self._node(node, step, at, "tested")
 
     def _await(self, node: Node, value: Node, after: Step, at: Context, use: Use) -> Step:
@@ -205,7 +215,8 @@ class Graph:
         if turn is not leave:
             turn.next = first
             first = self._ranked(turn)
-        return self._step("enter", call, at, first, after, can_fail=True, use=use)
+        self.forks.append(self._step("enter", call, at, first, after, can_fail=True, use=use))
+        return self.forks[-1]
 
     def _loop(self, node: Loop, after: Step, at: Context) -> Step:
         if node.form == "lazy" and node.is_async:

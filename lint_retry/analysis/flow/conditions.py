@@ -1,5 +1,6 @@
 """What a frame knows of the choices in its graph."""
 
+from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
@@ -18,16 +19,30 @@ from lint_retry.model.tree import (
 
 def outcome(test: Node, frame: Frame) -> bool | None:
     """How a test comes out, if that follows from the arguments of this call, or in production."""
-    if frame.passed:
-        match test:
-            case Name() if _is_argument(test, frame):
-                return truth(_given(test, frame))
-            case Operation(
-                operator="is" | "is not", operands=[Name() as name, Constant(value=None)]
-            ):
-                if _is_argument(name, frame) and isinstance(value := _given(name, frame), Known):
-                    return (value.value is None) == (test.operator == "is")
+    if frame.passed and (name := _tested_name(test)) and _is_argument(name, frame):
+        value = _given(name, frame)
+        if not isinstance(test, Operation):
+            return truth(value)
+        if isinstance(value, Known):
+            return (value.value is None) == (test.operator == "is")
     return frame.once(("outcome", test), lambda: in_production(test))
+
+
+def may_vary(fork: Step, frame: Frame) -> bool:
+    """Whether the way on from a test, or from a call with a block, can depend on the frame."""
+    if fork.kind == "test":
+        name = _tested_name(fork.node)
+        return name is not None and name.id in frame.parameter_names
+    return isinstance(fork.node, Call) and _may_spawn(fork.node, frame)
+
+
+def _tested_name(test: Node) -> Name | None:
+    match test:
+        case Name():
+            return test
+        case Operation(operator="is" | "is not", operands=[Name() as name, Constant(value=None)]):
+            return name
+    return None
 
 
 def conjuncts(test: Node) -> list[Node]:
@@ -37,7 +52,7 @@ def conjuncts(test: Node) -> list[Node]:
 
 
 def _is_argument(name: Name, frame: Frame) -> bool:
-    return name.id in frame.passed and name.id not in frame.bindings.names
+    return name.id in frame.passed and name.id not in frame.code.bindings.names
 
 
 def _given(name: Name, frame: Frame) -> Value | None:
@@ -46,17 +61,21 @@ def _given(name: Name, frame: Frame) -> Value | None:
 
 def is_none(passed: Ref | Value | None) -> bool:
     """Whether an argument is a literal `None`, whatever annotations it has passed through."""
-    if not isinstance(passed, Ref):
+    if type(passed) is not Ref:
         return False
     node, frame = passed.expression, passed.frame
-    if isinstance(node, Name) and _is_argument(node, frame):
+    if type(node) is Name and _is_argument(node, frame):
         return is_none(frame.passed[node.id])
-    return isinstance(node, Constant) and node.value is None
+    return type(node) is Constant and node.value is None
 
 
 def runs_elsewhere(call: Call, frame: Frame) -> bool:
     """Whether a call's block is kept for later, or run by another thread, fiber or process."""
-    is_spawn = called_name(call) in vocabulary(frame.catalog).spawns
     return is_stored_block(call) or (
-        is_spawn and frame.catalog.spawns.get(calls.callee_path(call, frame)) is not None
+        _may_spawn(call, frame)
+        and frame.catalog.spawns.get(calls.callee_path(call, frame)) is not None
     )
+
+
+def _may_spawn(call: Call, frame: Frame) -> bool:
+    return called_name(call) in vocabulary(frame.catalog).spawns

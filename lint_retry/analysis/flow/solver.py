@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from typing import TypeVar
 
 from lint_retry.analysis.flow.cfg import Graph, Step
-from lint_retry.analysis.flow.conditions import outcome, runs_elsewhere
+from lint_retry.analysis.flow.conditions import may_vary, outcome, runs_elsewhere
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.model.tree import Call, Node
 
@@ -76,13 +76,19 @@ def steps_of(body: Sequence[Node], frame: Frame) -> list[Step]:
     def advance(step: Step) -> Sequence[Step]:
         return (*successors(step, frame), *on_failure(step))
 
-    return frame.world.remember((graph, frame), lambda: reachable([graph.entry], advance))
+    def find() -> list[Step]:
+        # Frames that take the same ways at the few forks which can differ have the same steps.
+        forks = frame.once(("forks", graph), lambda: [e for e in graph.forks if may_vary(e, frame)])
+        key = (graph, *[successors(each, frame) for each in forks])
+        return frame.once(key, lambda: reachable([graph.entry], advance))
+
+    return frame.remember(graph, find)
 
 
 def following(start: Step | None, frame: Frame) -> list[Step]:
     """What can run from a step on, if nothing more fails."""
     starts, advance = [start] if start else [], partial(successors, frame=frame)
-    return frame.world.remember(("following", start, frame), lambda: reachable(starts, advance))
+    return frame.remember(("following", start), lambda: reachable(starts, advance))
 
 
 def preceding(target: Step, steps: Sequence[Step], frame: Frame) -> Iterator[Step]:
