@@ -1,6 +1,7 @@
 """Sharing one summary between the calls to a function that tell it the same things."""
 
 from collections.abc import Hashable, Iterable
+from functools import partial
 
 from lint_retry.analysis.flow.conditions import is_none
 from lint_retry.analysis.values.attributes import project_bodies
@@ -29,28 +30,30 @@ def shared_frame(frame: Frame | None) -> Frame | None:
     """The first frame with arguments like this one's."""
     if frame is None or frame.function is None or frame.parent is None:
         return frame
+    return frame.remember("shared", partial(_first_alike, frame))
+
+
+def _first_alike(frame: Frame) -> Frame:
     function, parent, receiver = frame.function, frame.parent, frame.receiver
-
-    def find() -> Frame:
-        owner = receiver.type if isinstance(receiver, Instance) else receiver
-        seen: dict[Hashable, Frame] = frame.world.remember(("contexts", function, owner), dict)
-        passed = tuple((name, _gist(each, frame)) for name, each in frame.passed.items())
-        key = (parent, _gist(receiver, frame), passed)
-        if key not in seen and len(seen) >= _MOST_CONTEXTS:
-            return parent.child(function)
-        return seen.setdefault(key, frame)
-
-    return frame.world.remember(("shared", frame), find)
+    assert function and parent
+    owner = receiver.type if isinstance(receiver, Instance) else receiver
+    seen: dict[Hashable, Frame] = frame.world.remember(("contexts", function, owner), dict)
+    passed = [(name, _gist(each, frame)) for name, each in frame.passed.items()]
+    key = (parent, _gist(receiver, frame), *passed)
+    if len(seen) >= _MOST_CONTEXTS and key not in seen:
+        return parent.child(function)
+    return seen.setdefault(key, frame)
 
 
 def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) -> Hashable:
     """As much of an argument as could change what a function waits on or locks."""
     if is_none(passed):
         return "None"  # Unlike a setting that starts as None, it outweighs an annotation.
-    value = passed.value if isinstance(passed, Ref) else passed
-    if value is None:
-        return None
-    match value:
+    match value := passed.value if isinstance(passed, Ref) else passed:
+        case None:
+            return None
+        case Instance():
+            return _of_instance(value, frame, is_part=is_part)
         case Known(value=str(text)):
             return bool(text)
         case Known() if isinstance(passed, Ref) and _is_counter(passed, frame):
@@ -62,12 +65,6 @@ def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) ->
         case External():
             is_telling = value.root or frame.catalog.describes(value.path)
             return (value.path, value.root, value.steps[-1:]) if is_telling else None
-        case Instance() if _may_keep_a_lock(value.type):
-            return value
-        case Instance():
-            parts = () if is_part else value.made_with or ()
-            known = tuple(_gist(each, frame, is_part=True) for each in parts)
-            return value.type, value.made_with is None, known if any(known) else ()
         case Table():
             # A `**` parameter holds arguments. Of any other mapping, only its limits are read.
             limits = vocabulary(frame.catalog).limits
@@ -77,6 +74,15 @@ def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) ->
             items = (e for e in value.refs if value is passed or path_of(e.value))
             return _of_parts(value.is_open, enumerate(items), frame, is_part=is_part)
     return value
+
+
+def _of_instance(instance: Instance, frame: Frame, *, is_part: bool) -> Hashable:
+    if _may_keep_a_lock(instance.type):
+        return instance
+    if instance.made_with is None or is_part:
+        return instance.type, instance.made_with is None, ()
+    known = tuple([_gist(each, frame, is_part=True) for each in instance.made_with])
+    return instance.type, False, known if any(known) else ()
 
 
 def _is_counter(passed: Ref, frame: Frame) -> bool:
@@ -99,8 +105,15 @@ def _may_keep_a_lock(owner: Type) -> bool:
     """Each instance of such a class is told from every other, since its lock is."""
 
     def find() -> bool:
-        known = vocabulary(owner.bodies[0].catalog)
-        frames = (each for body in project_bodies(owner) for each in body.descendants())
-        return any(each.mentions(known.locks) or each.mentions(known.acquires) for each in frames)
+        return any(map(_mentions_a_lock, project_bodies(owner)))
 
-    return owner.bodies[0].world.remember(("keeps a lock", owner), find)
+    return owner.bodies[0].remember(("keeps a lock", owner), find)
+
+
+def _mentions_a_lock(body: Frame) -> bool:
+    def find() -> bool:
+        known = vocabulary(body.catalog)
+        words = known.locks | known.acquires
+        return any(each.mentions(words) for each in body.descendants())
+
+    return body.once(("mentions a lock", body.node), find)

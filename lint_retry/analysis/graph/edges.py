@@ -1,6 +1,7 @@
 """From a call to the functions of the project that it can run."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from lint_retry.analysis.graph.wrapping import hands_elsewhere
 from lint_retry.analysis.jobs.decorators import declarations_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, OneOf, Value
+from lint_retry.analysis.values.kinds import Callable, External, OneOf, Value
 from lint_retry.model.tree import Call, Function, runs_coroutine
 
 EdgeKind = Literal["call", "await", "run", "task", "generator", "elsewhere"]
@@ -30,27 +31,39 @@ class Edge(Struct, frozen=True):
         return self.kind in ("call", "await", "run")
 
 
-def edges_at(step: Step, frame: Frame) -> list[Edge]:
+def edges_at(step: Step, frame: Frame) -> Sequence[Edge]:
     call = step.node
-    if not isinstance(call, Call) or step.kind not in ("run", "enter"):
-        return []
-
-    def find() -> list[Edge]:
-        found = list(_callees(call, frame))
-        return [Edge(each, _kind(each, call, step), len(found) > 1) for each in found]
-
-    return frame.world.remember(("edges", call, frame), find)
+    if type(call) is not Call or step.kind not in ("run", "enter"):
+        return ()
+    if not calls.may_be_own(call, frame):
+        return ()
+    return frame.remember(call, partial(_edges, call, step, frame))
 
 
-def _callees(call: Call, frame: Frame) -> Iterator[Frame]:
+def only_makes_coroutines(step: Step, frame: Frame) -> bool:
+    """Whether each function that a call may run is one. Its arguments are not evaluated."""
+    options = _options(step.node, frame) if type(step.node) is Call and not frame.is_ruby else ()
+    return bool(options) and all(type(each) is Callable and each.node.is_async for each in options)
+
+
+def _options(call: Call, frame: Frame) -> Sequence[Value]:
     function = calls.callee(call, frame)
-    options: list[Value | None] = [*function.options] if isinstance(function, OneOf) else [function]
-    options += overrides(function) if isinstance(function, Callable) else ()
+    if function is None or type(function) is External:
+        return ()
+    if isinstance(function, OneOf):
+        return function.options
+    return (function, *overrides(function)) if isinstance(function, Callable) else (function,)
+
+
+def _edges(call: Call, step: Step, frame: Frame) -> Sequence[Edge]:
+    if not (options := _options(call, frame)):
+        return ()
     if len(options) == 1:
-        inner = [calls.called_frame(call, frame)]
-    else:
-        inner = [calls.activation(each, calls.arguments(call, frame), frame) for each in options]
-    yield from dict.fromkeys(filter(None, map(shared_frame, inner)))
+        callee = shared_frame(calls.called_frame(call, frame))
+        return [Edge(callee, _kind(callee, call, step))] if callee else ()
+    inner = [calls.activation(each, calls.arguments(call, frame), frame) for each in options]
+    found = dict.fromkeys(filter(None, map(shared_frame, inner)))
+    return [Edge(each, _kind(each, call, step), len(found) > 1) for each in found]
 
 
 def _kind(callee: Frame, call: Call, step: Step) -> EdgeKind:

@@ -1,5 +1,7 @@
 """The methods that may run in place of one, when only a base class of the receiver is known."""
 
+from collections import Counter
+
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values.attributes import ancestors, any_instance, attribute, type_of
 from lint_retry.analysis.values.kinds import Callable, Instance, Type
@@ -11,16 +13,25 @@ def overrides(method: Callable) -> list[Callable]:
     receiver, name, scope = method.receiver, method.node.name, method.scope
     if not isinstance(receiver, Instance) or receiver.made_with is not None:
         return []
-    if len(scope.world.files_where("defines", name)) < 2 and not _is_defined_twice(method):
-        return []
-    found = (attribute(any_instance(each), name, scope) for each in subclasses(receiver.type))
-    others = {e.node: e for e in found if isinstance(e, Callable) and e.node is not method.node}
-    return list(others.values())
+
+    def find() -> list[Callable]:
+        if len(scope.world.files_where("defines", name)) < 2 and not _is_defined_twice(method):
+            return []
+        found = (attribute(any_instance(each), name, scope) for each in subclasses(receiver.type))
+        others = {e.node: e for e in found if isinstance(e, Callable) and e.node is not method.node}
+        return list(others.values())
+
+    return scope.remember(("overrides", method.node, receiver.type), find)
 
 
 def _is_defined_twice(method: Callable) -> bool:
-    classes = (each for each in method.scope.module.descendants() if isinstance(each.node, Class))
-    return sum(method.node.name in each.bindings.names for each in classes) > 1
+    module = method.scope.module
+
+    def count() -> Counter[str]:
+        classes = (each for each in module.descendants() if isinstance(each.node, Class))
+        return Counter(name for each in classes for name in each.bindings.names)
+
+    return module.once("members", count)[method.node.name] > 1
 
 
 def subclasses(base: Type) -> list[Type]:

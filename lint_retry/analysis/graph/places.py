@@ -71,4 +71,4 @@ def reach(
             if (answer := follows(place, edge)) and (callee, answer) not in seen:
                 seen.add((callee, answer))
                 body = callee.node.body
-                pending += (Place(e, callee, body, place, edge) for e in steps_of(body, callee))
+                pending += [Place(e, callee, body, place, edge) for e in steps_of(body, callee)]

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from itertools import starmap
 from typing import Generic, TypeVar
 
 from msgspec import Struct
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.choices import parameter_choices, ruled_out_by_arguments
-from lint_retry.analysis.graph.edges import Edge, edges_at
+from lint_retry.analysis.graph.edges import Edge, edges_at, only_makes_coroutines
 from lint_retry.analysis.scopes.kinds import Scopes
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point
@@ -43,6 +44,14 @@ class Reached(Struct, Generic[T], frozen=True, eq=False):
         return (each.ref for each in self.points())
 
 
+class _Sight(Struct, Generic[T], frozen=True):
+    """A point at which the probe sees something, or which calls the project's code."""
+
+    point: Point
+    own: list[Reached[T]]
+    edges: list[Edge]
+
+
 class Search(Generic[T]):
     """Finds what `probe` sees at a point or below it. A function keeps equal facts once."""
 
@@ -56,15 +65,18 @@ class Search(Generic[T]):
         """`awaits` says whether to look inside the coroutines that are awaited, and `leaves`
         whether a fact at a point is one of its function's, which a caught error is not."""
         self._probe = probe
-        self._kinds = ("call", "await", "run") if awaits else ("call",)
+        self._awaits = awaits
         self._leaves = leaves
         self._summaries: dict[Frame, dict[tuple[Hashable, Point | None], Reached[T]]] = {}
-        self._local: dict[Point, tuple[list[Reached[T]], list[Edge]]] = {}
+        self._local: dict[Point, _Sight[T] | None] = {}
 
     def at(self, point: Point) -> list[Reached[T]]:
-        for edge in self._look(point)[1]:
-            self.within(edge.callee)
-        return list(self._known_at(point))
+        if (sight := self._look(point)) is None:
+            return []
+        for edge in sight.edges:
+            if edge.callee not in self._summaries:
+                self._summarise(edge.callee, [], {})
+        return list(self._known_at(sight))
 
     def within(self, frame: Frame) -> list[Reached[T]]:
         if frame not in self._summaries:
@@ -78,17 +90,30 @@ class Search(Generic[T]):
                 found.setdefault(fact, each)
         return list(found.values())
 
-    def _look(self, point: Point) -> tuple[list[Reached[T]], list[Edge]]:
+    def _look(self, point: Point) -> _Sight[T] | None:
         if point not in self._local:
-            own = [Reached(each, point, None, point.scopes) for each in self._probe(point)]
-            edges = () if own else edges_at(point.step, point.frame)
-            self._local[point] = own, [each for each in edges if each.kind in self._kinds]
+            sight = None
+            if own := list(self._probe(point)):
+                sight = _Sight(
+                    point, [Reached(each, point, None, point.scopes) for each in own], []
+                )
+            elif edges := self._edges(point):
+                sight = _Sight(point, [], edges)
+            self._local[point] = sight
         return self._local[point]
 
-    def _known_at(self, point: Point) -> Iterator[Reached[T]]:
-        own, edges = self._look(point)
-        yield from own
-        for edge in edges:
+    def _edges(self, point: Point) -> list[Edge]:
+        step, frame = point.step, point.frame
+        if not self._awaits and step.is_awaited and only_makes_coroutines(step, frame):
+            return []
+        kinds = ("call", "await", "run") if self._awaits else ("call",)
+        edges = edges_at(step, frame)
+        return [each for each in edges if each.kind in kinds] if edges else []
+
+    def _known_at(self, sight: _Sight[T]) -> Iterator[Reached[T]]:
+        point = sight.point
+        yield from sight.own
+        for edge in sight.edges:
             if not self._summaries[edge.callee]:
                 continue
             for each in self._facts(edge.callee, _not_chosen(point, edge.callee)):
@@ -101,32 +126,40 @@ class Search(Generic[T]):
                     each.is_one_of_several or edge.is_one_of_several,
                 )
 
-    def _summarise(self, frame: Frame, stack: list[Frame], depths: dict[Frame, int]) -> int:
+    def _summarise(
+        self, frame: Frame, stack: list[tuple[Frame, list[_Sight[T]]]], depths: dict[Frame, int]
+    ) -> int:
         """Tarjan's algorithm. Returns the depth of the shallowest open frame that this calls."""
         lowest = depth = depths[frame] = len(stack)
         is_recursive = False
-        stack.append(frame)
+        sights: list[_Sight[T]] = []
+        stack.append((frame, sights))
         self._summaries[frame] = {}
-        for callee in (e.callee for point in _own_points(frame) for e in self._look(point)[1]):
-            if callee not in self._summaries:
-                lowest = min(lowest, self._summarise(callee, stack, depths))
-            if callee in depths:
-                lowest, is_recursive = min(lowest, depths[callee]), True
+        for point in regions(frame).points:
+            if point.spawned_in or not (sight := self._look(point)):
+                continue
+            sights.append(sight)
+            for edge in sight.edges:
+                if edge.callee not in self._summaries:
+                    lowest = min(lowest, self._summarise(edge.callee, stack, depths))
+                if edge.callee in depths:
+                    lowest, is_recursive = min(lowest, depths[edge.callee]), True
         if lowest == depth:
             members = stack[depth:][::-1]
-            while sum(map(self._extend, members)) and is_recursive:
+            while sum(starmap(self._extend, members)) and is_recursive:
                 pass
-            for each in members:
+            for each, _ in members:
                 del depths[each]
             del stack[depth:]
         return lowest
 
-    def _extend(self, frame: Frame) -> int:
+    def _extend(self, frame: Frame, sights: list[_Sight[T]]) -> int:
         """Adds the facts that are known so far, and returns how many were new."""
         summary = self._summaries[frame]
         before = len(summary)
-        for point in _own_points(frame):
-            for each in self._known_at(point):
+        for sight in sights:
+            point = sight.point
+            for each in self._known_at(sight):
                 kinds = frozenset(map(type, each.scopes))
                 fact = (each.what, each.is_in_coroutine, each.is_one_of_several, kinds)
                 # A caller may rule out one point, and still reach the same fact at another.
@@ -145,7 +178,3 @@ def _not_chosen(point: Point, callee: Frame) -> Collection[Step]:
         return ()
     inner = calls.called_frame(call, point.frame)
     return ruled_out_by_arguments(inner) if inner and inner.node is callee.node else ()
-
-
-def _own_points(frame: Frame) -> Iterator[Point]:
-    return (each for each in regions(frame).points if each.spawned_in is None)

@@ -41,8 +41,14 @@ def models_in(node: Node, frame: Frame, database: Database) -> Iterator[tuple[No
 
 
 def write_entry(call: Call, frame: Frame, database: Database) -> Write | None:
-    paths = paths_of(call, frame, database)
-    return next((e for e in database.writes if any(matches(p, e.calls) for p in paths)), None)
+    def find() -> Write | None:
+        paths = paths_of(call, frame, database)
+        entries = (e for e in database.writes for path in paths if matches(path, e.calls))
+        return frame.world.project.remember(
+            ("write", frame.catalog, database.name, *paths), lambda: next(entries, None)
+        )
+
+    return frame.remember(("write", database.name, call), find)
 
 
 def write_of(call: Call, frame: Frame, database: Database) -> Write | None:
