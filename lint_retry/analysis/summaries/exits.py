@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.flow.cfg import Graph, Step
 from lint_retry.analysis.flow.solver import graph_of, reachable, successors
 from lint_retry.analysis.graph.edges import edges_at
 from lint_retry.analysis.jobs.job import Job
@@ -20,7 +20,7 @@ from lint_retry.analysis.values.errors import (
     ordinary_error,
 )
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import External, Known, Ref, path_of, truth
+from lint_retry.analysis.values.kinds import External, Known, Ref, Value, path_of, truth
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import (
@@ -61,7 +61,10 @@ class Exit:
 
 FALL, _REQUEST, _RERAISE = Exit("fall"), Exit("request"), Exit("reraise")
 _GOES_ON = {FALL}
+_NO_FRAMEWORK = Framework(name="")
 Exits = frozenset[Exit]
+_Send = str | Value | None
+"""A name in a call that enqueues, or the receiver of a method that enqueues its own job."""
 
 
 def exits(
@@ -69,27 +72,46 @@ def exits(
 ) -> Exits:
     """`handled` is the class of the error in hand, which decides any test of that. The job is
     taken to have retries left, since none can be lost on its last attempt."""
-    memo: dict[object, Exits] = frame.world.remember("exits", dict)
-    key = (graph_of(block, frame), frame, job, handled)
-    if key not in memo:
-        memo[key] = frozenset([FALL])  # A recursive call adds nothing new.
-        memo[key] = _Exits(frame, job, handled).of(block)
-    return memo[key]
+    return _summary(block, frame, job, handled).exits
+
+
+class _Summary(NamedTuple):
+    exits: Exits
+    sends: frozenset[_Send] = frozenset()
+    """Those met on the way. It holds for each job of its framework that none of them sends."""
+
+
+def _summary(
+    block: Sequence[Node], frame: Frame, job: Job | None, handled: ErrorClass | None
+) -> _Summary:
+    known: dict[object, _Summary] = frame.remember("exits", dict)
+    graph = graph_of(block, frame)
+    own, common = (graph, job, handled), (graph, job and job.framework.name, handled)
+    if own not in known:
+        if common in known and not _sends_again(known[common].sends, job):
+            return known[common]
+        known[own] = _Summary(frozenset([FALL]))  # A recursive call adds nothing new.
+        known[own] = found = _Exits(frame, job, handled).of(graph)
+        if not _sends_again(found.sends, job):
+            known[common] = found
+    return known[own]
 
 
 class _Exits:
     def __init__(self, frame: Frame, job: Job | None, handled: ErrorClass | None) -> None:
         self.frame, self.job, self.handled = frame, job, handled
-        self.framework = job.framework if job else Framework(name="")
+        self.framework = job.framework if job else _NO_FRAMEWORK
         self.found: set[Exit] = set()
         self.settled: list[Step] = []
         """What follows a request for another run, which settles its path whatever comes next."""
+        self.sends: set[_Send] = set()
 
-    def of(self, block: Sequence[Node]) -> Exits:
-        reachable([graph_of(block, self.frame).entry], self._advance)
+    def of(self, graph: Graph) -> _Summary:
+        reachable([graph.entry], self._advance)
         found, self.found = self.found, set()
-        reachable(list(self.settled), self._advance)
-        return frozenset(found | (self.found & {_RERAISE}))
+        if self.settled:
+            reachable(list(self.settled), self._advance)
+        return _Summary(frozenset(found | (self.found & {_RERAISE})), frozenset(self.sends))
 
     def _advance(self, step: Step) -> Iterator[Step]:
         ways = self._ways_out(step)
@@ -173,19 +195,23 @@ class _Exits:
 
     def _called(self, call: Call, step: Step) -> set[Exit]:
         frame = self.frame
-        if self.job and asks_for_another_run(call, frame, self.job):
-            return {_REQUEST}
+        if self.job:
+            sends = _sends(call, frame, self.framework)
+            self.sends.update(sends)
+            if _is_retry(call, frame, self.framework) or _sends_again(sends, self.job):
+                return {_REQUEST}
         if calls.is_described(call, frame, frame.catalog.aborts):
             return {Exit("raise", site=frame.ref(call))}
         if called_name(call) == "reraise":
             return {_RERAISE}
         callees = [each.callee for each in edges_at(step, frame) if each.runs_here]
         if not callees or call.block:
-            return {FALL}
+            return _GOES_ON
         is_handed = any(mentions_error(each, frame) for each in call.arguments)
         handled = self.handled if is_handed else None
-        inner = (exits(each.node.body, each, self.job, handled) for each in callees)
-        ways = {each if each.keeps_failure else FALL for found in inner for each in found}
+        inner = [_summary(each.node.body, each, self.job, handled) for each in callees]
+        self.sends.update(*(each.sends for each in inner))
+        ways = {each if each.keeps_failure else FALL for found in inner for each in found.exits}
         if FALL not in ways or is_handed:
             return ways
         # An error that a helper sometimes raises, knowing nothing of this one, is no answer to it.
@@ -209,17 +235,29 @@ def _with_retries_left(test: Node, framework: Framework) -> bool | None:
 def asks_for_another_run(call: Call, frame: Frame, job: Job) -> bool:
     """A retry call, or one that sends this same job again, now or on commit."""
     framework = job.framework
-    if matches(f"?.{called_name(call)}", framework.retry_calls):
-        return True
-    if calls.is_described(call, frame, (*framework.retry_calls, *frame.catalog.retries)):
-        return True
-    if not any(each.mentions(framework.enqueue_methods) for each in frame.descendants()):
-        return False
+    return _is_retry(call, frame, framework) or _sends_again(_sends(call, frame, framework), job)
+
+
+def _is_retry(call: Call, frame: Frame, framework: Framework) -> bool:
+    return matches(f"?.{called_name(call)}", framework.retry_calls) or calls.is_described(
+        call, frame, (*framework.retry_calls, *frame.catalog.retries)
+    )
+
+
+def _sends(call: Call, frame: Frame, framework: Framework) -> list[_Send]:
+    """The ways in which a call that enqueues may name its job."""
+    methods = framework.enqueue_methods
+    if not any(each.mentions(methods) for each in frame.descendants()):
+        return []
     parts = list(walk([call.callee, *call.arguments], into_definitions=True))
     names = {each.name for each in parts if isinstance(each, Attribute)}
     names |= {each.id for each in parts if isinstance(each, Name)}
-    if names.isdisjoint(framework.enqueue_methods):
-        return False
+    if names.isdisjoint(methods):
+        return []
     names |= {last_name(str(each.value)) for each in parts if isinstance(each, Constant)}
-    is_own = spelling(call).partition(".")[0] in ("self", *framework.enqueue_methods)
-    return last_name(job.name) in names or (is_own and frame.receiver == job.frame.receiver)
+    is_own = spelling(call).partition(".")[0] in ("self", *methods)
+    return [*names, *([frame.receiver] if is_own else ())]
+
+
+def _sends_again(sends: Collection[_Send], job: Job | None) -> bool:
+    return job is not None and (last_name(job.name) in sends or job.frame.receiver in sends)
