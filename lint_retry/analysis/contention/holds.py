@@ -20,7 +20,8 @@ def holds_at(point: Point) -> list[Hold]:
     """The holds at a point on locks that somebody else could wait for."""
     return [
         hold
-        for hold in of_kind(Hold, point.scopes)
+        for hold in point.scopes
+        if type(hold) is Hold
         if (lock := hold.lock).is_catalogued and not (lock.kind.keyed_with or lock.is_private)
     ]
 

@@ -1,8 +1,7 @@
 """What a call, a `with` or a block does to the scopes on its path."""
 
 from bisect import bisect_left, insort
-from collections.abc import Hashable, Sequence
-from functools import cached_property
+from collections.abc import Hashable, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -42,7 +41,7 @@ class Effect(Struct, frozen=True):
         return bool(self.opens or self.encloses or self.lowers_shields)
 
 
-_NOTHING = Effect()
+NOTHING = Effect()
 
 
 def opens_scopes(frame: Frame) -> bool:
@@ -57,16 +56,21 @@ def opens_scopes(frame: Frame) -> bool:
         if frame.mentions(project.remember(("opening", frame.catalog), words)):
             return True
         return frame.mentions(project.openers) or (
-            BLOCK in frame.node.mentions and any(_may_wrap(e, frame) for e in walk(frame.node.body))
+            BLOCK in frame.node.mentions and any(_may_wrap(e, frame) for e in _with_blocks(frame))
         )
 
     return frame.world.remember(("opens scopes", frame.node), find)
 
 
-def _may_wrap(node: Node, frame: Frame) -> bool:
+def _with_blocks(frame: Frame) -> list[Call]:
+    def find() -> list[Call]:
+        return [each for each in walk(frame.node.body) if type(each) is Call and each.block]
+
+    return frame.once(("with blocks", frame.node), find)
+
+
+def _may_wrap(node: Call, frame: Frame) -> bool:
     """Whether a block is a route, or is given to what may be a method of the project."""
-    if not isinstance(node, Call) or node.block is None:
-        return False
     is_own = frame.world.files_where("runs-block", called_name(node))
     return bool(is_own or request_task(node, frame))
 
@@ -84,20 +88,17 @@ class Effects:
         """The latest hold of each lock whose release the lock itself may not show."""
         self._managers = managers
         self._known = vocabulary(frame.catalog)
-        self._is_plain = not opens_scopes(frame) and not self._block_calls
+        self._block_calls = _block_calls(frame)
+        self.is_plain = not opens_scopes(frame) and not self._block_calls
+        """No step has an effect."""
+        self.guards = list(self._guards()) if frame.mentions(self._known.guards) else []
         self._found: dict[Node, Effect] = {}
         self._until_exit: list[Scope] = []
         """Scopes opened inside a `with` that end with it, as an `ExitStack`'s do."""
 
-    @cached_property
-    def _block_calls(self) -> Sequence[Node]:
-        function = self.frame.function
-        takes_block = function and any(each.kind == "&" for each in function.parameters)
-        return block_calls(function) if function and takes_block else ()
-
     def at(self, step: Step) -> Effect:
-        if self._is_plain or step.kind not in ("run", "enter"):
-            return _NOTHING
+        if self.is_plain or step.kind not in ("run", "enter"):
+            return NOTHING
         if step.node not in self._found:
             self._found[step.node] = effect = self._effect(step)
             for scope in effect.opens:
@@ -117,7 +118,7 @@ class Effects:
 
     def ended_by(self, statement: Node, scopes: Scopes) -> list[Scope]:
         """Its own scopes, and its own lock if the body has let go of that and taken it again."""
-        own = self._found.get(statement, _NOTHING).encloses
+        own = self._found.get(statement, NOTHING).encloses
         locks = {each.lock.identity for each in own if isinstance(each, Hold)}
         again = (each for each in of_kind(Hold, scopes) if each.lock.identity in locks)
         return [*own, *(e for e in (*self._until_exit, *again) if statement.contains(e.site.node))]
@@ -130,20 +131,23 @@ class Effects:
 
     def guarded(self, step: Step, scopes: Scopes) -> Scopes:
         """The argument of `wait_for` is awaited under its timeout."""
-        for argument, opened in self._guards:
+        for argument, opened in self.guards:
             if argument.contains(step.node):
                 scopes = push(scopes, *opened)
         return scopes
 
-    @cached_property
-    def _guards(self) -> list[tuple[Node, list[Scope]]]:
-        frame, found = self.frame, []
-        for node in walk(frame.node.body) if frame.mentions(self._known.guards) else ():
-            if isinstance(node, Call) and (entry := self._scope_entry(node)) and entry.guards:
-                passed = calls.arguments(node, frame)
+    def _guards(self) -> Iterator[tuple[Node, list[Scope]]]:
+        frame, names = self.frame, self._known.scope_names
+
+        def find() -> list[Call]:
+            made = (each for each in walk(frame.node.body) if type(each) is Call)
+            return [each for each in made if calls.original_name(each, frame) in names]
+
+        for call in frame.once(("scope calls", frame.node), find):
+            if (entry := self._scope_entry(call)) and entry.guards:
+                passed = calls.arguments(call, frame)
                 if argument := passed.get(entry.guards):
-                    found.append((argument.expression, opened_by(entry, frame.ref(node), passed)))
-        return found
+                    yield argument.expression, opened_by(entry, frame.ref(call), passed)
 
     def _effect(self, step: Step) -> Effect:
         frame = self.frame
@@ -153,6 +157,8 @@ class Effects:
                 return Effect(encloses=opened, takes=[each.lock for each in of_kind(Hold, opened)])
             case Call() if node.block:
                 return self._block(node)
+            case Call() if not self._block_calls:
+                return self._call(node, step)
             case Call() if node in self._block_calls:
                 return Effect(runs_block=True)
             case Call() if any(each in self._block_calls for each in node.arguments):
@@ -161,7 +167,7 @@ class Effects:
                 return self._call(node, step)
             case Assign(targets=[Attribute(name="shield" | "deadline") as setting]):
                 return self._reconfigure(node, setting)
-        return _NOTHING
+        return NOTHING
 
     def _reconfigure(self, node: Assign, setting: Attribute) -> Effect:
         """`scope.shield = True` raises a shield. After any other change, none is known."""
@@ -197,7 +203,7 @@ class Effects:
         if opened := self._managers.left_open(inner, site) if is_run else ():
             return Effect(opened)
         lock = paired_lock(call, frame)
-        return self._locking(call, lock, step) if lock else _NOTHING
+        return self._locking(call, lock, step) if lock else NOTHING
 
     def _locking(self, call: Call, lock: Lock, step: Step) -> Effect:
         site, name, kind = self.frame.ref(call), called_name(call), lock.kind
@@ -209,7 +215,7 @@ class Effects:
         is_deferred = is_lazy and not (step.is_awaited or self.frame.is_ruby)
         is_ignored = (lock.is_tried and step.use == "dropped") or _is_lost(step)
         if name not in (*kind.acquire, *kind.tries) or is_deferred or is_ignored:
-            return _NOTHING
+            return NOTHING
         if step.next and getattr(step.next.node, "manager", None) is call:  # `with lock.acquire():`
             return replace(self._open_until_exit([Hold(site, lock)]), takes=[lock])
         return Effect([Hold(site, lock, is_explicit=True)], takes=[lock])
@@ -225,6 +231,13 @@ class Effects:
         is_own = frame.world.files_where("runs-block", name)
         inner = calls.called_frame(call, frame) if is_own else None
         return Effect(encloses=self._managers.around_yield(inner, site))
+
+
+def _block_calls(frame: Frame) -> Sequence[Node]:
+    function = frame.function
+    if function and function.parameters and function.parameters[-1].kind == "&":
+        return frame.once(("block calls", function), lambda: block_calls(function))
+    return ()
 
 
 def _stored_by(acquire: Step) -> Assign | None:

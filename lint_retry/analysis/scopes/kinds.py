@@ -85,12 +85,12 @@ S = TypeVar("S", bound=Scope)
 
 
 def of_kind(kind: type[S], scopes: Scopes) -> list[S]:
-    return [each for each in scopes if isinstance(each, kind)]
+    return [each for each in scopes if type(each) is kind]
 
 
 def push(scopes: Scopes, *added: Scope) -> Scopes:
     for scope in added:
-        ended = [each for each in scopes if isinstance(scope, Release) and _ends(scope, each)]
+        ended = [each for each in scopes if _ends(scope, each)] if type(scope) is Release else []
         if ended or scope not in scopes:  # A loop comes round to a scope that it has opened.
             scopes = tuple(e for e in scopes if e not in ended) if ended else (*scopes, scope)
     return scopes
@@ -99,7 +99,7 @@ def push(scopes: Scopes, *added: Scope) -> Scopes:
 def _ends(release: Release, scope: Scope) -> bool:
     if release.lock is None:
         return isinstance(scope, Timeout) and scope.is_switch
-    return isinstance(scope, Hold) and scope.lock.identity == release.lock.identity
+    return type(scope) is Hold and scope.lock.identity == release.lock.identity
 
 
 def deferring(interrupts: frozenset[str], scopes: Scopes) -> list[Mask]:

@@ -202,13 +202,11 @@ def lock_called(call: Call, frame: Frame) -> Lock | None:
 def keyed_lock(call: Call, frame: Frame) -> Lock | None:
     """The lock that a call takes on a server, by its key."""
     name, receiver = called_name(call), receiver_of(call)
-    flags = {each.name: each for each in call.arguments if isinstance(each, Keyword)}
-    words = vocabulary(frame.catalog).lock_keys.intersection([name, *flags])
-    if not (
-        receiver
-        and call.arguments
-        and any(e == name or truth(frame.value(flags[e])) for e in words)
-    ):
+    if not (receiver and call.arguments):
+        return None
+    words = vocabulary(frame.catalog).lock_keys
+    flags = [each for each in call.arguments if type(each) is Keyword and each.name in words]
+    if name not in words and not (flags and any(truth(frame.value(each)) for each in flags)):
         return None
     kind = frame.catalog.keyed_locks.get(path_of(frame.value(receiver)))
     if kind is None or name not in (*kind.acquire, *kind.tries):

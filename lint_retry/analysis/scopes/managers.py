@@ -1,13 +1,13 @@
 """The scopes that a context manager, a decorator or one of the project's functions opens."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.scopes import openings
-from lint_retry.analysis.scopes.kinds import Hold, Mask, Scopes, of_kind
+from lint_retry.analysis.scopes.kinds import Hold, Mask, Release, Scope, Scopes, of_kind
 from lint_retry.analysis.scopes.locks import lock_of
 from lint_retry.analysis.scopes.points import Regions
 from lint_retry.analysis.values import calls
@@ -43,7 +43,7 @@ class Managers(Struct, frozen=True):
     def left_open(self, function: Frame | None, site: Ref) -> Scopes:
         """The scopes in which a function leaves its caller, however it returns."""
         frame = shared_frame(function)
-        return _at(site, self.regions(frame).left_open) if frame else ()
+        return _at(site, _released_once(self.regions(frame).left_open)) if frame else ()
 
     def opened_for_whole(self, frame: Frame) -> Scopes:
         """What a function's decorators open, and the signal handlers that its class installs."""
@@ -61,6 +61,14 @@ class Managers(Struct, frozen=True):
 
 def _at(site: Ref, scopes: Scopes) -> Scopes:
     return tuple(replace(each, site=site) for each in scopes)
+
+
+def _released_once(scopes: Scopes) -> Scopes:
+    """Otherwise the releases of one lock would multiply at each level of calls."""
+    found: dict[Hashable, Scope] = {}
+    for each in scopes:
+        found.setdefault(each.lock.identity if type(each) is Release and each.lock else each, each)
+    return tuple(found.values())
 
 
 def _managed(scopes: Scopes) -> Scopes:

@@ -6,8 +6,10 @@ rest of a run. So they are found once, from the library calls outwards.
 
 from contextlib import suppress
 
+from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.index.project import Project
 from lint_retry.analysis.scopes.paths import regions
+from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.source import Language
@@ -30,10 +32,16 @@ def find_openers(project: Project) -> World:
                     frame.function.name
                     for frame in module.descendants()
                     if frame.function and frame.mentions(pending)
-                    if regions(frame).left_open
+                    if not _is_a_test(frame.function.name, frame) and regions(frame).left_open
                 )
         pending = found - project.openers
         project.openers |= pending
         total.reads |= world.reads
         total.terms |= world.terms
     return total
+
+
+def _is_a_test(name: str, frame: Frame) -> bool:
+    """Only a test runner calls it, so it leaves no caller under anything."""
+    is_special = name.endswith("__")
+    return is_test_file(frame.source.path) and not (is_special or frame.world.mentioning(name))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.conditions import runs_elsewhere
 from lint_retry.analysis.flow.solver import graph_of, on_failure, solve, steps_of, successors
-from lint_retry.analysis.scopes.effects import Effects, opens_scopes
+from lint_retry.analysis.scopes.effects import NOTHING, Effects, opens_scopes
 from lint_retry.analysis.scopes.kinds import (
     Hold,
     Mask,
@@ -53,11 +53,11 @@ class _State(NamedTuple):
 
 
 def regions(frame: Frame, start: Scopes = ()) -> Regions:
-    summaries: dict[tuple[Frame, Scopes], Regions] = frame.world.remember("regions", dict)
-    if (frame, start) not in summaries:
-        summaries[frame, start] = Regions()  # A recursive call opens nothing new.
-        summaries[frame, start] = _Paths(frame).through(frame.node.body, start)
-    return summaries[frame, start]
+    summaries: dict[Scopes, Regions] = frame.remember("regions", dict)
+    if start not in summaries:
+        summaries[start] = Regions()  # A recursive call opens nothing new.
+        summaries[start] = _Paths(frame).through(frame.node.body, start)
+    return summaries[start]
 
 
 MANAGERS = Managers(regions)
@@ -74,7 +74,7 @@ def _join(one: _State, other: _State) -> _State:
 def _is_point(step: Step, frame: Frame) -> bool:
     if step.kind == "loop":
         return step.on_error is not None or call_behind(step.node, frame) is not None
-    return step.kind in ("run", "enter") and not isinstance(step.node, Assign | Jump)
+    return step.kind in ("run", "enter") and type(step.node) not in (Assign, Jump)
 
 
 def _asked(test: Step) -> tuple[Node, Step | None]:
@@ -101,8 +101,13 @@ class _Paths:
             states = solve(graph.entry, _State(start), self._transfer, _join)
         else:
             states = dict.fromkeys(steps, _State(start))
+        is_plain = self.effects.is_plain and not self.effects.guards
         for step, state in states.items():
-            if _is_point(step, frame):
+            if not _is_point(step, frame):
+                continue
+            if is_plain and step.kind == "run" and type(step.node) is not Yield:
+                found.points.append(Point(step, frame, start, None, block))
+            else:
                 self._note(step, state, block)
         distinct = {state.scopes for state in states.values()}
         if any(each.is_explicit for scopes in distinct for each in of_kind(Hold, scopes)):
@@ -134,18 +139,22 @@ class _Paths:
     def _note(self, step: Step, state: _State, block: Function | None) -> None:
         frame, effect, node, found = self.frame, self.effects.at(step), step.node, self.regions
         scopes = self.effects.guarded(step, state.scopes)
-        if not (isinstance(node, Call) and effect.takes):
+        if not (effect.takes and isinstance(node, Call)):
             found.points.append(Point(step, frame, scopes, None, block, state.unsure))
-        found.points += (Point(step, frame, scopes, e, block, state.unsure) for e in effect.takes)
-        if isinstance(node, Yield) or effect.runs_block:
+        for lock in effect.takes:
+            found.points.append(Point(step, frame, scopes, lock, block, state.unsure))
+        if type(node) is Yield or effect.runs_block:
             found.at_yields.append(push(scopes, *effect.encloses))
-        if isinstance(node, Call) and node.block and runs_elsewhere(node, frame):
+        if type(node) is Call and node.block and runs_elsewhere(node, frame):
             # A task stays under the masks of its thread.
             masks = of_kind(Mask, scopes) if effect.encloses else []
             self.through(node.block.body, push(tuple(masks), *effect.encloses), node.block)
 
     def _transfer(self, step: Step, state: _State) -> Iterator[tuple[Step, _State]]:
         effect = self.effects.at(step)
+        if effect is NOTHING and step.kind == "run" and type(step.node) is not Await:
+            yield from [(each, state) for each in (step.next, step.on_error) if each]
+            return
         after = state.without(of_kind(Shield, state.scopes)) if effect.lowers_shields else state
         after = after.having(push(after.scopes, *effect.opens)) if effect.opens else after
         if step.kind == "leave":
@@ -166,9 +175,11 @@ class _Paths:
 
     def _not_held(self, test: Step, target: Step, state: _State) -> Iterator[Hold]:
         """The holds that one way out of a test shows not to have been taken."""
+        if not (holds := [e for e in state.scopes if type(e) is Hold and e.is_explicit]):
+            return
         subject, when_false = _asked(test)
         flagged = self.effects.flags.get(spelling(subject))
-        for hold in (each for each in of_kind(Hold, state.scopes) if each.is_explicit):
+        for hold in holds:
             if test.node.contains(hold.site.node) or (
                 flagged and flagged.identity == hold.lock.identity
             ):
