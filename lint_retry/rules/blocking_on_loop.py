@@ -65,7 +65,7 @@ These are doubts, which only `--strict` reports:
 - a coroutine with no known entry point, as most of a library's are;
 - one that only start-up hooks and scripts run, and test code;
 - any other wait behind a guess;
-- a sleep of less than 0.1 s, an enqueue, and a Redis or memcached command that does not block;
+- a wait of less than 0.1 s, an enqueue, and a Redis or memcached command that does not block;
 - in Python, a subprocess, an Argon2 hash, and a DNS look-up unless its host is taken from a URL;
 - `connect` on a Python socket that is not seen to be made with `SOCK_STREAM`;
 - a file that a coroutine itself opens, reads, writes or copies;
@@ -84,6 +84,7 @@ The edit is only suggested: check that the client may be used from another threa
 
 from collections.abc import Iterator
 from functools import partial
+from math import inf
 
 from msgspec.structs import replace
 
@@ -98,7 +99,7 @@ from lint_retry.rules.fixes.waits import move_to_thread
 from lint_retry.rules.support.reporting import note, report
 from lint_retry.rules.support.stall_evidence import the_wait, wait_cause, wait_notes
 
-_NOTICEABLE_SLEEP = 0.1
+_NOTICEABLE_WAIT = 0.1
 
 
 def check(file: Subject) -> Iterator[Finding]:
@@ -163,8 +164,10 @@ def _doubts(stall: Stall) -> Iterator[str]:
     if doubt := stall.loop_doubt():
         yield doubt
     wait = stall.wait
-    if wait.entry.is_sleep and wait.seconds is not None and wait.seconds < _NOTICEABLE_SLEEP:
-        yield f"it lasts less than {_NOTICEABLE_SLEEP} s"
+    longest = inf if wait.seconds is None else wait.seconds
+    # Only a sleep takes the whole of its bound.
+    if longest < _NOTICEABLE_WAIT or (longest == _NOTICEABLE_WAIT and not wait.entry.is_sleep):
+        yield f"it lasts less than {_NOTICEABLE_WAIT} s"
 
 
 def _route_doubts(route: Route | None, wait: Wait) -> Iterator[str]:
