@@ -73,7 +73,9 @@ It is a **warning** when all of these hold:
 1. A transaction is open, in this function or in a caller.
 2. Nothing defers the job, and its queue is not in the same database.
 3. The job is given the key of a record that the transaction has written, or Active Job the record.
-   The key may be the record's `id`, or the value by which it was looked up.
+   The key may be the record's `id`, or the value by which it was looked up. Any other of its
+   attributes, such as `order.shop_id`, counts if the job queries the record's model, or names it as
+   an association does by default: `shop.orders`.
 4. The job reads the database, or Active Job is handed the record itself.
 5. The job has no delay. One of 5 seconds or more, or of unknown length, is not reported at all.
 6. The record is new, as under a receiver's `if created`, or the job reads a field that the

@@ -50,8 +50,8 @@ class Hooked(Struct, frozen=True, eq=False):
     code: Function
     frame: Frame
     """A block's is that of its class."""
-    model: Ref | None = None
-    """The sender of a signal."""
+    model: Type | None = None
+    """That of its record: the sender of a signal, or the class that declares a callback."""
 
     @property
     def points(self) -> list[Point]:
@@ -153,7 +153,8 @@ def _receivers(module: Frame, hook: Hook) -> Iterator[Hooked]:
             paths = (path_of(each.value) for each in members(frame.ref(signals)))
             inner = calls.activation(frame.value(function), Arguments(is_open=True), frame)
             if inner and inner.function and any(matches(each, hook.signals) for each in paths):
-                model = calls.arguments(call, frame).keywords.get("sender")
+                sender = calls.arguments(call, frame).keywords.get("sender")
+                model = sender.value if sender and isinstance(sender.value, Type) else None
                 yield Hooked(hook, frame.ref(call), inner.function, inner, model)
 
 
@@ -197,7 +198,7 @@ def _given_to(call: Call, body: Frame, hook: Hook) -> Iterator[Hooked]:
         return
     given = [passed.keywords[each] for each in hook.keywords if each in passed.keywords]
     if call.block and not hook.keywords:
-        yield Hooked(hook, body.ref(call), call.block, body)
+        yield Hooked(hook, body.ref(call), call.block, body, instance)
     for ref in (
         e for each in (given if hook.keywords else passed.positional) for e in members(each)
     ):
@@ -206,15 +207,14 @@ def _given_to(call: Call, body: Frame, hook: Hook) -> Iterator[Hooked]:
             code = attributes.attribute(attributes.any_instance(instance), str(code.value), body)
         if inner := calls.activation(code, Arguments(is_open=True), body):
             assert inner.function
-            yield Hooked(hook, body.ref(call), inner.function, inner)
+            yield Hooked(hook, body.ref(call), inner.function, inner, instance)
         elif isinstance(node := ref.expression, Call) and node.block:
-            yield Hooked(hook, body.ref(call), node.block, body)
+            yield Hooked(hook, body.ref(call), node.block, body, instance)
 
 
 def saved_in_transaction(hooked: Hooked, database: Database) -> Ref | None:
     """A place where the sender of a signal is saved with a transaction open."""
-    model = hooked.model.value if hooked.model else None
-    if not isinstance(model, Type) or (body := model.bodies[0]).parent is None:
+    if hooked.model is None or (body := hooked.model.bodies[0]).parent is None:
         return None
     assert isinstance(body.node, Class)
     home, patterns = body.parent.ref(body.node), hooked.hook.saved_by

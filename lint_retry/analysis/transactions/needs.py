@@ -8,13 +8,20 @@ from lint_retry.analysis.jobs.active_job import handlers_of
 from lint_retry.analysis.jobs.job import Job, Mode, Policy
 from lint_retry.analysis.jobs.policies import declared_policy
 from lint_retry.analysis.summaries.exits import exits
-from lint_retry.analysis.transactions.databases import is_read, work_of, write_of
+from lint_retry.analysis.transactions.databases import (
+    is_read,
+    models_in,
+    sure_work_of,
+    work_of,
+    write_of,
+)
 from lint_retry.analysis.transactions.records import Records
 from lint_retry.analysis.transactions.sends import Send
+from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref
-from lint_retry.catalog.patterns import matches
+from lint_retry.analysis.values.kinds import Ref, Type
+from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Database
 from lint_retry.model.tree import (
     Assign,
@@ -37,13 +44,20 @@ class Needs:
         if fields is None:
             return next(self._uses_of_rows(), None)
         wanted = set(map(_field, fields))
-        names = self._job.world.remember(
-            ("names read", self._job, self._database.name), self._names
-        )
-        named = (ref for name, ref in names if name in wanted)
+        named = (ref for name, ref in self._names() if name in wanted)
         is_possible = any(each.stores_all for each in self._database.writes)
         stored = filter(self._stores_all, self._uses_of_rows()) if is_possible else ()
         return next(chain(named, stored), None)
+
+    def reads_table(self, model: Type) -> bool:
+        """By a query of the model, or by the name that other models have for it by default."""
+        database, name = self._database, last_name(model.name).lower()
+        reads = (e for e in sure_work_of(self._job) if is_read(e.node, e.frame, database))
+        queried = (owner for e in reads for _, owner in models_in(e.node, e.frame, database))
+        links = {name, f"{name}s", f"{name}es", f"{name[:-1]}ies", f"{name}set"}
+        return any(each in ancestors(model) for each in queried) or any(
+            each.replace("_", "") in links for each, _ in self._names()
+        )
 
     def _stores_all(self, use: Ref) -> bool:
         """Saving a row whole puts the old value of every field back."""
@@ -54,15 +68,17 @@ class Needs:
 
     def _names(self) -> list[tuple[str, Ref]]:
         """The attributes that it reads, and the names that its queries are given."""
-        found = []
+        key = ("names read", self._job, self._database.name)
+        return self._job.world.remember(key, lambda: list(self._find_names()))
+
+    def _find_names(self) -> Iterator[tuple[str, Ref]]:
         for place in self._functions():
             frame = place.frame
             for node in _loads(place):
                 if isinstance(node, Attribute):
-                    found.append((_field(node.name), frame.ref(node)))
+                    yield _field(node.name), frame.ref(node)
                 elif isinstance(node, Call) and is_read(node, frame, self._database):
-                    found += ((_field(each), frame.ref(node)) for each in _words(node))
-        return found
+                    yield from ((_field(each), frame.ref(node)) for each in _words(node))
 
     def _uses_of_rows(self) -> Iterator[Ref]:
         database, records = self._database, Records(self._database)

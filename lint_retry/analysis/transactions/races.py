@@ -21,7 +21,7 @@ from lint_retry.analysis.transactions.guards import is_chosen_against
 from lint_retry.analysis.transactions.hooks import Hooked, saved_in_transaction
 from lint_retry.analysis.transactions.needs import Needs
 from lint_retry.analysis.transactions.openings import Opening, is_commit, openings_in
-from lint_retry.analysis.transactions.records import Records
+from lint_retry.analysis.transactions.records import Records, owners_of
 from lint_retry.analysis.transactions.sends import Send, send_of, senders
 from lint_retry.analysis.transactions.states import watched_fields
 from lint_retry.analysis.transactions.writes import Writes, Written
@@ -101,7 +101,13 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     keyed = records.with_keys(given)
     changes = writes.among(given | keyed)
     is_by_sender = hooked is not None and bool(hooked.hook.saved_by)
-    if not changes:
+    job = send.frame
+    needs = Needs(send, job, database) if job else None
+    # Any other attribute, such as an owner's key, leads a job to a row whose table it reads.
+    near = writes.among(owners_of(given)) if not changes else []
+    if sought := [each for each in near if needs and each.model and needs.reads_table(each.model)]:
+        changes = sought
+    elif not changes:
         is_unrelated = is_by_sender and saved.isdisjoint(each[:-1] for each in given)
         if opening.is_implicit or is_unrelated or depth < len(route):
             return None
@@ -110,7 +116,6 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
         doubts.append("the record travels with the job, which need not load it")
 
     is_loaded = send.sender.loads_records and writes.among(given)
-    job = send.frame
     query = next(reads_in(job, database), None) if job and not is_loaded else None
     if not (is_loaded or query):
         is_literal = all(isinstance(each.value, Known) for each in send.arguments)
@@ -119,7 +124,6 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
         doubts.append("the job is not seen to read the database")
 
     written, read = next(iter(changes), None), query.ref if query else None
-    needs = Needs(send, job, database) if job else None
     if written and not written.is_new:
         # What a hook is handed may have been changed before.
         changes = changes if hooked else list(map(writes.narrowed, changes))
@@ -147,11 +151,11 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     if hooked and is_by_sender:
         if not (saved_at := saved_in_transaction(hooked, database)):
             doubts.append("its sender is not seen to be saved in a transaction")
-        model = hooked.model.value if hooked.model else None
-        changed = [model, *writes.models()] if isinstance(model, Type) else []
+        changed = [hooked.model, *writes.models()] if hooked.model else []
     elif written and written.model and not (written.is_new or written.fields or is_loaded):
-        changed = [written.model] if is_model(written.model, database) else []
-    if job and changed and not any(may_read(each, job, database) for each in changed):
+        is_plain_save = written.site != opening.site and is_model(written.model, database)
+        changed = [written.model] * is_plain_save
+    if job and changed and not (sought or any(may_read(each, job, database) for each in changed)):
         doubts.append("the job is not seen to read a model that has changed")
     if is_chosen_against(route, frames, database):
         doubts.append("a constant that the caller passes may choose another branch")
@@ -165,7 +169,7 @@ def _written_by(hooked: Hooked, route: list[Point], database: Database) -> Writt
     below = (node for each in route[1:] for node in each.frame.node.body)
     watched = watched_fields([hooked.site.node, hooked.code, *below], database)
     fields = frozenset(hooked.hook.fields or watched)
-    return Written(hooked.site, hooked.has_new_record(route[0]), fields or None)
+    return Written(hooked.site, hooked.has_new_record(route[0]), fields or None, hooked.model)
 
 
 def _always_rolls_back(opening: Opening) -> bool:

@@ -177,6 +177,11 @@ class Records:
                 yield from self._attribute(receiver_of(call), name, frame)
 
 
+def owners_of(values: set[Identity]) -> set[Identity]:
+    """What these were taken of, by one attribute or several."""
+    return {each[:end] for each in values for end in range(1, len(each))}
+
+
 def _key_in(query: Call, database: Database) -> Node | None:
     """The key that `find(key)`, `get(pk=key)` or `filter(pk=key).first()` looks for."""
     step: Node | None = query

@@ -104,7 +104,8 @@ class Writes:
             identities |= records.of(given)
         owner = frame.value(receiver_of(call)) if write.record == "receiver" else None
         record = owner.instance if isinstance(owner, Super) else owner
-        model = record.type if isinstance(record, Instance) else None
+        named = (each for _, each in models_in(call, frame, self._database))
+        model = record.type if isinstance(record, Instance) else next(named, None)
         is_new = write.change == "creates"
         self.add(identities, Written(site, is_new, _fields(write, passed), model))
 
