@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.cfg import Graph, Step
 from lint_retry.analysis.flow.solver import graph_of, reachable, successors
@@ -45,8 +46,7 @@ _COMPARISONS = {"<", "<=", "==", "!=", ">=", ">"}
 _RERAISES = {"reraise", "with_traceback"}
 
 
-@dataclass(frozen=True)
-class Exit:
+class Exit(Struct, frozen=True):
     kind: Literal["fall", "return", "break", "continue", "retry", "raise", "reraise", "request"]
     """`request` asks the framework for another run, or gives it a failure value."""
     error: ErrorClass | None = None
@@ -75,7 +75,7 @@ def exits(
     return _summary(block, frame, job, handled).exits
 
 
-class _Summary(NamedTuple):
+class _Summary(Struct, frozen=True):
     exits: Exits
     sends: frozenset[_Send] = frozenset()
     """Those met on the way. It holds for each job of its framework that none of them sends."""
@@ -105,6 +105,7 @@ class _Exits:
         self.settled: list[Step] = []
         """What follows a request for another run, which settles its path whatever comes next."""
         self.sends: set[_Send] = set()
+        self._may_send = _may_send(frame, self.framework)
 
     def of(self, graph: Graph) -> _Summary:
         reachable([graph.entry], self._advance)
@@ -156,14 +157,16 @@ class _Exits:
     def _ways_out(self, step: Step) -> set[Exit]:
         """FALL among them means that control can go on."""
         match node := step.node if step.kind in ("run", "enter") else None:
+            case None:
+                pass
+            case Call():
+                return self._called(node, step)
             case Raise():
                 return {self._raised(node)}
             case Jump() if node.kind == "return" or node.kind not in step.context.jumps:
                 return {self._jumped(node)}
             case Assign() if matches(f"{spelling(node.targets[0])}=", self.framework.retry_calls):
                 return {_REQUEST}
-            case Call():
-                return self._called(node, step)
         return _GOES_ON
 
     def _raised(self, node: Raise) -> Exit:
@@ -196,7 +199,7 @@ class _Exits:
     def _called(self, call: Call, step: Step) -> set[Exit]:
         frame = self.frame
         if self.job:
-            sends = _sends(call, frame, self.framework)
+            sends = _sends(call, frame, self.framework) if self._may_send else []
             self.sends.update(sends)
             if _is_retry(call, frame, self.framework) or _sends_again(sends, self.job):
                 return {_REQUEST}
@@ -207,12 +210,15 @@ class _Exits:
         callees = [each.callee for each in edges_at(step, frame) if each.runs_here]
         if not callees or call.block:
             return _GOES_ON
-        is_handed = any(mentions_error(each, frame) for each in call.arguments)
-        handled = self.handled if is_handed else None
+
+        def is_handed() -> bool:
+            return any(mentions_error(each, frame) for each in call.arguments)
+
+        handled = self.handled if self.handled and is_handed() else None
         inner = [_summary(each.node.body, each, self.job, handled) for each in callees]
-        self.sends.update(*(each.sends for each in inner))
+        self.sends.update(*[each.sends for each in inner])
         ways = {each if each.keeps_failure else FALL for found in inner for each in found.exits}
-        if FALL not in ways or is_handed:
+        if ways == _GOES_ON or FALL not in ways or is_handed():
             return ways
         # An error that a helper sometimes raises, knowing nothing of this one, is no answer to it.
         return {each for each in ways if each.kind != "raise"}
@@ -235,7 +241,8 @@ def _with_retries_left(test: Node, framework: Framework) -> bool | None:
 def asks_for_another_run(call: Call, frame: Frame, job: Job) -> bool:
     """A retry call, or one that sends this same job again, now or on commit."""
     framework = job.framework
-    return _is_retry(call, frame, framework) or _sends_again(_sends(call, frame, framework), job)
+    sends = _sends(call, frame, framework) if _may_send(frame, framework) else []
+    return _is_retry(call, frame, framework) or _sends_again(sends, job)
 
 
 def _is_retry(call: Call, frame: Frame, framework: Framework) -> bool:
@@ -244,11 +251,13 @@ def _is_retry(call: Call, frame: Frame, framework: Framework) -> bool:
     )
 
 
+def _may_send(frame: Frame, framework: Framework) -> bool:
+    return any(each.mentions(framework.enqueue_methods) for each in frame.descendants())
+
+
 def _sends(call: Call, frame: Frame, framework: Framework) -> list[_Send]:
     """The ways in which a call that enqueues may name its job."""
     methods = framework.enqueue_methods
-    if not any(each.mentions(methods) for each in frame.descendants()):
-        return []
     parts = list(walk([call.callee, *call.arguments], into_definitions=True))
     names = {each.name for each in parts if isinstance(each, Attribute)}
     names |= {each.id for each in parts if isinstance(each, Name)}
