@@ -58,7 +58,7 @@ def mentions_in(word: str, module: Frame) -> Iterator[Mention]:
                     found.setdefault(node, match.start())
         return list(found.values())
 
-    return (around(each, module) for each in module.once(("written", word), offsets))
+    return (around(each, module) for each in module.once(("written", word, module.node), offsets))
 
 
 def mentions_of_alias(statement: Assign, name: str, module: Frame) -> Iterator[Mention]:
@@ -99,7 +99,7 @@ def around(offset: int, frame: Frame) -> list[Ref]:
 
 
 def _covering(offset: int, frame: Frame) -> list[tuple[Node, Function | Class | None]]:
-    """The same, outermost first. A definition comes twice if the offset is in its body."""
+    """Outermost first. Beside each is the definition whose body is entered there, if any."""
 
     def find() -> list[tuple[Node, Function | Class | None]]:
         found: list[tuple[Node, Function | Class | None]] = []

@@ -57,7 +57,7 @@ def always_runs(point: Point) -> bool:
         holding = {each.step for each in regions(frame).points if each.takes}
         return unavoidable(code.body, frame, holding.__contains__)
 
-    return point.step in frame.world.remember(("unavoidable", code, frame), find)
+    return point.step in frame.remember(("unavoidable", code), find)
 
 
 def _taken(point: Point) -> Iterator[Hashable]:
@@ -83,9 +83,7 @@ def _is_open_to_holder(owned: frozenset[Hashable], point: Point) -> bool:
     def find() -> set[Step]:
         return set(reachable([graph_of(code.body, frame).entry], advance))
 
-    return not frame.mentions(checks) or point.step in frame.world.remember(
-        (code, frame, owned), find
-    )
+    return not frame.mentions(checks) or point.step in frame.remember(("open", code, owned), find)
 
 
 def _is_sure(_lock: Hashable, point: Point) -> bool:

@@ -77,7 +77,7 @@ def is_released_elsewhere(lock: Lock, frame: Frame) -> bool:
         near = (ref for each in modules for ref in each.nodes_near(lock.kind.release))
         return any(releases(ref) for ref in near if ref.frame is not frame)
 
-    return frame.world.remember(("released elsewhere", lock.identity, frame), find)
+    return frame.remember(("released elsewhere", lock.identity), find)
 
 
 def _is_taken_before(release: Ref, lock: Lock) -> bool:

@@ -129,4 +129,4 @@ def ruled_out_by_arguments(frame: Frame) -> set[Step]:
             return None
         return choice.outcome(constant(passed), frame)
 
-    return frame.world.remember(("ruled out", frame), lambda: ruled_out(frame, outcome))
+    return frame.remember("ruled out", lambda: ruled_out(frame, outcome))

@@ -157,11 +157,11 @@ class Effects:
                 return Effect(encloses=opened, takes=[each.lock for each in of_kind(Hold, opened)])
             case Call() if node.block:
                 return self._block(node)
-            case Call() if not self._block_calls:
-                return self._call(node, step)
             case Call() if node in self._block_calls:
                 return Effect(runs_block=True)
-            case Call() if any(each in self._block_calls for each in node.arguments):
+            case Call() if self._block_calls and any(
+                e in self._block_calls for e in node.arguments
+            ):
                 return replace(self._block(node), runs_block=True)  # `synchronize(&block)`
             case Call():
                 return self._call(node, step)

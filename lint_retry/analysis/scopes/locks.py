@@ -234,5 +234,5 @@ def paired_lock(call: Call, frame: Frame) -> Lock | None:
         }
 
     ref = frame.ref(receiver)
-    is_paired = ref.text in frame.world.remember(("released", frame), released)
+    is_paired = ref.text in frame.once(("released", frame.node), released)
     return Lock(kind, ref.text, ref, taken_by=frame.ref(call)) if is_paired else None

@@ -156,7 +156,7 @@ def gevent_patch(frame: Frame) -> Ref | None:
                 return ref
         return None
 
-    return frame.world.remember(("patch", frame.module), find)
+    return frame.module.remember("patch", find)
 
 
 def request_task(call: Call, frame: Frame) -> list[Scope]:

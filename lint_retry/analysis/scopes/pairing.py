@@ -44,9 +44,7 @@ def is_left_to_callback(lock: Lock, frame: Frame) -> bool:
         called = {each.callee for each in nodes if isinstance(each, Call)}
         return any(isinstance(e, Attribute) and e.name in names and e not in called for e in nodes)
 
-    return frame.function is not None and frame.world.remember(
-        ("callback", frame.node, names), find
-    )
+    return frame.function is not None and frame.once(("callback", frame.node, names), find)
 
 
 def _arguments(call: Call, frame: Frame) -> set[str]:

@@ -102,7 +102,7 @@ def _only_logged(frame: Frame) -> set[Node]:
             for part in inside
         }
 
-    return frame.world.remember(("only logged", frame), find)
+    return frame.remember("only logged", find)
 
 
 def _nested(body: list[Node]) -> list[tuple[Call, list[Call]]]:

@@ -30,8 +30,8 @@ def tests_class(test: Node, handled: ErrorClass, frame: Frame) -> bool | None:
 def mentions_error(node: Node, frame: Frame) -> bool:
     """Whether an expression uses a caught exception, or a variable computed from one."""
     names = (each for each in walk([node]) if isinstance(each, Name))
-    key = ("mentions error", node, frame)
-    return frame.world.remember(key, lambda: any(_holds_error(each, frame) for each in names))
+    key = ("mentions error", node)
+    return frame.remember(key, lambda: any(_holds_error(each, frame) for each in names))
 
 
 def _holds_error(name: Name, frame: Frame) -> bool:
