@@ -4,6 +4,7 @@ Each task imports the analyses that it needs, since a worker may only ever outli
 """
 
 import gc
+from contextlib import closing
 from functools import cache, partial
 
 from lint_retry.analysis.index.project import Project
@@ -38,7 +39,7 @@ class Checker:
 
     def perform(self, view: View, task: Task) -> Outcome:
         """Lets no error out, so that one bad file costs no other its findings."""
-        gc.collect(0)  # The collector is off, and the last file's world is one large cycle.
+        gc.collect(0)  # The collector is off, and a check leaves cycles behind.
         try:
             if task.action == "outline":
                 loader = self._loader(view)  # Its own, so that the text is not kept.
@@ -94,8 +95,8 @@ def _check(path: str, loader: ViewLoader, project: Project) -> Checked:
     from lint_retry.analysis.values.world import World
     from lint_retry.rules.check import check_file
 
-    world = World(project, path)
-    report = check_file(world)
+    with closing(World(project, path)) as world:
+        report = check_file(world)
     is_whole = not report.is_partial and all(f.code != UNREADABLE for f in report.findings)
     source_of = partial(_commented_part, loader)
     findings, under_noqa, uses = sift(path, report.findings, source_of, is_whole=is_whole)

@@ -38,6 +38,7 @@ def find_openers(project: Project) -> World:
         project.openers |= pending
         total.reads |= world.reads
         total.terms |= world.terms
+        world.close()
     return total
 
 

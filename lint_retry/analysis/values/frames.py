@@ -79,6 +79,11 @@ class Frame:
         self.passed: dict[str, Ref | Value] = {}
         self.memo: dict[object, Value | None] = {}
         self._answers: dict[Hashable, Any] = {}
+        world.frames.append(self)
+
+    def forget(self) -> None:
+        """Breaks the cycles that it is part of. It is of no more use."""
+        del self.memo, self._answers, self.passed, self.receiver, self.module
 
     def value(self, node: Node | None) -> Value | None:
         if node is None:
