@@ -144,7 +144,7 @@ def is_only_a_message(call: Call, frame: Frame) -> bool:
 def _is_variable(node: Node | None, frame: Frame) -> bool:
     """Whether an expression starts from the function's own data."""
     head = spelling(node).partition(".")[0]
-    return head == "self" or head in frame.bindings.names or head in frame.parameter_names
+    return head == "self" or frame.has_variable(head)
 
 
 def _is_prose(node: Node) -> bool:

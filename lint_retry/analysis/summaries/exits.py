@@ -157,8 +157,6 @@ class _Exits:
     def _ways_out(self, step: Step) -> set[Exit]:
         """FALL among them means that control can go on."""
         match node := step.node if step.kind in ("run", "enter") else None:
-            case None:
-                pass
             case Call():
                 return self._called(node, step)
             case Raise():

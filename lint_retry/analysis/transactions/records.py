@@ -119,7 +119,7 @@ class Records:
         yield from (each for part in parts for each in self.of(frame.ref(part)))
 
     def _variable(self, name: Name, frame: Frame) -> Iterator[Identity]:
-        scope = next((each for each in frame.enclosing() if _binds(each, name.id)), None)
+        scope = next((each for each in frame.enclosing() if each.has_variable(name.id)), None)
         if scope is None:
             yield (frame.node, name.id)
             return
@@ -194,10 +194,6 @@ def _key_in(query: Call, database: Database) -> Node | None:
                 return each.value
         step = receiver_of(step)
     return None
-
-
-def _binds(scope: Frame, name: str) -> bool:
-    return name in scope.bindings.names or name in scope.parameter_names
 
 
 def _passed(frame: Frame, name: str) -> list[Ref]:

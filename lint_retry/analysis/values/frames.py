@@ -124,6 +124,9 @@ class Frame:
     def parameter_names(self) -> Collection[str]:
         return self.code.parameters
 
+    def has_variable(self, name: str) -> bool:
+        return name in self.bindings.names or name in self.parameter_names
+
     @property
     def is_generator(self) -> bool:
         return not self.is_ruby and bool(self.code.bindings.yields)

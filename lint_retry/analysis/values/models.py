@@ -25,8 +25,9 @@ def record_from(call: Call, frame: "Frame") -> Instance | None:
     name = called_name(call)
     for database in frame.catalog.databases:
         if name in database.finds:
-            is_function = not (frame.is_ruby or receiver_of(call))
-            source = next(iter(call.arguments), None) if is_function else receiver_of(call)
+            source = receiver_of(call)
+            if source is None and not frame.is_ruby:  # `get_object_or_404(Order, ...)`
+                source = next(iter(call.arguments), None)
             model = _queried(source, frame, database)
         else:
             model = _associated(call, frame, database.links) if frame.is_ruby else None

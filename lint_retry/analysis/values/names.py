@@ -122,7 +122,7 @@ def _parameter(name: str, frame: "Frame") -> Value | None:
 def _bound_value(binding: Binding, frame: "Frame") -> Value | None:
     match node := binding.node:
         case Assign():
-            pass
+            pass  # Most are, and each pattern that fails takes time.
         case With():
             return calls.entered(frame.value(node.manager), frame)
         case Loop():

@@ -39,7 +39,7 @@ def written_module(module: str, frame: Frame) -> tuple[str, list[Edit]]:
 
 
 def is_free(name: str, frame: Frame) -> bool:
-    return not any(_binds(each, name) for each in frame.enclosing())
+    return not any(each.has_variable(name) for each in frame.enclosing())
 
 
 def free_name(frame: Frame, *choices: str) -> str:
@@ -48,10 +48,6 @@ def free_name(frame: Frame, *choices: str) -> str:
     used = {each.id for each in walk(body, into_definitions=True) if isinstance(each, Name)}
     free = next((name for name in choices if name not in used and is_free(name, frame)), None)
     return free or free_name(frame, f"{choices[0]}_")
-
-
-def _binds(scope: Frame, name: str) -> bool:
-    return name in scope.bindings.names or name in scope.parameter_names
 
 
 def _imports(module: Frame) -> Iterator[tuple[Assign, Import]]:
@@ -68,7 +64,9 @@ def _imported_as(path: str, frame: Frame) -> str | None:
         if variable != "*" and path_of(module.value(value)) == path:
             bindings = (each.node for each in module.bindings.names[variable])
             is_rebound = any(not isinstance(getattr(e, "value", None), Import) for e in bindings)
-            is_hidden = any(_binds(each, variable) for each in frame.enclosing() if each.function)
+            is_hidden = any(
+                each.has_variable(variable) for each in frame.enclosing() if each.function
+            )
             if not (is_rebound or is_hidden):
                 return variable
     return None
