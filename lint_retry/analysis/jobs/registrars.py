@@ -221,7 +221,9 @@ def _relays(world: World, framework: Framework) -> set[str]:
                 return found
             found |= more
 
-    return world.shared(("relays", framework.name, framework.modules), "", find)
+    # Two languages may each have a framework of one name.
+    key = ("relays", framework.name, framework.modules, *sorted(registration_marks(framework)))
+    return world.shared(key, "", find)
 
 
 def _names(world: World) -> set[str]:
