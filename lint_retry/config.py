@@ -12,6 +12,8 @@ OWN_FILE = ".lint-retry.toml"
 SHARED_FILE = "pyproject.toml"
 _TABLE = "lint-retry"
 _MENTION = re.compile(rb"lint[-_]?retry", re.IGNORECASE)
+# Any two codes share `LRT`, which alone must not make them alike.
+_LIKENESS = 0.7
 
 FailOn = Literal["error", "warning"]
 
@@ -52,12 +54,14 @@ def parse_config(data: bytes, *, is_shared: bool) -> Config | None:
     return None if is_shared else _convert(document)
 
 
-def did_you_mean(word: str, choices: Iterable[str]) -> str:
+def did_you_mean(word: str, choices: Iterable[str], otherwise: str = "") -> str:
+    """The choice that `word` may be a slip for. With none, `otherwise`, or else all of them."""
     from difflib import get_close_matches
 
     by_spelling = {choice.lower(): choice for choice in choices}
-    nearest = get_close_matches(word.lower(), by_spelling, n=1, cutoff=0)
-    return f"did you mean `{by_spelling[nearest[0]]}`?"
+    if nearest := get_close_matches(word.lower(), by_spelling, n=1, cutoff=_LIKENESS):
+        return f"did you mean `{by_spelling[nearest[0]]}`?"
+    return otherwise or f"choose from {', '.join(f'`{each}`' for each in by_spelling.values())}"
 
 
 def _parse_toml(data: bytes) -> dict[str, Any]:

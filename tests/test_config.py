@@ -80,6 +80,7 @@ def test_a_teams_own_framework(project):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("output-format = 1", "unknown key `output-format`; choose from `select`, `extend-select`"),
         ("selct = []", "unknown key `selct`; did you mean `select`?"),
         ("shutdown_grace = 1", "unknown key `shutdown_grace`; did you mean `shutdown-grace`?"),
         ("[ruby]\nlock = []", "unknown key `ruby.lock`; did you mean `locks`?"),

@@ -43,7 +43,7 @@ def code_of(word: str) -> str:
 
 
 def nearest_code(word: str) -> str:
-    return did_you_mean(word, [*CODES, *CODE_OF_NAME])
+    return did_you_mean(word, [*CODES, *CODE_OF_NAME], "`--list-rules` lists the rules")
 
 
 def _expand(selector: str, where: str) -> list[str]:
