@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from output_samples import SWALLOW, TASKS, after, at, finding, fix, run_of, source
 
-from lint_retry.model.finding import Applicability, Cause, Note, Severity
+from lint_retry.model.finding import Applicability, Cause, Edit, Fix, Note, Severity
 from lint_retry.model.source import Position, Span
 from lint_retry.output.formats import render
 
@@ -23,8 +23,8 @@ def evidence(found, *files):
     return shown(found, *files).partition("\nhelp: ")[0].split("\n")[3:-1]
 
 
-def diff(file, *edits, **options):
-    text = shown(finding(file.span(0, 1), fix=fix(*edits, **options)), file)
+def diff(file, *edits):
+    text = shown(finding(file.span(0, 1), fix=fix(*edits)), file)
     return text.partition("help: raise the error again\n")[2].split("\n")[:-2]
 
 
@@ -147,11 +147,15 @@ def test_a_file_that_cannot_be_read_keeps_its_place_and_notes():
     ]
 
 
-def test_a_suggested_fix_says_that_it_is_not_applied():
+@pytest.mark.parametrize(
+    ("is_complete", "how"), [(True, "needs --unsafe-fixes"), (False, "by hand only")]
+)
+def test_a_suggested_fix_says_what_applies_it(is_complete, how):
     file = source("get(url)\n")
-    edit = (after(file, "url"), ", timeout=5")
-    assert diff(file, edit, applicability=Applicability.SUGGESTED, message="add a timeout") == [
-        "suggestion (not applied by --fix): add a timeout",
+    edit = Edit(after(file, "url"), ", timeout=5")
+    suggested = Fix("add a timeout", Applicability.SUGGESTED, (edit,), is_complete)
+    assert shown(finding(file.span(0, 1), fix=suggested), file).split("\n")[-5:-2] == [
+        f"suggestion ({how}): add a timeout",
         "1 - get(url)",
         "  + get(url, timeout=5)",
     ]

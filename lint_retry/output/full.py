@@ -94,5 +94,6 @@ def _remedy(finding: Finding, run: Run, paint: Paint) -> Iterator[Line]:
     yield f"{paint('help', Style.HELP)}: {inline(finding.help)}"
     if (fix := finding.fix) and (source := run.sources(finding.span.path)):
         if fix.applicability is Applicability.SUGGESTED:
-            yield f"{paint('suggestion', Style.HELP)} (not applied by --fix): {inline(fix.message)}"
+            how = "needs --unsafe-fixes" if fix.is_complete else "by hand only"
+            yield f"{paint('suggestion', Style.HELP)} ({how}): {inline(fix.message)}"
         yield from preview(source, fix, paint)
