@@ -10,14 +10,7 @@ from lint_retry.output.escaping import plain
 from lint_retry.output.json import location
 from lint_retry.output.tables import table
 
-_HEADINGS = {
-    "attempts": "attempts",
-    "manual_retry": "manual retry",
-    "time_limit": "time limit",
-    "redelivered": "redelivered",
-    "scheduled": "scheduled",
-}
-_UNKNOWN = Answer(None)
+_QUESTIONS = ("attempts", "manual_retry", "time_limit", "redelivered", "scheduled")
 
 
 def render_jobs(jobs: Sequence[JobListing], as_json: bool) -> str:
@@ -27,17 +20,25 @@ def render_jobs(jobs: Sequence[JobListing], as_json: bool) -> str:
     queued = [each for each in shown if each.kind == "job"]
     calls = [each for each in shown if each.kind != "job"]
     places: dict[str, int] = {}
-    parts = [
-        _table(queued, ("job", "framework"), list(_HEADINGS), places),
+    tables = [
+        _table(queued, ("job", "framework"), _QUESTIONS, places),
         _table(calls, ("retried call", "library"), ["attempts"], places),
-        "".join(f"[{number}] {plain(place)}\n" for place, number in places.items()),
-        _summary(queued, len(calls), len(jobs) - len(shown)),
     ]
-    return "\n".join(filter(None, parts))
+    legend = "".join(f"[{number}] see {plain(place)}\n" for place, number in places.items())
+    answers = [_answer(job, name) for job in queued for name in _QUESTIONS]
+    answers += (_answer(call, "attempts") for call in calls)
+    if any(each.value is None for each in answers):
+        legend += "? cannot be told from the source\n"
+    summary = _summary(queued, len(calls), len(jobs) - len(shown))
+    return "\n".join(filter(None, (*tables, legend, summary)))
+
+
+def _answer(job: JobListing, name: str) -> Answer:
+    return job.answers.get(name, Answer(None))
 
 
 def _record(job: JobListing) -> dict[str, object]:
-    answers = {name: job.answers.get(name, _UNKNOWN) for name in _HEADINGS}
+    answers = {name: _answer(job, name) for name in _QUESTIONS}
     return {
         "name": job.name,
         "framework": job.framework,
@@ -61,12 +62,12 @@ def _value(answer: Answer) -> object:
 
 
 def _table(
-    jobs: list[JobListing], titles: tuple[str, str], names: list[str], places: dict[str, int]
+    jobs: list[JobListing], titles: tuple[str, str], names: Sequence[str], places: dict[str, int]
 ) -> str:
     """What is set in another file gets the number of a footnote, which is added to `places`."""
 
     def cell(job: JobListing, name: str) -> str:
-        answer = job.answers.get(name, _UNKNOWN)
+        answer = _answer(job, name)
         if answer.span is None or answer.span.path == job.span.path:
             return _words(name, answer)
         return f"{_words(name, answer)} [{places.setdefault(_line(answer.span), len(places) + 1)}]"
@@ -75,7 +76,8 @@ def _table(
         (_line(job.span), job.name, job.framework, *(cell(job, e) for e in names), job.policy)
         for job in jobs
     ]
-    return table(("place", *titles, *(_HEADINGS[each] for each in names), "retry policy"), rows)
+    headings = (each.replace("_", " ") for each in names)
+    return table(("place", *titles, *headings, "retry policy"), rows)
 
 
 def _line(span: Span) -> str:
@@ -92,8 +94,9 @@ def _words(name: str, answer: Answer) -> str:
 
 
 def _summary(jobs: list[JobListing], calls: int, tests: int) -> str:
+    records = [_record(each) for each in jobs]
+
     def row(label: str, name: str, test: Callable[[dict[str, object]], bool]) -> tuple[str, ...]:
-        records = [_record(each) for each in jobs]
         unknown = sum(each[name] is None for each in records)
         count = f"{sum(map(test, records))} of {len(jobs)}"
         return label, f"{count}, and {unknown} not known" if unknown else count
