@@ -6,19 +6,15 @@ from lint_retry.model.source import Position, Source
 from lint_retry.output.escaping import inline
 from lint_retry.output.terminal import width
 
-MAX_LINE = 140
+_MAX_LINE = 140
 GAP = "..."
 _LEAD = 30
 _TAB = "    "
 
 
-def last_row(source: Source) -> int:
-    return source.position(len(source.text)).row
-
-
 def line_at(source: Source, row: int) -> str:
     """Empty past the end of the file, where a parser may place an error."""
-    if row > last_row(source):
+    if row > source.position(len(source.text)).row:
         return ""
     start = source.offset(Position(row, 1))
     return source.text[start : source.line_end(start)]
@@ -32,12 +28,12 @@ class Viewport(Struct, frozen=True):
 
     @classmethod
     def around(cls, line: str, index: int) -> "Viewport":
-        is_early = index < MAX_LINE // 2
-        return cls(line, 0 if is_early else max(0, min(index - _LEAD, len(line) - MAX_LINE)))
+        is_early = index < _MAX_LINE // 2
+        return cls(line, 0 if is_early else max(0, min(index - _LEAD, len(line) - _MAX_LINE)))
 
     @property
     def end(self) -> int:
-        return min(self.start + MAX_LINE, len(self.line))
+        return min(self.start + _MAX_LINE, len(self.line))
 
     def holds(self, index: int) -> bool:
         return index < self.end or self.end == len(self.line)
