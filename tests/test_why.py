@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lint_retry.rules.registry import CODES
+from lint_retry.rules.registry import CODES, rule
 
 TASKS = """\
 from celery import shared_task
@@ -209,6 +209,27 @@ def test_every_rule_about_code_has_a_reason():
 )
 def test_a_call_is_said_to_be_what_it_resolves_to(project, statement, fact):
     assert f"On this line\n  {fact}\n" in explained(project, f"{TASK}    {statement}  # here\n")
+
+
+@pytest.mark.parametrize(
+    ("code", "fact"),
+    [
+        ("from acme.queue import job\n@job(retries=2)  # here\ndef run(): ...\n",
+         "it has the decorator `acme.queue.job`"),
+        ("@app.job\ndef run(): ...  # here\n", "its decorator `app.job` cannot be resolved"),
+        ("from acme import Job\nclass Run(Job): ...  # here\n", "it has the base class `acme.Job`"),
+        ("class J < Acme::Job # here\nend\n", "it has the base class `Acme::Job`"),
+    ],
+)  # fmt: skip
+def test_a_definition_gives_the_paths_that_a_catalog_entry_needs(project, code, fact):
+    assert f"On this line\n  {fact}\n" in explained(project, code)
+
+
+def test_a_line_of_ruby_hears_of_no_rule_that_is_for_python_only(project):
+    text = explained(project, RUBY_JOB.format("M.synchronize { Net::HTTP.get(url) } # here"))
+    of_python = {each for each in CODES if "for Python only" in " ".join(rule(each).page.split())}
+    assert {"LRT201", "LRT302"} <= set(re.findall(r"LRT\d+", text))
+    assert of_python.isdisjoint(re.findall(r"LRT\d+", text))
 
 
 def test_every_line_has_an_answer_and_the_users_text_stays_text(project):

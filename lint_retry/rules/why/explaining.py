@@ -16,6 +16,7 @@ from lint_retry.rules.why.surroundings import enclosing, facts, ways
 from lint_retry.rules.why.witnesses import Missing
 
 _FAMILIES = (catches.missing, waits.missing, holds.missing, enqueues.missing)
+_PYTHON_ONLY = ("LRT202", "LRT206", "LRT301", "LRT306")
 
 
 def explain(project: Project, path: str, row: int, readers: Sequence[str]) -> Explanation:
@@ -50,8 +51,9 @@ def _findings(scene: Scene, row: int) -> Iterator[Finding]:
 
 
 def _missing(scene: Scene) -> Missing:
+    skipped = _PYTHON_ONLY if scene.frame.is_ruby else ()
     for family in _FAMILIES:
-        yield from family(scene)
+        yield from ((code, reason) for code, reason in family(scene) if code not in skipped)
 
 
 def _exempt(code: str, findings: Sequence[Finding]) -> str:

@@ -47,8 +47,7 @@ def _across(hold: Hold, points: list[Point], where: str) -> Missing:
     if hold.lock.is_private:
         yield from for_all(f"no other code can want the {kind.name}", *_BOUNDARIES)
         return
-    if not points[0].frame.is_ruby:
-        yield "LRT301", _awaited(hold, points, where)
+    yield "LRT301", _awaited(hold, points, where)
     yield "LRT302", _yielded(points, where)
     for code, find, absence in (
         ("LRT303", awaited_children, "no thread, task or job is waited for"),

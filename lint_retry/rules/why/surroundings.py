@@ -27,7 +27,7 @@ from lint_retry.analysis.values.kinds import External
 from lint_retry.catalog.patterns import last_name
 from lint_retry.model.explanation import Way
 from lint_retry.model.finding import Note
-from lint_retry.model.tree import Call, With, called_name, spelling
+from lint_retry.model.tree import Call, Class, Tree, With, called_name, spelling
 from lint_retry.rules.support.reporting import call_steps, note
 
 # The search for every entry point above a common helper would read the whole project.
@@ -100,6 +100,8 @@ def _scope(scope: Scope) -> str | None:
 def facts(scene: Scene) -> Iterator[str]:
     if scene.is_dead:
         yield "no path leads to this code"
+    if scene.is_header:
+        yield from _header(scene)
     locking = {each.step for each in scene.points if each.takes}
     for point in scene.points:
         node = point.step.node
@@ -111,6 +113,21 @@ def facts(scene: Scene) -> Iterator[str]:
             yield from known or [f"`{spelling(node) or called_name(node)}` cannot be resolved"]
         elif isinstance(node, With) and point.step not in locking and spelling(node.manager):
             yield f"`{spelling(node.manager)}` is not known to be a lock"
+
+
+def _header(scene: Scene) -> Iterator[str]:
+    """The paths that a catalog entry would need to make this definition a job."""
+    definition, outside = scene.frame.node, scene.frame.parent
+    if outside is None or isinstance(definition, Tree):
+        return
+    bases = definition.bases if isinstance(definition, Class) else []
+    for role, nodes in (("decorator", definition.decorators), ("base class", bases)):
+        for node in nodes:
+            value = outside.value(node)
+            if isinstance(value, External):
+                yield f"it has the {role} `{value.path.removesuffix('()')}`"
+            elif value is None and spelling(node):
+                yield f"its {role} `{spelling(node)}` cannot be resolved"
 
 
 def _call(call: Call, point: Point) -> str | None:

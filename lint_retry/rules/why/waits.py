@@ -49,7 +49,7 @@ def missing(scene: Scene) -> Missing:
 
 def _not_unawaited(scene: Scene) -> Missing:
     made = [each.node for each in scene.points if isinstance(each.node, Call)]
-    if made and not scene.frame.is_ruby:
+    if made:
         statements = (at for call, at in candidates(scene.frame.node.body) if call in made)
         is_unused = not all(may_be_run_later(each, scene.frame) for each in statements)
         absence = "is seen to make a coroutine" if is_unused else "is dropped or only tested"
