@@ -735,6 +735,9 @@ class Database(Entry, frozen=True, kw_only=True):
     """Calls in a model's body that give it an attribute which is a record of another."""
     set_links: Names = ()
     """Ruby: the same, for a method that gives a set of them."""
+    managers: Names = ()
+    """Python: class methods that lend a model's manager the methods of the class that they are
+    given. Given none, they make a manager with those of their own class."""
     writes: tuple[Write, ...] = ()
     states: tuple[States, ...] = ()
     change_tests: Names = ()

@@ -177,6 +177,12 @@ def project_bodies(owner: Type) -> list["Frame"]:
     return _lineage(owner).bodies
 
 
+def with_mixin(owner: Type, mixin: Type) -> Type:
+    """A copy of a class, which also has the members of another."""
+    lineage = _lineage_of([*ancestors(owner), *ancestors(mixin)], owner.bodies[0])
+    return Type(owner.name, owner.bodies, lineage)
+
+
 def _lineage(owner: Type) -> Lineage:
     if owner.lineage is None:
         owner.lineage = Lineage([owner], owner.bodies, None)  # Ends an inheritance cycle.

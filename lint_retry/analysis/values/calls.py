@@ -215,8 +215,8 @@ def result(call: Call, frame: "Frame") -> Value | None:
         builtin = _method_result(call, frame)
         if builtin:
             return builtin
-    if record := models.record_from(call, frame):
-        return record
+    if mapped := models.result_of(call, frame):
+        return mapped
     if function is None:
         return None
     path = path_of(function)

@@ -1,4 +1,4 @@
-"""The records that an object-relational mapper gives: from a query, or through a link."""
+"""What an object-relational mapper gives: a record from a query or a link, and a manager."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -20,10 +20,12 @@ def is_model(owner: Type, database: Database) -> bool:
     return any(matches(path_of(each), database.models) for each in attributes.ancestors(owner))
 
 
-def record_from(call: Call, frame: "Frame") -> Instance | None:
-    """What `Order.objects.get(...)`, `shop.orders.first` or Ruby's `order.shop` gives."""
+def result_of(call: Call, frame: "Frame") -> Instance | Type | None:
+    """Of `Order.objects.get(...)`, `shop.orders.first`, Ruby's `order.shop` or `as_manager()`."""
     name = called_name(call)
     for database in frame.catalog.databases:
+        if name in database.managers:
+            return _manager(call, frame)
         if name in database.finds:
             source = receiver_of(call)
             if source is None and not frame.is_ruby:  # `get_object_or_404(Order, ...)`
@@ -46,6 +48,15 @@ def linked_by(field: External, owner: Type) -> Instance | None:
         if isinstance(model, Type) and is_model(model, database):
             return attributes.any_instance(model)
     return None
+
+
+def _manager(call: Call, frame: "Frame") -> Instance | Type | None:
+    """`Orders.as_manager()` is an instance, and `Manager.from_queryset(Orders)` a class."""
+    receiver = _class(frame.value(receiver_of(call)))
+    if not call.arguments:
+        return receiver and attributes.any_instance(receiver)
+    lender = _class(frame.value(call.arguments[0]))
+    return attributes.with_mixin(receiver, lender) if receiver and lender else receiver or lender
 
 
 def _queried(node: Node | None, frame: "Frame", database: Database) -> Type | None:
