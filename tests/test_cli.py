@@ -42,6 +42,7 @@ def test_the_status_is_the_same_in_every_format(project, output_format):
         (["--select", "LRT1O1"], "unknown rule `LRT1O1` in `--select`; did you mean `LRT"),
         (["--ignore", "lrt101"], "unknown rule `lrt101` in `--ignore`; did you mean `LRT101`?"),
         (["--explain", "LRT999"], "unknown rule `LRT999` in `--explain`; `--list-rules` lists"),
+        (["--explain", "LRT2"], "will not do here, so name one rule, such as `LRT201`"),
         (["--select", ""], "argument --select: it is empty"),
         (["--jobs", "0"], "`0` is neither a number above 0 nor `auto`"),
         (["--output-format", "xml"], "invalid choice: 'xml'"),

@@ -43,6 +43,8 @@ def code_of(word: str) -> str:
 
 
 def nearest_code(word: str) -> str:
+    if word and (family := [code for code in CODES if code.startswith(word)]):
+        return f"a prefix will not do here, so name one rule, such as `{family[0]}`"
     return did_you_mean(word, [*CODES, *CODE_OF_NAME], "`--list-rules` lists the rules")
 
 
