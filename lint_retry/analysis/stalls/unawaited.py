@@ -86,7 +86,7 @@ def may_be_run_later(statement: Node, frame: Frame) -> bool:
     if not isinstance(statement, Assign):
         return False
     name = spelling(statement.targets[0])
-    if frame.function is None or name in frame.bindings.globals:
+    if frame.function is None:
         return True
     nodes = list(walk(frame.node.body, into_definitions=True))
     harmless = {each for node in nodes for each in _read_as_result(node)}
