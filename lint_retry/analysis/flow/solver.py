@@ -44,16 +44,18 @@ def solve(
     join: Callable[[S, S], S],
 ) -> dict[Step, S]:
     """The state before each step that is reached, in the order of the code."""
-    states, pending, waiting = {start: state}, [(-start.rank, start)], {start}
+    states, pending, waiting = {start: state}, [(0, -start.rank, start)], {start}
     while pending:
-        waiting.remove(step := heappop(pending)[1])
+        sweep, _, step = heappop(pending)
+        waiting.remove(step)
         for target, new in transfer(step, states[step]):
             if target in states and (new := join(states[target], new)) == states[target]:
                 continue
             states[target] = new
             if target not in waiting:
                 waiting.add(target)
-                heappush(pending, (-target.rank, target))
+                # An edge back waits for the next sweep, or each `continue` would restart its loop.
+                heappush(pending, (sweep + (target.rank >= step.rank), -target.rank, target))
     return dict(sorted(states.items(), key=lambda each: -each[0].rank))
 
 
