@@ -156,7 +156,7 @@ LACKING = [
     ("@shared_task(time_limit=9)\ndef run(url):\n    requests.post(url)  # here\n",
      "LRT205", "each job that reaches it has a time limit"),
     (ROUTE + "    url.fetch()  # here\n", "LRT206", "no call here is seen to make a coroutine"),
-    (ROUTE + "    await asyncio.sleep(1)  # here\n", "LRT206", "is dropped or only tested"),
+    (ROUTE + "    await asyncio.sleep(1)  # here\n", "LRT206", "or taken for its result"),
     (ROUTE + "    await url  # here\n", "LRT301", "no lock is seen to be held here"),
     (ROUTE + "    with LOCK:  # here\n        print()\n    await url\n",
      "LRT301", "no coroutine gives way under it"),

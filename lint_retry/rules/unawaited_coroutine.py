@@ -38,9 +38,15 @@ async def ship(order):
 
 It is an **error**, for Python only. The call must resolve to an `async def` of the project, or to
 one of the catalog's `coroutines`, such as those of asyncio, httpx and SQLAlchemy's `AsyncSession`.
-It must be a statement of its own, or be tested or compared by an `if`, a `while` or an `assert`.
-One that is assigned to a local variable counts if that is only tested, indexed or asked for an
-attribute of the result. One that is returned or passed on is not followed. These are doubts, which
+It counts when it is:
+
+- a statement of its own, or tested or compared by an `if`, a `while` or an `assert`;
+- taken apart: indexed, unpacked, iterated or asked for an attribute of the result, as in
+  `await load().name`;
+- assigned to a local variable that is only tested, or is taken apart before any other use;
+- returned by an `async def`, unless that is annotated to return an `Awaitable` or a `Coroutine`.
+
+One that is passed on, or returned by a plain function, is not followed. These are doubts, which
 only `--strict` reports:
 
 - a decorator of the function or its class, unless it is known to leave a coroutine function;
@@ -53,16 +59,16 @@ only `--strict` reports:
 ## Fix
 
 In a coroutine, the edit adds `await`. It is only suggested: work that never ran will now run, and
-the caller will wait for it.
+the caller will wait for it. There is no edit for a call that is indexed or asked for an attribute.
 """
 
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.stalls.unawaited import unawaited_calls
+from lint_retry.analysis.stalls.unawaited import Unawaited, taken_apart, unawaited_calls
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
-from lint_retry.model.tree import Assign, spelling
+from lint_retry.model.tree import Assign, Attribute, Jump, Operation, spelling
 from lint_retry.rules.fixes.waits import add_await
 from lint_retry.rules.support.reporting import note, report
 
@@ -70,9 +76,10 @@ from lint_retry.rules.support.reporting import note, report
 def check(file: Subject) -> Iterator[Finding]:
     for found in unawaited_calls(file.module):
         call, definition = found.call, found.definition
-        user = "variable holds" if isinstance(found.statement, Assign) else "test sees"
         is_used = found.statement is not call.node
-        harm = f", and the {user} the coroutine in place of its result" * is_used
+        harm = f", and the {_user(found)} the coroutine in place of its result" * is_used
+        # In a chain, the `await` that is there may only be misplaced.
+        is_in_chain = isinstance(found.statement, Attribute | Operation) and _is_taken_apart(found)
         yield report(
             "LRT206",
             call,
@@ -81,6 +88,18 @@ def check(file: Subject) -> Iterator[Finding]:
             if call.frame.is_async
             else "await it from a coroutine, or run it with `asyncio.run`",
             notes=[note(definition, "calling this only makes a coroutine")] if definition else [],
-            fix=partial(add_await, call),
+            fix=None if is_in_chain else partial(add_await, call),
             doubts=found.doubts,
         )
+
+
+def _is_taken_apart(found: Unawaited) -> bool:
+    return taken_apart(found.statement) is found.call.node
+
+
+def _user(found: Unawaited) -> str:
+    if _is_taken_apart(found):
+        return "code takes apart"
+    if isinstance(found.statement, Jump):
+        return "caller gets"
+    return "variable holds" if isinstance(found.statement, Assign) else "test sees"

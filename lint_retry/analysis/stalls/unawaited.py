@@ -1,6 +1,6 @@
 """Calls whose coroutine nothing can run, since it is dropped or taken for its result."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from types import CoroutineType
 
 from msgspec import Struct
@@ -29,10 +29,12 @@ from lint_retry.model.outline import ASYNC
 from lint_retry.model.tree import (
     Assign,
     Attribute,
+    Await,
     Branch,
     Call,
     Class,
     Function,
+    Jump,
     Keyword,
     Loop,
     Name,
@@ -48,12 +50,14 @@ from lint_retry.model.tree import (
 )
 
 _TESTS = {"assert", "not", "and", "or", "==", "!=", "<", "<=", ">", ">=", "is", "is not"}
+_AWAITABLES = ("Awaitable", "Coroutine")
 _COROUTINE_ATTRIBUTES = frozenset(dir(CoroutineType))
 
 
 class Unawaited(Struct, frozen=True):
     call: Ref
     statement: Node
+    """The call itself if it is dropped. Otherwise, what uses its result."""
     definition: Ref | None
     """None for a coroutine of a library."""
     doubts: tuple[str, ...]
@@ -70,41 +74,89 @@ def unawaited_calls(module: Frame) -> Iterator[Unawaited]:
 
 
 def candidates(block: Sequence[Node]) -> Iterator[tuple[Call, Node]]:
-    """The calls whose results are dropped, tested or given a name, each with its statement."""
+    """The calls whose results are dropped, tested, taken apart, named or returned, and by what."""
     for node in block:
         if type(node) is Assign:
-            if type(node.value) is Call and [*map(type, node.targets)] == [Name]:
+            if type(node.value) is Call and _variable_of(node):
                 yield node.value, node
+            yield from _calls_taken_apart(node)
         elif not is_definition(node):
-            yield from ((each, node) for each in _tested(_condition(node)) if type(each) is Call)
+            if type(node) is Jump and type(node.value) is Call:
+                yield node.value, node
+            for each in _tested(_condition(node)):
+                if type(each) is Call:
+                    yield each, node
+                yield from _calls_taken_apart(each)
             for inner in (*blocks_of(node), *([node.handlers] if type(node) is Try else ())):
                 yield from candidates(inner)
 
 
+def _calls_taken_apart(node: Node | None) -> Iterator[tuple[Call, Node]]:
+    """Along the chain that a statement starts with, as in `await connect().cursor()`."""
+    while node is not None and type(node) is not Name:
+        if type(part := taken_apart(node)) is Call:
+            yield part, node
+        if type(node) is Call:
+            node = node.callee
+        else:
+            node = part or (node.value if isinstance(node, Assign | Await | Jump) else None)
+
+
+def taken_apart(node: Node) -> Node | None:
+    """What a node indexes, iterates, unpacks or asks for an attribute that no coroutine has."""
+    match node:
+        case Attribute() if node.name not in _COROUTINE_ATTRIBUTES:
+            return node.owner
+        case Operation(operator="index"):
+            return node.operands[0]
+        case Loop(is_async=False) if node.target:
+            return node.head
+        case Assign(targets=[Operation(operator="list")]):
+            return node.value
+    return None
+
+
+def _variable_of(statement: Node) -> str | None:
+    match statement:
+        case Assign(targets=[Name(id=name)]):
+            return name
+    return None
+
+
 def may_be_run_later(statement: Node, frame: Frame) -> bool:
-    """Whether it binds a variable that is put to any use but those of the call's result."""
-    if not isinstance(statement, Assign):
+    """Whether it is returned to be run, or its variable is handed on before it is taken apart."""
+    if type(statement) is Jump:
+        return not frame.is_async or _is_said_to_give_awaitable(frame)
+    if (name := _variable_of(statement)) is None:
         return False
-    name = spelling(statement.targets[0])
     if frame.function is None:
         return True
     nodes = list(walk(frame.node.body, into_definitions=True))
-    harmless = {each for node in nodes for each in _read_as_result(node)}
-    return any(type(each) is Name and each.id == name and each not in harmless for each in nodes)
+    uses = {each for each in nodes if type(each) is Name and each.id == name}
+    parts = uses.intersection(map(taken_apart, nodes))
+    others = uses.difference(parts, *map(_tested_or_set, nodes))
+    if not others:
+        return False
+    first = min(each.start for each in others)
+    earlier = (each for each in walk(frame.node.body) if each in parts and each.start < first)
+    return not any(_is_only_binding(statement, name, each.start, frame) for each in earlier)
 
 
-def _read_as_result(node: Node) -> Sequence[Node]:
-    """The parts of a node that it does not run, keep or hand on, if they are coroutines."""
-    match node:
-        case Attribute() if node.name not in _COROUTINE_ATTRIBUTES:
-            return [node.owner]
-        case Operation(operator="index"):
-            return node.operands[:1]
-        case Assign():
-            return node.targets
-        case Branch() | Loop(target=None):
-            return list(_tested(_condition(node)))
-    return []
+def _is_said_to_give_awaitable(frame: Frame) -> bool:
+    returns = frame.function and frame.function.returns
+    return returns is not None and any(each in frame.ref(returns).text for each in _AWAITABLES)
+
+
+def _is_only_binding(statement: Node, name: str, offset: int, frame: Frame) -> bool:
+    bindings, is_sure = frame.bindings.reaching(name, offset)
+    is_only = is_sure or name not in frame.parameter_names
+    return is_only and [each.node for each in bindings] == [statement]
+
+
+def _tested_or_set(node: Node) -> Iterable[Node]:
+    if isinstance(node, Branch | Loop):
+        return _tested(_condition(node))
+    return node.targets if isinstance(node, Assign) else ()
 
 
 def _condition(statement: Node) -> Node:

@@ -52,7 +52,9 @@ def _not_unawaited(scene: Scene) -> Missing:
     if made:
         statements = (at for call, at in candidates(scene.frame.node.body) if call in made)
         is_unused = not all(may_be_run_later(each, scene.frame) for each in statements)
-        absence = "is seen to make a coroutine" if is_unused else "is dropped or only tested"
+        absence = (
+            "is seen to make a coroutine" if is_unused else "is dropped or taken for its result"
+        )
         yield "LRT206", f"no call here {absence}"
 
 
