@@ -68,6 +68,9 @@ def _join(one: _State, other: _State) -> _State:
     if one == other:
         return one
     unsure = one.unsure | other.unsure | (set(one.scopes) ^ set(other.scopes))
+    # Points keep these sets, and in a long function the copies of one would take much memory.
+    if len(unsure) in (len(one.unsure), len(other.unsure)):
+        unsure = max(one.unsure, other.unsure, key=len)
     return _State(tuple(dict.fromkeys(one.scopes + other.scopes)), unsure)
 
 
