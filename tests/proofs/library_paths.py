@@ -23,12 +23,17 @@ HARMLESS = (
 
 # What a path stands for, where neither an alias nor an annotation says.
 STANDS_FOR = {
+    "aiohttp.ClientSession().get()": "aiohttp.ClientResponse",
+    "aiohttp.ClientSession().post()": "aiohttp.ClientResponse",
+    "aiohttp.ClientSession().request()": "aiohttp.ClientResponse",
     "airflow.sdk.dag()": "airflow.sdk.definitions.dag.DAG",
     "anyio.connect_tcp()": "anyio.abc.SocketStream",
     "anyio.create_memory_object_stream()[]": "anyio.streams.memory.MemoryObjectReceiveStream",
     "asyncio.run_coroutine_threadsafe()": "concurrent.futures.Future",
     "concurrent.futures.ProcessPoolExecutor().submit()": "concurrent.futures.Future",
     "concurrent.futures.ThreadPoolExecutor().submit()": "concurrent.futures.Future",
+    "discord.Interaction().followup": "discord.Webhook",
+    "discord.Interaction().response": "discord.InteractionResponse",
     "docker.DockerClient().containers": "docker.models.containers.ContainerCollection",
     "docker.DockerClient().images": "docker.models.images.ImageCollection",
     "docker.DockerClient().networks": "docker.models.networks.NetworkCollection",
