@@ -190,6 +190,8 @@ def _unawaited(call: Call, statement: Node, frame: Frame) -> Unawaited | None:
     if may_be_run_later(statement, frame) or _holds_coroutine(spelling(receiver_of(call)), frame):
         return None
     doubts += _branch_doubts(call, frame)
+    if type(statement) is Jump and frame.function and frame.function.returns is None:
+        doubts.append("a caller may await what is returned")
     return Unawaited(frame.ref(call), statement, definition, tuple(doubts))
 
 
