@@ -263,11 +263,16 @@ def _builtin_result(path: str, passed: Arguments, frame: "Frame") -> Value | Non
         return positional[1].value
     if path in _COLLECTIONS:
         items = positional[0].value if positional else Items([])
-        is_drained = matches(path_of(items).removesuffix("()"), frame.catalog.lazy)
-        return None if is_drained else items
+        return None if _is_stream(path_of(items), frame) else items
     if path == "dict" and not positional:
         return Table(list(passed.keywords.items()), passed.is_open)
     return _super(frame) if path == "super" else None
+
+
+def _is_stream(path: str, frame: "Frame") -> bool:
+    """Whether it waits as its items are taken, which a collection made of them no longer does."""
+    is_lazy = matches(path.removesuffix("()"), frame.catalog.lazy)
+    return is_lazy or frame.catalog.blocking(f"{path}.__iter__") is not None
 
 
 def _method_result(call: Call, frame: "Frame") -> Value | None:
