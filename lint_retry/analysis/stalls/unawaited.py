@@ -131,7 +131,7 @@ def may_be_run_later(statement: Node, frame: Frame) -> bool:
         return False
     if frame.function is None:
         return True
-    nodes = list(walk(frame.node.body, into_definitions=True))
+    nodes = [node for each in frame.descendants() for node in each.nodes()]
     uses = {each for each in nodes if type(each) is Name and each.id == name}
     parts = uses.intersection(map(taken_apart, nodes))
     others = uses.difference(parts, *map(_tested_or_set, nodes))
