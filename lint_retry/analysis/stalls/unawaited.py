@@ -142,9 +142,20 @@ def may_be_run_later(statement: Node, frame: Frame) -> bool:
     return not any(_is_only_binding(statement, name, each.start, frame) for each in earlier)
 
 
-def _is_said_to_give_awaitable(frame: Frame) -> bool:
+def _declared_result(frame: Frame) -> Ref | None:
     returns = frame.function and frame.function.returns
-    return returns is not None and any(each in frame.ref(returns).text for each in _AWAITABLES)
+    return frame.parent.ref(returns) if frame.parent and returns else None
+
+
+def _is_said_to_give_awaitable(frame: Frame) -> bool:
+    declared = _declared_result(frame)
+    spellings = (declared.text, path_of(declared.value)) if declared else ()
+    return any(name in each for name in _AWAITABLES for each in spellings)
+
+
+def _may_give_anything(frame: Frame) -> bool:
+    declared = _declared_result(frame)
+    return declared is None or path_of(declared.value) in ("object", "typing.Any")
 
 
 def _is_only_binding(statement: Node, name: str, offset: int, frame: Frame) -> bool:
@@ -190,7 +201,7 @@ def _unawaited(call: Call, statement: Node, frame: Frame) -> Unawaited | None:
     if may_be_run_later(statement, frame) or _holds_coroutine(spelling(receiver_of(call)), frame):
         return None
     doubts += _branch_doubts(call, frame)
-    if type(statement) is Jump and frame.function and frame.function.returns is None:
+    if type(statement) is Jump and _may_give_anything(frame):
         doubts.append("a caller may await what is returned")
     return Unawaited(frame.ref(call), statement, definition, tuple(doubts))
 
