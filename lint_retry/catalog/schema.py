@@ -797,7 +797,7 @@ class Library(Entry, frozen=True, kw_only=True):
     keep_coroutines: Patterns = ()
     """Python: decorators after which a coroutine function, or a class's, still is one."""
     aborts: Patterns = ()
-    """Calls that never return, so that a handler which makes one does not end in a success."""
+    """Calls that end or signal the process, so that a handler which makes one is no swallow."""
     loop_checks: Patterns = ()
     """Python: calls by which a function learns whether it is on an event loop."""
     memoizers: Patterns = ()
