@@ -16,7 +16,7 @@ from lint_retry.analysis.summaries.work import deeds
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass, any_error, library_error, ordinary_error
 from lint_retry.catalog.patterns import matches
-from lint_retry.model.tree import Call, Raise, Yield, is_empty, spelling
+from lint_retry.model.tree import Call, Raise, Yield, called_name, is_empty, spelling
 
 
 class Failure(Struct, frozen=True):
@@ -61,7 +61,10 @@ def _is_unknown_work(call: Call, point: Point) -> bool:
     frame = point.frame
     if point.takes or edges_at(point.step, frame):
         return False
-    if matches(calls.callee_path(call, frame), frame.catalog.infallible):
+    path, infallible = calls.callee_path(call, frame), frame.catalog.infallible
+    # An object of a library that the catalog does not know is as unknown as any other.
+    guess = "" if frame.catalog.covers(path) else f"?.{called_name(call)}"
+    if matches(path, infallible) or matches(guess, infallible):
         return False
     found = deeds([Place(point.step, frame, frame.node.body)], with_cleanup=True)
     return any(each.role not in (Role.LOGS, Role.TRACKS) for each in found)
