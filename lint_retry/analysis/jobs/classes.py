@@ -23,6 +23,7 @@ from lint_retry.analysis.values.kinds import (
     Ref,
     Type,
     Value,
+    path_of,
 )
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
@@ -40,6 +41,7 @@ from lint_retry.model.tree import (
 )
 
 _DYNAMIC_CALLS = ("send", "public_send", "__send__")
+UNREAD_BASE = "its base class cannot be read"
 
 
 def class_framework(owner: Type, frame: Frame) -> Framework | None:
@@ -70,7 +72,8 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     makers = [each for each in elsewhere if not each.only_configures]
     if makers and (framework is None or framework.class_names):
         framework, sites = makers[0].framework, makers[:1]
-    framework = framework or _plain_class_queue(owner, home)
+    mailer = None if framework else _gems_mailer(owner, home)
+    framework = framework or mailer or _plain_class_queue(owner, home)
     if framework is None:
         return
     entries = [
@@ -85,10 +88,11 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
         for each in attributes.ancestors(owner)
     )
     options = class_options(owner, framework.option_calls, framework.option_methods)
+    doubts = (UNREAD_BASE,) if mailer else ()
     declarations = [
         Declaration(framework, each.site, options | each.options, is_certain, owner, path=each.path)
         for each in sites
-    ] or [Declaration(framework, home, options, is_certain, owner)]
+    ] or [Declaration(framework, home, options, is_certain, owner, doubts=doubts)]
     declaration, policy = resolved(declarations, home)
     for method in entries:
         if frame := calls.activation(method, Arguments(is_open=True), body):
@@ -97,6 +101,37 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
             yield Job(
                 body.qualified_name, declaration, policy, frame, method.node.body, home, wrappers
             )
+
+
+def has_unread_base(owner: Type, frame: Frame) -> bool:
+    bases = (
+        body.parent.value(base)
+        for body in attributes.project_bodies(owner)
+        if isinstance(body.node, Class) and body.parent
+        for base in body.node.bases
+    )
+    # `Struct.new(...)` brings no work.
+    paths = (each.path for each in bases if isinstance(each, External) and not each.steps)
+    return not all(map(frame.catalog.knows, paths))
+
+
+def _gems_mailer(owner: Type, home: Ref) -> Framework | None:
+    """Only a mailer's class answers to a method of its instances, as in `Receipts.paid`."""
+    frame = home.frame
+    if not (frame.is_ruby and has_unread_base(owner, frame)):
+        return None
+    # A helper in another file may send it. That longer search is kept for the likely bases.
+    is_likely = any("Mailer" in path_of(each) for each in attributes.ancestors(owner))
+    for framework in (each for each in frame.catalog.frameworks if each.sent_by):
+        searches = [()] if is_likely else [(word,) for word in framework.sent_by]
+        uses = (use for words in searches for use in uses_of(home, None, *words))
+        for sending in (e for use in uses if use.is_sure for e in sendings(use, framework)):
+            name, *rest = [each for each in sending.methods if each != "with"] or [""]
+            action = attributes.attribute(attributes.any_instance(owner), name, frame)
+            is_action = isinstance(action, Callable) and not attributes.is_class_method(action)
+            if is_action and not set(rest[:1]).isdisjoint(framework.sent_by):
+                return framework
+    return None
 
 
 def _plain_class_queue(owner: Type, home: Ref) -> Framework | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lint_retry.analysis.jobs.classes import class_framework
+from lint_retry.analysis.jobs.classes import UNREAD_BASE, class_framework, has_unread_base
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.jobs.options import class_options
@@ -20,7 +20,6 @@ from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import Class, called_name
 
 _JOB_FOLDER = re.compile(r"(?:^|/)app/(?:jobs|workers|sidekiq)/")
-_UNREAD_BASE = "its base class cannot be read"
 
 
 def heirs_in(module: Frame, jobs: Sequence[Job]) -> Iterator[Job]:
@@ -33,10 +32,10 @@ def heirs_in(module: Frame, jobs: Sequence[Job]) -> Iterator[Job]:
             continue
         options = class_options(owner, framework.option_calls)
         declaration, policy = resolved([Declaration(framework, home, options, False, owner)], home)
-        if _has_unread_base(owner, body) and not (
+        if has_unread_base(owner, body) and not (
             policy.attempts_at and declaration.first_option(framework.limits) in options.values()
         ):
-            policy.doubts += (_UNREAD_BASE,)
+            policy.doubts += (UNREAD_BASE,)
         yield Job(body.qualified_name, declaration, policy, body, [], home)
 
 
@@ -46,7 +45,7 @@ def _framework(owner: Type, home: Ref) -> Framework | None:
     known = class_framework(owner, frame)
     if known and known.sent_by:
         return known if _is_sent_mailer(owner, home, known) else None
-    if not (_has_unread_base(owner, frame) or _has_unread_mixin(owner, known, frame)):
+    if not (has_unread_base(owner, frame) or _has_unread_mixin(owner, known, home)):
         return None
     candidates = [each for each in frame.catalog.frameworks if "perform" in each.methods]
     words = {called_name(call) for body in project_bodies(owner) for call in class_calls(body)}
@@ -73,24 +72,13 @@ def _rarity(framework: Framework) -> int:
     return -len(framework.enqueue_methods)
 
 
-def _has_unread_base(owner: Type, frame: Frame) -> bool:
-    bases = (
-        body.parent.value(base)
-        for body in project_bodies(owner)
-        if isinstance(body.node, Class) and body.parent
-        for base in body.node.bases
-    )
-    # `Struct.new(...)` brings no work.
-    paths = (each.path for each in bases if isinstance(each, External) and not each.steps)
-    return not all(map(frame.catalog.knows, paths))
-
-
-def _has_unread_mixin(owner: Type, known: Framework | None, frame: Frame) -> bool:
-    """One in the class itself. What a base includes seldom has the work."""
+def _has_unread_mixin(owner: Type, known: Framework | None, home: Ref) -> bool:
+    """What a base includes seldom has the work, so there it counts only for a class in use."""
+    paths = (each.path for each in ancestors(owner) if isinstance(each, External))
+    if known is None or known.class_names or all(map(home.frame.catalog.knows, paths)):
+        return False
     own = {each for body in owner.bodies for each in map(called_name, class_calls(body))}
-    libraries = (each for each in ancestors(owner) if isinstance(each, External))
-    is_job = known is not None and not known.class_names
-    return is_job and "include" in own and not all(frame.catalog.knows(e.path) for e in libraries)
+    return "include" in own or any(use.is_sure for use in uses_of(home))
 
 
 def _is_sent_mailer(owner: Type, home: Ref, framework: Framework) -> bool:
