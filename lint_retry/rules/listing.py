@@ -38,6 +38,8 @@ def _listing(job: Job, *, in_full: bool) -> JobListing:
 def _policy(job: Job) -> str:
     if job.skipped_as:
         return f"never retried: it is a {job.skipped_as}"
+    if job.declaration.through and job.policy.doubts:
+        return "decided by its decorator"
     rescued = rescued_attempts(job)
     return (
         "never retried: `rescue_from` ends every error"

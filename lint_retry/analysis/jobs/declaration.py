@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref, Type, named_parts
 from lint_retry.catalog.schema import Framework
 
@@ -32,6 +33,8 @@ class Declaration(Struct):
     """The adapter that runs an Active Job, if it is known."""
     doubts: tuple[str, ...] = ()
     """Why this code may not be what is handed over."""
+    through: tuple[Frame, ...] = ()
+    """The functions of the project's own decorator that hand it over."""
     ways: list["Declaration"] = []
     """All of the job's declarations, each before a sender changes its options."""
 

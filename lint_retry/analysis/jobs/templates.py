@@ -8,7 +8,7 @@ from lint_retry.analysis.mentions import files_mentioning, mentions, parent_of, 
 from lint_retry.analysis.values.attributes import type_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.catalog.patterns import last_name
-from lint_retry.model.tree import Call, Class, Function, Name, called_name
+from lint_retry.model.tree import Assign, Call, Class, Function, Name, called_name, spelling
 
 
 def is_template(job: Job) -> bool:
@@ -63,11 +63,21 @@ def _is_wrapper(body: Frame, registrar: Frame) -> bool:
     outer = [each for each in body.enclosing() if each is not body and each.parent]
     given = {p.name for each in outer if each.function for p in each.function.parameters}
     called = (each.callee for each in body.nodes() if isinstance(each, Call))
-    if not any(isinstance(each, Name) and each.id in given for each in called):
+    if not any(isinstance(each, Name) and each.id in given for each in called) and not (
+        registrar.is_constructor and registrar.parent is body.parent
+    ):
         return False
     # The decorator may have its wrapper made by another.
     outer += (each for each in registrar.enclosing() if each.function)
     names = {last_name(each.qualified_name) for each in outer}
+    # So may an instance of its class be the decorator.
+    names |= {
+        last_name(spelling(target))
+        for name in sorted(last_name(e.qualified_name) for e in outer if isinstance(e.node, Class))
+        for found in mentions(name, files_mentioning(body, name), body)
+        for each in found[1:4]
+        for target in (each.node.targets if isinstance(each.node, Assign) else ())
+    }
     return any(
         isinstance(each.node, Function)
         and any(e.contains(found[0].node) for e in each.node.decorators)

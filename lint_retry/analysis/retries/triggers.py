@@ -122,6 +122,7 @@ class Triggers:
         job = self.job
         if not job.declaration.is_certain:
             yield UNREAD_OPTIONS
+            yield from ["its decorator may retry it"] if job.declaration.through else ()
         if not self.framework.bound_task:
             return
         if has_task(job.frame, job) and not all(map(_is_readable, job.wrappers)):
@@ -200,7 +201,8 @@ class Triggers:
     def _wrapping(self) -> list[Place]:
         given = Arguments([self.job.home])
         decorators = (each for each in self._decorators if each != self.job.home)
-        return _reached([wrapping_frame(each.value, given, each.frame) for each in decorators])
+        frames = (wrapping_frame(each.value, given, each.frame) for each in decorators)
+        return _reached([*frames, *self.job.declaration.through])
 
     @cached_property
     def _own(self) -> list[Frame | None]:

@@ -119,7 +119,8 @@ def _is_wrapped(catch: Catch, job: Job) -> bool:
     if job.wrappers or len(function.decorators) > (0 if is_method and owner else 1):
         return True
     # A decorator of the project's own may put code around the function, or run it in place.
-    if not all(path_of(job.frame.parent.value(each)) for each in function.decorators):
+    paths = (path_of(job.frame.parent.value(each)) for each in function.decorators)
+    if job.declaration.through or not all(paths):
         return True
     if owner and job.frame.is_ruby and next(declarations(owner, *_CALLBACKS), None):
         return True
