@@ -2,17 +2,20 @@
 
 A setting is named by the end of the path that leads to it. Each of these sets `conf.a.b`:
 `app.conf.a.b = 1`, `conf["a"] = {"b": 1}`, `conf.update(a={"b": 1})`, Ruby's
-`conf { |c| c.a[:b] = 1 }`, and `b` under `a` in `config/conf.yml`. `*` stands for any one name.
+`conf { |c| c.a[:b] = 1 }` and `chain.add(conf::a, b: 1)`, and `b` under `a` in `config/conf.yml`.
+`*` stands for any one name.
 """
 
 from collections.abc import Iterator
 from itertools import pairwise
+from posixpath import join
 
 from msgspec import Struct
 
 from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.index.modules import folders_above
 from lint_retry.analysis.jobs.documents import (
+    files_in,
     is_for_other_environment,
     lowercase_words,
     unknown_at,
@@ -20,7 +23,7 @@ from lint_retry.analysis.jobs.documents import (
 )
 from lint_retry.analysis.mentions import Mention, files_mentioning, mentions, mentions_in, parent_of
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Known, Ref, named_parts
+from lint_retry.analysis.values.kinds import External, Known, Ref, Table, named_parts
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -28,6 +31,7 @@ from lint_retry.model.tree import (
     Call,
     Class,
     Constant,
+    Import,
     Keyword,
     Name,
     Node,
@@ -71,6 +75,42 @@ def setting(frame: Frame, *names: str) -> Ref | None:
     return unknown_at(first)
 
 
+def stray_settings(frame: Frame, *names: str) -> Iterator[Ref]:
+    """Where a setting may be given in a form that `settings` does not read."""
+    paths = [each.split(".") for each in names]
+    for name in paths:
+        for around in _candidates(name, frame):
+            ref, path = _entry(around)
+            is_read = ref and around[0].frame.source.path.endswith(
+                (".py", ".rb", f"/{name[0]}.yml")
+            )
+            is_read = is_read and any(_is_named(path, each) for each in paths)
+            is_written = ref or isinstance(around[0].node, Constant)
+            if is_written and not is_read and _is_for_production(around, path):
+                yield around[0]
+        tables = _at(name[:-1], frame) if name[1:] and name[-2] != "*" else ()
+        yield from (each.ref for each in tables if _is_computed_table(each.ref))
+
+
+def _is_computed_table(ref: Ref) -> bool:
+    if not isinstance(ref.node, Assign) or isinstance(ref.node.value, Import):
+        return False
+    value = ref.value
+    return value.is_open if isinstance(value, Table) else isinstance(value, External | None)
+
+
+def _candidates(name: list[str], frame: Frame) -> Iterator[Mention]:
+    """A setting's last name, in the files that have all of its names and may configure it."""
+    paths = files_mentioning(frame, *(each for each in name if each != "*"))
+    if frame.is_ruby:
+        paths = [each for each in paths if "config" in each.split("/")]
+        for folder in folders_above(frame.source.path) if name[0].islower() else ():
+            for path in files_in(join(folder, "config"), [f"*{name[0]}*.y*ml"], frame.world, 1):
+                if document := yaml_module(path, frame):
+                    yield from mentions_in(name[-1], document)
+    yield from mentions(name[-1], paths, frame)
+
+
 def _are_equal(one: Ref, other: Ref) -> bool:
     return one.value == other.value if isinstance(one.value, Known) else one.text == other.text
 
@@ -96,18 +136,28 @@ def _at(name: list[str], frame: Frame) -> Iterator[_Found]:
     for around in places:
         ref, path = _entry(around)
         environment = _environment(around, path)
-        path = [each for each in path if each not in _PRODUCTION][-len(name) :]
-        is_named = len(path) == len(name) and all(
-            a in (b, "*") for a, b in zip(name, path, strict=True)
-        )
-        if ref and is_named and not (is_for_other_environment(environment) or _is_skipped(around)):
+        if ref and _is_named(path, name) and _is_for_production(around, path):
             shared = {*folders_above(frame.source.path)} & {*folders_above(ref.frame.source.path)}
             rank = (
                 len(shared),
                 bool(lowercase_words(environment) & _PRODUCTION),
                 not ref.frame.function,
             )
-            yield _Found(ref, tuple(path), rank, any(_is_undecided(each.node) for each in around))
+            is_conditional = any(_is_undecided(each.node) for each in around)
+            yield _Found(ref, _end_of(path, len(name)), rank, is_conditional)
+
+
+def _end_of(path: list[str], length: int) -> tuple[str, ...]:
+    return tuple(each for each in path if each not in _PRODUCTION)[-length:]
+
+
+def _is_named(path: list[str], name: list[str]) -> bool:
+    end = _end_of(path, len(name))
+    return len(end) == len(name) and all(a in (b, "*") for a, b in zip(name, end, strict=True))
+
+
+def _is_for_production(around: Mention, path: list[str]) -> bool:
+    return not (is_for_other_environment(_environment(around, path)) or _is_skipped(around))
 
 
 def _environment(around: Mention, path: list[str]) -> str:
@@ -156,6 +206,8 @@ def _entry(around: Mention) -> tuple[Ref | None, list[str]]:
 def _holder(around: Mention) -> list[str]:
     """The path of a call or a table."""
     node, frame = around[0].node, around[0].frame
+    if isinstance(node, Call) and frame.is_ruby and called_name(node) == "add" and node.arguments:
+        return _names(node.arguments[0], frame)  # A chain of middleware builds the class with them.
     if isinstance(node, Call) and called_name(node) != "dict":
         return _names(node, frame)[: -1 if called_name(node) in _MERGERS else None]
     match outer := parent_of(around):

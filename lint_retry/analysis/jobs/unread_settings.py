@@ -1,4 +1,4 @@
-"""Where a Python application takes in settings that cannot be read, so that no default is sure."""
+"""Where an application takes in settings that cannot be read, so that no default is sure."""
 
 import sys
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.documents import is_for_other_environment, lowercase_words
 from lint_retry.analysis.jobs.options import assigned_in, named_by
+from lint_retry.analysis.jobs.settings import stray_settings
 from lint_retry.analysis.mentions import files_mentioning, mentions
 from lint_retry.analysis.values.attributes import ancestors, type_of
 from lint_retry.analysis.values.frames import Frame
@@ -21,7 +22,10 @@ _EMPTY_LIBRARIES = {*sys.stdlib_module_names, "configurations", "pydantic", "pyd
 
 def unread_settings(framework: Framework, options: tuple[str, ...], frame: Frame) -> Ref | None:
     """A place that may give every job one of these options."""
-    names = (name for each in options for name in framework.settings.get(each, ()))
+    names = [e for option in options for e in framework.settings.get(option, ()) if e[0] != "-"]
+    key = ("stray settings", *names, frame.source.path)
+    if stray := frame.world.remember(key, lambda: next(stray_settings(frame, *names), None)):
+        return stray
     # Settings in capitals are those of a module.
     if frame.is_ruby or not any(each.isupper() for each in names):
         return None
