@@ -1,7 +1,8 @@
 """What `--list-jobs` says of a job."""
 
+import re
+import sys
 from collections.abc import Iterator
-from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.active_job import handler_code
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.limits import limit_of
+from lint_retry.analysis.jobs.options import named_by
 from lint_retry.analysis.jobs.policies import is_given
 from lint_retry.analysis.jobs.resolution import as_sent
-from lint_retry.analysis.jobs.uses import body_of
 from lint_retry.analysis.mentions import refers_to
 from lint_retry.analysis.retries.repeats import possible_schedule
 from lint_retry.analysis.retries.tasks import is_task
@@ -31,10 +32,19 @@ from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import (
     Call,
     Class,
+    Keyword,
     called_name,
     receiver_of,
     spelling,
 )
+
+_MIXERS = ("include", "prepend", "extend")
+_RUBY_HELPERS = {
+    *("Comparable", "Data", "Enumerable", "ERB", "FileUtils", "Forwardable", "Singleton", "Struct"),
+    *("ActionController", "ActionView", "ActiveModel", "ActiveSupport", "Devise", "Rails"),
+    *("T", "self"),
+}
+"""What Ruby, Rails, Devise and Sorbet have under these names sends no job."""
 
 
 class Fact(NamedTuple):
@@ -44,13 +54,14 @@ class Fact(NamedTuple):
 
 
 def facts_of(job: Job) -> dict[str, Fact]:
-    facts = {"attempts": _attempts(job), "manual_retry": _manual_retry(job)}
+    triggers = Triggers(job)
+    facts = {"attempts": _attempts(job), "manual_retry": _manual_retry(job, triggers)}
     if job.framework.is_in_process:
         return facts
     return facts | {
         "time_limit": _time_limit(job),
         "redelivered": _redelivered(job),
-        "scheduled": _scheduled(job),
+        "scheduled": _scheduled(job, triggers),
     }
 
 
@@ -141,13 +152,18 @@ def _frames_in_file(job: Job) -> list[Frame]:
     return list(dict.fromkeys(each.frame for each in places))
 
 
-def _scheduled(job: Job) -> Fact:
+def _scheduled(job: Job, triggers: Triggers) -> Fact:
     if schedule := job.schedule or job.timetable:
         return Fact(True, schedule)
     # What holds the job says nothing, so a default or a deployment decides.
     if (keywords := job.framework.context_keywords) and not job.declaration.first_option(keywords):
         return Fact(None)
-    site, made = possible_schedule(job), job.declaration
+    site = possible_schedule(job)
+    # A job that sends itself, and not for an error, may keep a schedule of its own.
+    if not site and (sendings := list(_sends_of_itself(job, triggers))):
+        retries = {each.node for each in triggers.after_errors()}
+        site = next((each for each in sendings if each.node not in retries), None)
+    made = job.declaration
     # A schedule would name what `task(function)` returns, which is not followed.
     if made.app and made.site.node not in getattr(job.home.node, "decorators", ()):
         site = site or made.site
@@ -173,9 +189,8 @@ def _redelivered(job: Job) -> Fact:
     return Fact(may_run_again, policy.attempts_at)
 
 
-def _manual_retry(job: Job) -> Fact:
+def _manual_retry(job: Job, triggers: Triggers) -> Fact:
     """Whether the job, or what runs for it, asks for another run or sends one on an error."""
-    triggers = Triggers(job)
     if site := next(triggers.requests(), None):
         return Fact(True, site)
     sent = [
@@ -185,27 +200,31 @@ def _manual_retry(job: Job) -> Fact:
     ]
     if site := next((ref for ref, is_itself in sent if is_itself), None):
         return Fact(True, site)
-    if site := next(_sends_of_itself(job), None):
+    if site := next(_sends_of_itself(job, triggers), None):
         return Fact(None, site)
     is_unread = set(triggers.doubts()) - {UNREAD_OPTIONS} or _has_unread_code(job)
     return Fact(None if is_unread or any(each is None for _, each in sent) else False)
 
 
-def _sends_of_itself(job: Job) -> Iterator[Ref]:
+def _sends_of_itself(job: Job, triggers: Triggers) -> Iterator[Ref]:
     """Outside a handler, that may be another try or the next piece of work."""
-    if sites := [each.site for each in job.declaration.ways if each.path and not each.app]:
-        own = {each.node for each in _frames_in_file(job)}
-        yield from (each for each in sites if each.frame.node in own)
-    frames = filter(None, (body_of(job.home), job.frame))
-    for ref in (
-        each for frame in frames for each in frame.nodes_near(job.framework.enqueue_methods)
-    ):
-        node, function = ref.node, ref.frame.function
-        if not (isinstance(node, Call) and called_name(node) in job.framework.enqueue_methods):
-            continue
-        # A class method is how others send it.
-        if function and not function.is_static and _is_itself(node, ref.frame, job):
+    sites = (each.site for each in job.declaration.ways if each.path and not each.app)
+    yield from filter(triggers.runs, sites)
+    for ref in triggers.sendings():
+        assert isinstance(ref.node, Call)
+        is_itself, function = _is_itself(ref.node, ref.frame, job), ref.frame.function
+        if triggers.is_in_callback(ref):
+            # A callback is handed the job, as an argument that is not known.
+            yield from [ref] if is_itself is not False else ()
+        elif is_itself and not (function and function.is_static and _is_own(ref.frame, job)):
             yield ref
+
+
+def _is_own(method: Frame, job: Job) -> bool:
+    """A class method of the job's is how others send it."""
+    owner = job.declaration.owner
+    bodies = project_bodies(owner) if owner and method.node is not job.frame.node else ()
+    return any(body in method.enclosing() for body in bodies)
 
 
 def _is_itself(sending: Call, frame: Frame, job: Job) -> bool | None:
@@ -225,16 +244,23 @@ def _is_itself(sending: Call, frame: Frame, job: Job) -> bool | None:
 
 
 def _has_unread_code(job: Job) -> bool:
-    """A base class or a prepended module that is neither the project's nor a known library's."""
+    """A base class or a mixin that is neither the project's nor a known library's."""
     owner = job.declaration.owner
-    for body in project_bodies(owner) if owner and job.frame.is_ruby else ():
+    base = job.declaration.option(job.framework.base_option or "")
+    parents = [base] if base and not isinstance(named_by(base), Type) else []
+    for body in project_bodies(owner) if owner else ():
         assert isinstance(body.node, Class) and body.parent
-        prepended = (e.arguments for e in class_calls(body) if called_name(e) == "prepend")
-        for value in (
-            *map(body.parent.value, body.node.bases),
-            *map(body.value, chain(*prepended)),
-        ):
-            is_plain = path_of(value) in ("Struct.new()", "Data.define()")
-            if not (is_plain or isinstance(value, Type) or body.catalog.knows(path_of(value))):
-                return True
-    return False
+        mixing = (e for e in class_calls(body) if body.is_ruby and called_name(e) in _MIXERS)
+        parents += (body.parent.ref(e) for e in body.node.bases if not isinstance(e, Keyword))
+        parents += (body.ref(each) for call in mixing for each in call.arguments)
+    return not all(map(_is_known_parent, parents))
+
+
+def _is_known_parent(parent: Ref) -> bool:
+    value, catalog = parent.value, parent.frame.catalog
+    path = path_of(value)
+    if isinstance(value, Type) or catalog.knows(path):
+        return True
+    if parent.frame.is_ruby:
+        return re.split(r"\W", parent.text.lstrip(":"))[0] in _RUBY_HELPERS
+    return catalog.covers(path) or path.partition(".")[0] in ("object", *sys.stdlib_module_names)

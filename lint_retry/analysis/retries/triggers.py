@@ -105,6 +105,19 @@ class Triggers:
                 starts += places_in(code[0].body, code[1])
         return reach(starts, is_followed)
 
+    def sendings(self) -> Iterator[Ref]:
+        """The calls that send a job, in all that runs for this one."""
+        for place in self._places:
+            node = place.node
+            if isinstance(node, Call) and called_name(node) in self.framework.enqueue_methods:
+                yield place.ref
+
+    def runs(self, site: Ref) -> bool:
+        return any(each.node is site.frame.node for each in self._frames)
+
+    def is_in_callback(self, site: Ref) -> bool:
+        return any(each.node is site.node for each in self._callbacks)
+
     def reads(self, option: str) -> bool:
         """Whether the project's own code gives an option a meaning, as the task's attribute."""
         for ref in self._nodes(option) if self.framework.bound_task else ():
