@@ -178,7 +178,13 @@ def nightly(entry, **code):
 UNREAD = {"time_limit": None, "redelivered": None, "attempts": 1}
 BY_DEFAULT = {"time_limit": "none", "redelivered": False}
 WITH_RESQUE = {"Gemfile": "gem 'resque'"}
-SENDER = "class Order\n  def self.settle = ChargeJob.perform_async\nend"
+SENDER = "class Orders < ActionController::Base\n  def settle = ChargeJob.perform_async\nend"
+BEAT = "beat_schedule = {'x': {'task': 'bank.tasks.charge', 'schedule': 60}}"
+PAY = "from shop.tasks import charge\n{}\ndef pay(): charge.delay()\n"
+CRON = """from rq import Queue
+from tasks import charge
+def sweep(): Queue().enqueue(charge)
+"""
 LATER = """module Later
   class_methods do
     def later(name) = Resque.enqueue(base_class, name)
@@ -795,9 +801,75 @@ CASES = {
         {"scheduled": True},
     ),
     "celery beat, for another module": (
-        celery(conf="beat_schedule = {'x': {'task': 'bank.tasks.charge', 'schedule': 60}}")
-        | sent("charge.delay()"),
+        celery(conf=BEAT, views=PAY.format("import flask\n@flask.Flask('shop').route('/')")),
         {"scheduled": False},
+    ),
+    "a sender that is a hook, beside a schedule": (
+        celery(conf=BEAT, plugin=PAY.format("from hooks import hook\n@hook")),
+        {"scheduled": None},
+    ),
+    "a sender that is a hook, with no schedule": (
+        celery(plugin=PAY.format("from hooks import hook\n@hook")),
+        {"scheduled": False},
+    ),
+    "a sender in a table that a schedule reads": (
+        celery(
+            steps=PAY.format("") + "STEPS = [pay]",
+            clock="from steps import STEPS\ndef run(): [each() for each in STEPS]\n"
+            "scheduler.every_day(run, schedule=60)",
+        ),
+        {"scheduled": None},
+    ),
+    "a sender that is a record, beside a schedule": (
+        sidekiq(
+            "", nightly("class: Other", order=SENDER.replace("ActionController", "ActiveRecord"))
+        ),
+        {"scheduled": None},
+    ),
+    "an import is no setting": (
+        registered("from rq import Queue\nQueue().enqueue(charge)"),
+        {"time_limit": 180},
+    ),
+    "rq's repeat": (
+        registered("import rq\nrq.Queue().enqueue(charge, repeat=rq.Repeat(3, 60))"),
+        {"scheduled": True},
+    ),
+    "a job that sends itself for later": (
+        performing("self.class.perform_in(3600)"),
+        {"scheduled": None, "manual_retry": None},
+    ),
+    "a base's callback that sends the job": (
+        active_job("after_perform { |job| job.again }\n  def again = enqueue(wait: 5)"),
+        {"manual_retry": None},
+    ),
+    "a gem's mixin": (active_job("include Polling"), {"manual_retry": None}),
+    "a mixin of rails": (active_job("include ActionView::Helpers"), {"manual_retry": False}),
+    "a library's base task": (
+        {"tasks.py": "from once import Once\n" + CELERY.format("base=Once")},
+        {"manual_retry": None},
+    ),
+    **{
+        f"sidekiq's initializer: {code}": (
+            sidekiq("", {"config/initializers/sidekiq.rb": code}),
+            {"attempts": attempts},
+        )
+        for code, attempts in {
+            "chain.add Sidekiq::Middleware::Server::RetryJobs, max_retries: 0": 1,
+            "chain.add Sidekiq::Middleware::Server::RetryJobs, :max_retries => 7": 8,
+            "Sidekiq[:max_retries] = 2": 3,
+            "Sidekiq.options.store(:max_retries, 2)": None,
+            "Sidekiq.options.store(:max_retries, 2) if Rails.env.test?": 26,
+            "Sidekiq.default_job_options = Settings.jobs": None,
+            "Sidekiq.default_job_options = { backtrace: true }": 26,
+        }.items()
+    },
+    "another of sidekiq's files": (
+        sidekiq("", {"config/sidekiq_mail.yml": ":max_retries: 1\n"}),
+        {"attempts": None},
+    ),
+    "a setting in an unknown form": (
+        celery(conf="app.conf.setdefault('task_time_limit', 5)"),
+        {"time_limit": None},
     ),
     "apscheduler": (
         celery(conf="scheduler.add_job('shop.tasks:charge.delay', 'cron')"),
@@ -1243,6 +1315,13 @@ def test_a_job_that_a_periodic_one_sends_may_be_scheduled(project):
     sweep = "@periodic_task(crontab())\ndef sweep():\n    start()\ndef start():\n    charge()"
     project.write(huey(f"pass\n{sweep}"))
     assert [job["scheduled"] for job in project.json("--list-jobs")] == [None, True]
+
+
+def test_a_job_that_an_rq_cron_job_sends_may_be_scheduled(project):
+    clock = "from rq import cron\nimport sweeps\ncron.register(sweeps.sweep, 'q', cron='0 5 * * *')"
+    project.write({"tasks.py": PLAIN, "sweeps.py": CRON, "clock.py": clock})
+    rows = {job["name"]: job["scheduled"] for job in project.json("--list-jobs")}
+    assert rows == {"sweep": True, "charge": None}
 
 
 def test_a_job_that_is_run_in_place_asks_for_its_callers_retry(project):
