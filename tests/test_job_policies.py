@@ -826,8 +826,8 @@ CASES = {
         ),
         {"scheduled": None},
     ),
-    "an import is no setting": (
-        registered("from rq import Queue\nQueue().enqueue(charge)"),
+    "a namesake of a class is no setting": (
+        registered("from rq import Queue\nQueue().enqueue(charge)\nlog['Queue'] = name"),
         {"time_limit": 180},
     ),
     "rq's repeat": (

@@ -88,7 +88,9 @@ def stray_settings(frame: Frame, *names: str) -> Iterator[Ref]:
             is_written = ref or isinstance(around[0].node, Constant)
             if is_written and not is_read and _is_for_production(around, path):
                 yield around[0]
-        tables = _at(name[:-1], frame) if name[1:] and name[-2] != "*" else ()
+        # A name in mixed case is a class's, which takes the setting as an argument.
+        is_in_table = name[1:] and (name[-2].islower() or name[-2].isupper())
+        tables = _at(name[:-1], frame) if is_in_table else ()
         yield from (each.ref for each in tables if _is_computed_table(each.ref))
 
 

@@ -111,7 +111,8 @@ def _limit_of_queue(job: Job) -> Fact | None:
         if limit := limit_of(way):
             is_default = way.is_certain and not (way.is_unsent or job.unread_limit)
             is_known = not limit.doubts and (limit.site or is_default)
-            found.append(Fact(limit.first_seconds if is_known else None, limit.site))
+            site = limit.site or job.unread_limit
+            found.append(Fact(limit.first_seconds if is_known else None, site))
         else:
             found.append(Fact(inf))
     first = min(found, key=lambda each: each.value or 0)
