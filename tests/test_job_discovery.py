@@ -171,6 +171,7 @@ def test_a_raise_under_a_wrapper_is_not_automatic(project, decorator, is_fixed):
 MAILER = "class Receipts < Post::Letter\n  def paid = mail\nend"
 POSTING = "\nclass Outbox\n  def self.post(mail) = mail.deliver_later\nend"
 POLL = "class Poll < ActiveJob::Base\n  include Machine\nend\nclass Scan < Poll\nend"
+CARRIER = "class Carrier < ActionMailer::MailDeliveryJob\nend"
 
 
 @pytest.mark.parametrize(
@@ -183,6 +184,13 @@ POLL = "class Poll < ActiveJob::Base\n  include Machine\nend\nclass Scan < Poll\
         (MAILER, "Receipts.new.paid.deliver_later", []),
         (POLL, "run_with(Scan)", ["Scan"]),
         (POLL, "", []),
+        (CARRIER, "config.action_mailer.delivery_job = 'Carrier'", ["Carrier"]),
+        (
+            CARRIER,
+            "class Post < ActionMailer::Base\n  self.delivery_job = Carrier\nend",
+            ["Carrier"],
+        ),
+        (CARRIER, "", []),
     ],
 )
 def test_a_class_with_a_part_in_a_gem_is_a_job_where_it_is_used(project, classes, use, names):

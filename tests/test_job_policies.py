@@ -1233,7 +1233,9 @@ CASES = {
 @pytest.mark.parametrize(("files", "expected"), CASES.values(), ids=CASES)
 def test_a_job_is_listed_with_its_real_policy(project, files, expected):
     project.write(files)
-    [job] = project.json("--list-jobs")
+    jobs = project.json("--list-jobs")
+    # A mailer's delivery job has a row of its own.
+    [job] = [each for each in jobs if each["framework"] == "Action Mailer"] or jobs
     assert {key: job[key] for key in expected} == expected
 
 
@@ -1251,7 +1253,7 @@ def test_a_job_is_listed_with_its_real_policy(project, files, expected):
 )
 def test_the_actions_that_are_sent_are_a_mailers_jobs(project, sending, rows):
     project.write({"receipts.rb": MAILER, "order.rb": sending})
-    assert [job["name"] for job in project.json("--list-jobs")] == ["Receipts"]
+    assert [job["name"] for job in project.json("--list-jobs")] == ["Receipts", "Patient"]
     assert [each["location"]["row"] for each in project.json("--strict")] == rows
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from lint_retry.analysis.jobs.active_job import as_constant
 from lint_retry.analysis.jobs.classes import UNREAD_BASE, class_framework, has_unread_base
 from lint_retry.analysis.jobs.declaration import Declaration
 from lint_retry.analysis.jobs.job import Job
@@ -11,15 +12,16 @@ from lint_retry.analysis.jobs.resolution import resolved
 from lint_retry.analysis.jobs.sendings import sendings
 from lint_retry.analysis.jobs.settings import settings
 from lint_retry.analysis.jobs.uses import JobUse, uses_of
-from lint_retry.analysis.mentions import files_mentioning, mentions, refers_to
+from lint_retry.analysis.mentions import files_mentioning, mentions, parent_of, refers_to
 from lint_retry.analysis.values.attributes import ancestors, class_calls, project_bodies, type_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Known, Ref, Type
 from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Framework
-from lint_retry.model.tree import Class, called_name
+from lint_retry.model.tree import Assign, Class, called_name, spelling
 
 _JOB_FOLDER = re.compile(r"(?:^|/)app/(?:jobs|workers|sidekiq)/")
+_CARRIER = "delivery_job"
 
 
 def heirs_in(module: Frame, jobs: Sequence[Job]) -> Iterator[Job]:
@@ -45,6 +47,8 @@ def _framework(owner: Type, home: Ref) -> Framework | None:
     known = class_framework(owner, frame)
     if known and known.sent_by:
         return known if _is_sent_mailer(owner, home, known) else None
+    if known and known.has_adapter and _delivers_mail(owner, home):
+        return known
     if not (has_unread_base(owner, frame) or _has_unread_mixin(owner, known, home)):
         return None
     candidates = [each for each in frame.catalog.frameworks if "perform" in each.methods]
@@ -79,6 +83,19 @@ def _has_unread_mixin(owner: Type, known: Framework | None, home: Ref) -> bool:
         return False
     own = {each for body in owner.bodies for each in map(called_name, class_calls(body))}
     return "include" in own or any(use.is_sure for use in uses_of(home))
+
+
+def _delivers_mail(owner: Type, home: Ref) -> bool:
+    """The application, or one mailer, has it as its delivery job."""
+    frame = home.frame
+    names = (name for each in frame.catalog.frameworks for name in each.settings.get(_CARRIER, ()))
+    if any(as_constant(each).value is owner for each in settings(frame, *names)):
+        return True
+    holders = (parent_of(use.around) for use in uses_of(home, None, _CARRIER) if use.is_sure)
+    return any(
+        isinstance(each, Assign) and last_name(spelling(each.targets[0])) == _CARRIER
+        for each in holders
+    )
 
 
 def _is_sent_mailer(owner: Type, home: Ref, framework: Framework) -> bool:
