@@ -3,12 +3,25 @@
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.solver import graph_of, on_failure, reachable, steps_of, successors
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, Type
-from lint_retry.model.tree import Attribute, Branch, Constant, Name, Node, Operation, spelling, walk
+from lint_retry.model.tree import (
+    Attribute,
+    Branch,
+    Call,
+    Constant,
+    Name,
+    Node,
+    Operation,
+    spelling,
+    walk,
+)
+
+_RECASERS = {"lower": str.lower, "upper": str.upper, "downcase": str.lower, "upcase": str.upper}
 
 
 class Member(Struct, frozen=True):
@@ -25,8 +38,12 @@ class Choice(Struct, frozen=True):
     options: Sequence[Node]
     """Empty for Python's `case`, whose pattern is not in the tree."""
     is_negated: bool = False
+    recase: Callable[[str], str] | None = None
+    """What is done to the subject first, as in `method.lower() == "get"`."""
 
     def outcome(self, given: Known | Member | None, frame: Frame) -> bool | None:
+        if self.recase and isinstance(given, Known):
+            given = Known(self.recase(str(given.value)))
         verdicts = {_are_equal(given, constant(frame.ref(each))) for each in self.options}
         if not verdicts or None in verdicts:
             return None
@@ -71,9 +88,16 @@ def choices(frame: Frame) -> dict[Node, Choice]:
                     found[node] = Choice(a, items, how == "not in")
                 case Operation(operator="do", operands=[subject, Branch() as first]):
                     found.update(_arms(subject, first))
-        return found
+        return {test: _uncased(each) for test, each in found.items()}
 
     return frame.once(("choices", frame.node), find)
+
+
+def _uncased(choice: Choice) -> Choice:
+    match choice.subject:
+        case Call(callee=Attribute(owner=subject, name=name), arguments=[]) if name in _RECASERS:
+            return replace(choice, subject=subject, recase=_RECASERS[name])
+    return choice
 
 
 def _arms(subject: Node, first: Branch) -> dict[Node, Choice]:
