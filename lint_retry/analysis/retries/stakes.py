@@ -77,7 +77,7 @@ def is_whole_job(catch: Catch) -> bool:
     """Whether it is in the job's own code, or in a helper beside which the job does nothing."""
     callers = (each for each in catch.place.outwards() if each.edge)
     others = chain(_on_the_way(catch), _other_branches(catch))
-    return not any(callers) or _weight(deeds(others), 1) < 1
+    return not any(callers) or not _weight(deeds(others), 0)
 
 
 def leaves_work_unguarded(catch: Catch) -> bool:
