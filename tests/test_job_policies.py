@@ -692,6 +692,23 @@ CASES = {
     ),
     "a Rake task that no schedule runs": (
         sidekiq("", {"config/schedule.rb": "every(:day) { rake 'shop:tidy' }"} | RAKE),
+        {"scheduled": None},
+    ),
+    "a Rake task in a project with no schedule": (sidekiq("", RAKE), {"scheduled": None}),
+    "a Rake task runs a helper": (
+        sidekiq("", {"chores.rb": CHORES, "Rakefile": "task(:bill) { Chores.nightly }"}),
+        {"scheduled": None},
+    ),
+    "a management command sends it": (
+        celery() | {"shop/management/commands/bill.py": PAY.format("")},
+        {"scheduled": None},
+    ),
+    "a script sends it": (
+        celery(bill=PAY.format("") + "if __name__ == '__main__':\n    pay()\n"),
+        {"scheduled": None},
+    ),
+    "a script does not run the sender": (
+        celery(bill=PAY.format("") + "if __name__ == '__main__':\n    print(1)\n"),
         {"scheduled": False},
     ),
     "huey's request, built before it is raised": (

@@ -1,5 +1,6 @@
 """Whether a schedule runs a job, for `--list-jobs`."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -32,6 +33,12 @@ from lint_retry.model.tree import (
     spelling,
 )
 
+_SCRIPT_PATH = re.compile(
+    r"(^|/)(bin|scripts?|management/commands)/|(\.rake|Rakefile|__main__\.py)$"
+)
+_MAIN_GUARD = re.compile(
+    r"^if +(__name__ *== *.__main__|__FILE__ *== *\$|\$\w+ *== *__FILE__)", re.M
+)
 _FEW_FILES = 20
 _FEW_NAMESAKES = 3
 _RECORDS = ("ActiveRecord::Base", "django.db.models.Model")
@@ -81,20 +88,19 @@ def _unknown_takers(job: Job) -> Iterator[Ref]:
 
 
 def _schedules_of_senders(job: Job) -> Iterator[Ref]:
-    """The schedules that run code which names the job, or any if that code cannot be traced."""
-    if not (entries := all_entries(job.framework, job.home.frame)):
-        return
+    """The schedules and scripts that lead to the job, or any schedule if the trace is lost."""
+    entries = all_entries(job.framework, job.home.frame)
     yield from filter(may_run_any_job, entries)
     places = [use.around[0] for use in job.uses]
     places += (each.site for each in job.declaration.ways if each.path and not each.app)
-    yield from filter(None, [entry_naming(job.home) if places else entries[0]])
+    yield from filter(None, [entry_naming(job.home)] if places else entries[:1])
     traces, seen = [_trace(places, entries)], set()
     for entry, frames in traces:
         yield from filter(None, [entry])
         for frame in (each for each in frames if each.node not in seen):
             seen.add(frame.node)
             find = partial(_trace_above, frame, entries)
-            traces.append(frame.world.remember(("traced", frame.node), find))
+            traces.append(frame.world.remember(("traced", frame.node, bool(entries)), find))
 
 
 def _trace(places: list[Ref], entries: list[Ref]) -> tuple[Ref | None, list[Frame]]:
@@ -111,12 +117,23 @@ def _schedule_at(place: Ref, entries: list[Ref]) -> Ref | None:
         or scheduler_call_around(place)
         or entry_naming(place)
         or scheduled_job_around(place)
+        or (place if _is_in_script(place) else None)
     )
+
+
+def _is_in_script(place: Ref) -> bool:
+    """Anything outside the project may run a Rake task, a command or a script on a schedule."""
+    source = place.frame.source
+    if _SCRIPT_PATH.search(source.path):
+        return True
+    is_program = source.text.startswith("#!") or _MAIN_GUARD.search(source.text)
+    # Its functions may serve other code too. One that the program runs is traced to here.
+    return bool(is_program) and place.frame.parent is None
 
 
 def _trace_above(frame: Frame, entries: list[Ref]) -> tuple[Ref | None, list[Frame]]:
     places = _places_above(frame)
-    return (entries[0], []) if places is None else _trace(places, entries)
+    return (next(iter(entries), None), []) if places is None else _trace(places, entries)
 
 
 def _places_above(frame: Frame) -> list[Ref] | None:
