@@ -366,6 +366,18 @@ CASES = {
         {"attempts": 1, "policy": "never retried: `rescue_from` ends every error"},
     ),
     "rescue_from raises again": (on_sidekiq(RESCUE.format("raise error")), {"attempts": 26}),
+    "rescue_from hides a retry_on": (
+        active_job("retry_on IOError\n" + RESCUE.format("raise error"), ":solid_queue"),
+        {"attempts": 1, "policy": "decided by the adapter: `rescue_from` raises again"},
+    ),
+    "rescue_from hides a retry_on from Sidekiq": (
+        on_sidekiq("retry_on StandardError\n" + RESCUE.format("raise error")),
+        {"attempts": 26},
+    ),
+    "rescue_from hides a retry_on from an unknown adapter": (
+        active_job("retry_on IOError\n" + RESCUE.format("raise error")),
+        {"attempts": None},
+    ),
     "rescue_from asks for a retry": (on_sidekiq(RESCUE.format("retry_job")), {"attempts": None}),
     "rescue_from of one class": (on_sidekiq("rescue_from(IOError) { nil }"), {"attempts": 26}),
     "rescue_from after which some errors are retried": (

@@ -41,8 +41,8 @@ def _policy(job: Job) -> str:
     if job.declaration.through and job.policy.doubts:
         return "decided by its decorator"
     rescued = rescued_attempts(job)
-    return (
-        "never retried: `rescue_from` ends every error"
-        if rescued and rescued.value
-        else str(job.policy)
-    )
+    if not (rescued and rescued.value):
+        return str(job.policy)
+    if any(each.site is rescued.site for each in job.policy.handlers):
+        return "never retried: `rescue_from` ends every error"
+    return "decided by the adapter: `rescue_from` raises again"

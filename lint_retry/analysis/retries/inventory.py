@@ -11,7 +11,7 @@ from lint_retry.analysis.jobs.active_job import handler_code
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.jobs.limits import limit_of
 from lint_retry.analysis.jobs.options import named_by
-from lint_retry.analysis.jobs.policies import is_given
+from lint_retry.analysis.jobs.policies import declared_policy, is_given
 from lint_retry.analysis.jobs.resolution import as_sent
 from lint_retry.analysis.mentions import refers_to
 from lint_retry.analysis.retries.repeats import possible_schedule
@@ -88,10 +88,22 @@ def rescued_attempts(job: Job) -> Fact | None:
     position = handlers.index(taker)
     if ways - {"request"}:
         # What it raises goes to the adapter, past any other handler.
-        is_hiding = any(e.kind != "rescue" and e.takes(ordinary) for e in handlers[position:])
-        return Fact(None, taker.site) if is_hiding else None
+        hidden = handlers[position:]
+        if not any(e.kind == "retry" or (e.kind != "rescue" and e.takes(ordinary)) for e in hidden):
+            return None
+        is_all_left = "request" not in ways and all(e.kind != "retry" for e in handlers[:position])
+        return _adapters_attempts(job) if is_all_left else Fact(None, taker.site)
     is_once = not ways and all(each.kind == "discard" for each in handlers[:position])
     return Fact(1 if is_once else None, taker.site)
+
+
+def _adapters_attempts(job: Job) -> Fact:
+    if job.queue is job.declaration:
+        return Fact(None)
+    policy, framework = declared_policy(job.queue), job.queue.framework
+    if not policy.attempts_at and (site := job.unread((*framework.limits, *framework.switches))):
+        return Fact(None, site)
+    return Fact(None if policy.doubts else policy.attempts, policy.attempts_at)
 
 
 def _time_limit(job: Job) -> Fact:
