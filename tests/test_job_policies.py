@@ -1251,6 +1251,20 @@ CASES = {
         {"framework": "Delayed::Job", "scheduled": True},
     ),
     "resque-retry": ({"charge.rb": RESQUE.format("Retry")}, {"attempts": 2}),
+    **{
+        f"resque-retry with {plugin} and {delays}": (
+            {"charge.rb": RESQUE.format(f"{plugin}\n@retry_exceptions = {delays}")},
+            {"attempts": attempts},
+        )
+        for plugin, delays, attempts in [
+            ("Retry", "{ IOError => [1, 2, 3], StandardError => 9 }", 4),
+            ("Retry", "{ IOError => 9 }", 2),
+            ("Retry", "{ IOError => Backoff.delays }", None),
+            ("Retry", "[IOError, KeyError]", 2),
+            ("Retry\n@retry_limit = 1", "{ IOError => [1, 2, 3] }", 2),
+            ("ExponentialBackoff", "{ IOError => [1, 2, 3] }", 7),
+        ]
+    },
     "resque-retry backoff": ({"charge.rb": RESQUE.format("ExponentialBackoff")}, {"attempts": 7}),
     "sneakers": (
         {"charge.rb": "class Charge\n  include Sneakers::Worker\n  def work(m) = requeue!\nend\n"},

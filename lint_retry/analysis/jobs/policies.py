@@ -161,5 +161,21 @@ def _allowed(declaration: Declaration) -> tuple[float | None, Ref | None]:
             return 1, limit
         if word not in ("true", "false", "none"):
             return None if count is None else max(count + first_run, 1), limit
+    only = declaration.first_option(framework.only) if framework.counts_delays else None
+    if only and (only.value is None or isinstance(only.value, Table)):
+        return _attempts_by_delays(only), only
     is_known = declaration.is_certain and not declaration.is_unsent
     return framework.default_attempts if is_known else None, None
+
+
+def _attempts_by_delays(table: Ref) -> int | None:
+    """A table gives each class a delay or a list of them. The longest list counts for all."""
+    if not isinstance(table.value, Table) or table.value.is_open:
+        return None
+    retries = 1
+    for delays in (each.value for _, each in table.value.pairs):
+        if isinstance(delays, Items) and not delays.is_open:
+            retries = max(retries, len(delays.refs))
+        elif not isinstance(delays, Known):
+            return None
+    return retries + 1
