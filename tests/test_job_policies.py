@@ -1196,6 +1196,12 @@ CASES = {
         | WITH_RESQUE,
         {"framework": "Resque"},
     ),
+    "a Resque class whose mixin is named like a job": (
+        sent_later("extend TimedJob\n@queue = :bills", "def self.perform = work")
+        | nightly("class: Order", timed_job="module TimedJob\nend")
+        | WITH_RESQUE,
+        {"framework": "Resque", "scheduled": True},
+    ),
     "a sender of resque-scheduler": (
         {"charge.rb": "class Charge\n  def self.perform = pay\nend"}
         | {"order.rb": "Resque.enqueue_in_with_queue(:bills, 60, Charge)"}

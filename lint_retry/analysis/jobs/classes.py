@@ -73,7 +73,9 @@ def class_jobs(body: Frame, elsewhere: list[Declaration]) -> Iterator[Job]:
     if makers and (framework is None or framework.class_names):
         framework, sites = makers[0].framework, makers[:1]
     mailer = None if framework else _gems_mailer(owner, home)
-    framework = framework or mailer or _plain_class_queue(owner, home)
+    framework = framework or mailer
+    if framework is None or framework.class_names:
+        framework = _plain_class_queue(owner, home) or framework
     if framework is None:
         return
     entries = [
