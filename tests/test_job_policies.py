@@ -1271,6 +1271,11 @@ CASES = {
             ("ExponentialBackoff", "{ IOError => [1, 2, 3] }", 7),
         ]
     },
+    "resque-retry before it counted delays": (
+        {"charge.rb": RESQUE.format("Retry\n@retry_exceptions = { IOError => [1, 2, 3] }")}
+        | locked("resque-retry (1.7.3)"),
+        {"attempts": 2},
+    ),
     "resque-retry backoff": ({"charge.rb": RESQUE.format("ExponentialBackoff")}, {"attempts": 7}),
     "sneakers": (
         {"charge.rb": "class Charge\n  include Sneakers::Worker\n  def work(m) = requeue!\nend\n"},

@@ -508,8 +508,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """The limits that mean no retry. False is 0."""
     endless_values: Names = ()
     """The limits that mean no end, in lower case: `none`, `true`, `-1`."""
-    counts_delays: bool = False
-    """With no limit, the longest list of delays in a table of retried classes is the limit."""
+    counts_delays_since: tuple[int, ...] = ()
+    """The version from which the longest list of delays in `only` is the default limit."""
     default_attempts: float | None = None
     """Runs in all, for a job that is retried and has no limit of its own."""
     retry_count: str | None = None

@@ -161,8 +161,10 @@ def _allowed(declaration: Declaration) -> tuple[float | None, Ref | None]:
             return 1, limit
         if word not in ("true", "false", "none"):
             return None if count is None else max(count + first_run, 1), limit
-    only = declaration.first_option(framework.only) if framework.counts_delays else None
-    if only and (only.value is None or isinstance(only.value, Table)):
+    since = framework.counts_delays_since
+    only = declaration.first_option(framework.only) if since else None
+    may_be_table = only and (only.value is None or isinstance(only.value, Table))
+    if only and may_be_table and is_at_least(framework.name, since, only.frame) is not False:
         return _attempts_by_delays(only), only
     is_known = declaration.is_certain and not declaration.is_unsent
     return framework.default_attempts if is_known else None, None
