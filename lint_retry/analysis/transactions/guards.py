@@ -1,15 +1,26 @@
-"""Whether the constants that are handed down a route seem to lead away from its enqueue."""
+"""Whether the arguments that are handed down a route seem to lead away from its enqueue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
-from lint_retry.analysis.flow.choices import choices, constant, ruled_out
+from lint_retry.analysis.flow.choices import Choice, choices, constant, ruled_out
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.transactions.states import is_in_state
+from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Ref
+from lint_retry.analysis.values.kinds import Instance, Items, Ref, Table, Type, members
 from lint_retry.catalog.schema import Database
-from lint_retry.model.tree import Assign, Branch, Call, Constant, Loop, Name, Node, Operation
+from lint_retry.model.tree import (
+    Assign,
+    Attribute,
+    Branch,
+    Call,
+    Constant,
+    Loop,
+    Name,
+    Node,
+    Operation,
+)
 
 
 def is_chosen_against(route: list[Point], frames: list[Frame], database: Database) -> bool:
@@ -21,18 +32,63 @@ def is_chosen_against(route: list[Point], frames: list[Frame], database: Databas
 
 
 def _outcome(frame: Frame, database: Database, test: Node) -> bool | None:
-    if isinstance(test, Call):
-        return is_in_state(test, frame, database)
-    if (choice := choices(frame).get(test)) is None:
+    choice = choices(frame).get(test)
+    match test:
+        case Call(callee=Name(id="isinstance"), arguments=[subject, named]):
+            return _is_shown_to_be(frame.ref(subject), [named])
+        case Call(callee=Attribute(name="is_a?" | "kind_of?" | "instance_of?") as method):
+            return _is_shown_to_be(frame.ref(method.owner), test.arguments)
+        case Call(callee=Attribute(name="include?") as method, arguments=[subject]):
+            return _is_listed(frame.ref(subject), frame.ref(method.owner))
+        case Call():
+            return is_in_state(test, frame, database)
+        case Operation(operator="in" | "not in" as how, operands=[subject, table]) if not choice:
+            return _is_listed(frame.ref(subject), frame.ref(table), is_negated=how == "not in")
+        case Operation(operator="case") if choice:
+            if (verdict := _is_shown_to_be(frame.ref(choice.subject), choice.options)) is not None:
+                return verdict
+    return _is_chosen(frame.ref(choice.subject), choice, frame) if choice else None
+
+
+def _is_shown_to_be(subject: Ref, named: Sequence[Node]) -> bool | None:
+    """For an argument and classes of the project. One of an unknown class fails the test."""
+    frame = subject.frame
+    classes = [each.value for node in named for each in members(frame.ref(node))]
+    if not (classes and all(isinstance(each, Type) for each in classes) and _given(subject)):
         return None
-    sources = list(_sources(frame.ref(choice.subject), set()))
-    given = [constant(each) for each in sources]
-    if None in given or all(each.frame is frame for each in sources):
+    value = subject.value
+    return isinstance(value, Instance) and any(each in classes for each in ancestors(value.type))
+
+
+def _is_listed(subject: Ref, collection: Ref, *, is_negated: bool = False) -> bool | None:
+    """Whether an argument is an item of a list, or a key of a mapping, that is known in full."""
+    match collection.value:
+        case Items(refs=items, is_open=False):
+            pass
+        case Table(pairs=pairs, is_open=False) if all(isinstance(key, Ref) for key, _ in pairs):
+            items = [key for key, _ in pairs if isinstance(key, Ref)]
+        case _:
+            return None
+    if len({each.frame for each in items}) != 1:
+        return None
+    choice = Choice(subject.node, [each.node for each in items], is_negated)
+    return _is_chosen(subject, choice, items[0].frame)
+
+
+def _is_chosen(subject: Ref, choice: Choice, options_frame: Frame) -> bool | None:
+    given = [constant(each) for each in _given(subject)]
+    if not given or None in given:
         return None
     if not choice.options:
         return False  # The caller picks one arm, and nothing shows that it is this one.
-    verdicts = {choice.outcome(each, frame) for each in given}
+    verdicts = {choice.outcome(each, options_frame) for each in given}
     return verdicts.pop() if len(verdicts) == 1 else None
+
+
+def _given(subject: Ref) -> list[Ref]:
+    """Its sources, if a caller supplies any of them."""
+    sources = list(_sources(subject, set()))
+    return sources if any(each.frame is not subject.frame for each in sources) else []
 
 
 def _sources(ref: Ref, seen: set[Ref]) -> Iterator[Ref]:

@@ -158,7 +158,7 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
     if job and changed and not (sought or any(may_read(each, job, database) for each in changed)):
         doubts.append("the job is not seen to read a model that has changed")
     if is_chosen_against(route, frames, database):
-        doubts.append("a constant that the caller passes may choose another branch")
+        doubts.append("an argument that the caller passes may choose another branch")
     if reached.is_one_of_several:
         doubts.append(ONE_OF_SEVERAL)
     return Race(opening, route, send, written, read, saved_at, doubts)
