@@ -32,7 +32,7 @@ RUBY_FIXED = RUBY.replace("error(e)\n", "error(e)\n    raise\n")
 
 # Celery does not retry it, so it is LRT102.
 UNRETRIED = PYTHON.replace("dramatiq.actor", "celery.shared_task").replace("dramatiq", "celery")
-UNRETRIED = UNRETRIED.replace("log.exception", "log.warning")
+UNRETRIED = re.sub(r"log\.exception.*", "pass", UNRETRIED)
 
 # It raises on one path, so only --strict reports it.
 DOUBTFUL = PYTHON + "        if order.is_urgent:\n            raise\n"

@@ -44,7 +44,7 @@ def entries(folder):
 @pytest.mark.parametrize("most_changed", [0, 3, 100])
 def test_the_cache_never_changes_a_result(project, monkeypatch, most_changed):
     monkeypatch.setattr(checker, "_MOST_CHANGED", most_changed)
-    job = "def again(): print()\n" + RQ_JOB.replace('log.exception("failed")', "again()")
+    job = "def again(): tries = 1\n" + RQ_JOB.replace('log.exception("failed")', "again()")
     project.write(SPREAD | {"work.py": job})
     last = project.json()
     for change in CHANGES:

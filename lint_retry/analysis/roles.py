@@ -165,10 +165,3 @@ def speaks_of_failure(node: Node, frame: Frame) -> bool:
         if _FAILURE.intersection(words_of(text)):
             return True
     return mentions_error(node, frame)
-
-
-def logs_traceback(call: Call) -> bool:
-    names = {called_name(call), *(getattr(each, "name", "") for each in walk(call.arguments))}
-    return not names.isdisjoint(
-        ("exception", "exc_info", "print_exc", "format_exc", "backtrace", "full_message")
-    )

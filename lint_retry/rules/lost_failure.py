@@ -15,7 +15,7 @@ def send_receipt(order_id):
     try:
         mail.send_receipt(order_id)
     except Exception:  # expect: LRT102
-        log.warning("no receipt for %s", order_id)
+        pass
 ```
 
 ```ruby
@@ -24,8 +24,8 @@ class ReceiptJob < ActiveJob::Base
 
   def perform(order_id)
     Mail.send_receipt(order_id)
-  rescue => e # expect: LRT102
-    logger.warn("no receipt for #{order_id}")
+  rescue # expect: LRT102
+    nil
   end
 end
 ```
@@ -40,7 +40,6 @@ def send_receipt(self, order_id):
     try:
         mail.send_receipt(order_id)
     except Exception as exc:
-        log.warning("no receipt for %s", order_id)
         raise self.retry(exc=exc)
 ```
 
@@ -49,7 +48,7 @@ def send_receipt(self, order_id):
 It is a **warning** when the handler is broad and leaves no trace of the failure. These are doubts,
 which only `--strict` reports, as are those of LRT101:
 
-- it leaves a trace: a traceback in the log, a tracker's event, or a result that tells of it;
+- it leaves a trace: a line in the log, a tracker's event, or a result that tells of it;
 - the job's retries are switched off on purpose;
 - the handler is in a helper that is not the whole job;
 - it is narrow. In a helper, a narrow handler counts only for a class of a library that it calls;

@@ -8,7 +8,6 @@ from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.roles import (
     Role,
     is_only_a_message,
-    logs_traceback,
     speaks_of_failure,
 )
 from lint_retry.analysis.summaries.exits import exits
@@ -94,11 +93,9 @@ def saves_a_stand_in(catch: Catch) -> bool:
 
 
 def leaves_a_trace(catch: Catch) -> bool:
-    """A traceback, a tracker's event, or a result that tells of the failure."""
-    for deed in handler_deeds(catch):
-        node = deed.place.node
-        if deed.role is Role.TRACKS or (isinstance(node, Call) and logs_traceback(node)):
-            return True
+    """A line in a log, a tracker's event, or a result that tells of the failure."""
+    if any(each.role in (Role.LOGS, Role.TRACKS) for each in handler_deeds(catch)):
+        return True
     frame = catch.frame
     results = (each.value for each in walk(catch.handler.body) if isinstance(each, Jump))
     return any(
