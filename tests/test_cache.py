@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from job_samples import PYTHON, SPREAD, SPREAD_FINDINGS
+from job_samples import PYTHON, RUBY, SPREAD, SPREAD_FINDINGS
 
 from lint_retry.engine import cache, checker, index, trees
 from lint_retry.rules import check
@@ -178,6 +178,16 @@ def test_parallel_runs(project):
         runs = list(threads.map(lambda _: project.spawn("lint-retry"), range(3)))
     assert set(runs) == {project.lint("--no-cache")}
     assert project.found() == SPREAD_FINDINGS
+
+
+def test_a_job_does_not_read_every_other_of_its_framework(project, monkeypatch):
+    project.write({"a.rb": RUBY, "b.rb": RUBY.replace("class ", "class Other")})
+    project.lint()
+    checked, real = [], check.check_file
+    monkeypatch.setattr(check, "check_file", lambda w: checked.append(w.path) or real(w))
+    project.write({"a.rb": RUBY + "\n"})
+    project.lint()
+    assert checked == ["a.rb"]
 
 
 def test_an_edit_checks_again_only_the_files_that_read_it(project, monkeypatch):

@@ -88,10 +88,13 @@ def stray_settings(frame: Frame, *names: str) -> Iterator[Ref]:
             is_written = ref or isinstance(around[0].node, Constant)
             if is_written and not is_read and _is_for_production(around, path):
                 yield around[0]
-        # A name in mixed case is a class's, which takes the setting as an argument.
-        is_in_table = name[1:] and (name[-2].islower() or name[-2].isupper())
-        tables = _at(name[:-1], frame) if is_in_table else ()
-        yield from (each.ref for each in tables if _is_computed_table(each.ref))
+        yield from (each.ref for each in _tables(name, frame) if _is_computed_table(each.ref))
+
+
+def _tables(name: list[str], frame: Frame) -> Iterator[_Found]:
+    """What a setting may be a key of. A name in mixed case is a class's, and in every job."""
+    if name[1:] and (name[-2].islower() or name[-2].isupper()):
+        yield from _at(name[:-1], frame)
 
 
 def _is_computed_table(ref: Ref) -> bool:
@@ -121,7 +124,7 @@ def _written(name: list[str], frame: Frame) -> Iterator[_Found]:
     found = list(_at(name, frame))
     yield from found
     # The last name may be a key of a table that is built elsewhere.
-    for table in _at(name[:-1], frame) if not found and name[1:] and name[-2] != "*" else ():
+    for table in () if found else _tables(name, frame):
         if ref := named_parts(table.ref.value).get(name[-1]):
             yield _Found(ref, table.path, table.rank, table.is_conditional)
 
