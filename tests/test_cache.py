@@ -181,12 +181,11 @@ def test_parallel_runs(project):
 
 
 def test_a_job_does_not_read_every_other_of_its_framework(project, monkeypatch):
-    job = RUBY.replace('require "sidekiq"', "")
-    project.write({"a.rb": job, "b.rb": job.replace("class ", "class Other")})
+    project.write({"a.rb": RUBY, "b.rb": RUBY.replace("class ", "class Other")})
     project.lint()
     checked, real = [], check.check_file
     monkeypatch.setattr(check, "check_file", lambda w: checked.append(w.path) or real(w))
-    project.write({"a.rb": job + "\n"})
+    project.write({"a.rb": RUBY + "\n"})
     project.lint()
     assert checked == ["a.rb"]
 

@@ -94,7 +94,20 @@ def stray_settings(frame: Frame, *names: str) -> Iterator[Ref]:
 def _tables(name: list[str], frame: Frame) -> Iterator[_Found]:
     """What a setting may be a key of. A name in mixed case is a class's, and in every job."""
     if name[1:] and (name[-2].islower() or name[-2].isupper()):
-        yield from _at(name[:-1], frame)
+        paths = _files_with(name[:-1], frame)
+        if frame.is_ruby and not name[2:]:
+            # The table may be named for its library, which any job may require.
+            setters = frame.world.files_where("sets", name[0])
+            paths = [each for each in paths if _is_configuration(each) or each in setters]
+        yield from _at(name[:-1], paths, frame)
+
+
+def _files_with(name: list[str], frame: Frame) -> list[str]:
+    return files_mentioning(frame, *(each for each in name if each != "*"))
+
+
+def _is_configuration(path: str) -> bool:
+    return "config" in path.split("/")
 
 
 def _is_computed_table(ref: Ref) -> bool:
@@ -106,9 +119,9 @@ def _is_computed_table(ref: Ref) -> bool:
 
 def _candidates(name: list[str], frame: Frame) -> Iterator[Mention]:
     """A setting's last name, in the files that have all of its names and may configure it."""
-    paths = files_mentioning(frame, *(each for each in name if each != "*"))
+    paths = _files_with(name, frame)
     if frame.is_ruby:
-        paths = [each for each in paths if "config" in each.split("/")]
+        paths = list(filter(_is_configuration, paths))
         for folder in folders_above(frame.source.path) if name[0].islower() else ():
             for path in files_in(join(folder, "config"), [f"*{name[0]}*.y*ml"], frame.world, 1):
                 if document := yaml_module(path, frame):
@@ -121,7 +134,7 @@ def _are_equal(one: Ref, other: Ref) -> bool:
 
 
 def _written(name: list[str], frame: Frame) -> Iterator[_Found]:
-    found = list(_at(name, frame))
+    found = list(_at(name, _files_with(name, frame), frame))
     yield from found
     # The last name may be a key of a table that is built elsewhere.
     for table in () if found else _tables(name, frame):
@@ -129,8 +142,7 @@ def _written(name: list[str], frame: Frame) -> Iterator[_Found]:
             yield _Found(ref, table.path, table.rank, table.is_conditional)
 
 
-def _at(name: list[str], frame: Frame) -> Iterator[_Found]:
-    paths = files_mentioning(frame, *(each for each in name if each != "*"))
+def _at(name: list[str], paths: list[str], frame: Frame) -> Iterator[_Found]:
     places = list(mentions(name[-1], paths, frame))
     if (
         frame.is_ruby
