@@ -719,6 +719,14 @@ CASES = {
         celery(bill=PAY.format("") + "if __name__ == '__main__':\n    pay()\n"),
         {"scheduled": None},
     ),
+    "a Ruby script sends it": (
+        sidekiq("", {"chores.rb": CHORES, "run.rb": "if __FILE__ == $0\n  Chores.nightly\nend\n"}),
+        {"scheduled": None},
+    ),
+    "a string that quotes a script's guard": (
+        celery(bill=PAY.format("") + "pay()\nHELP = '''\nif __name__ == '__main__':\n'''\n"),
+        {"scheduled": False},
+    ),
     "a script does not run the sender": (
         celery(bill=PAY.format("") + "if __name__ == '__main__':\n    print(1)\n"),
         {"scheduled": False},

@@ -20,14 +20,17 @@ from lint_retry.analysis.mentions import around, files_mentioning, mentions
 from lint_retry.analysis.values.attributes import ancestors, type_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, External, Ref, path_of
+from lint_retry.analysis.values.models import is_model
 from lint_retry.catalog.patterns import last_name
 from lint_retry.model.tree import (
     Assign,
+    Branch,
     Call,
     Class,
     Constant,
     Function,
     Keyword,
+    Node,
     Operation,
     called_name,
     spelling,
@@ -36,12 +39,8 @@ from lint_retry.model.tree import (
 _SCRIPT_PATH = re.compile(
     r"(^|/)(bin|scripts?|management/commands)/|(\.rake|Rakefile|__main__\.py)$"
 )
-_MAIN_GUARD = re.compile(
-    r"^if +(__name__ *== *.__main__|__FILE__ *== *\$|\$\w+ *== *__FILE__)", re.M
-)
 _FEW_FILES = 20
 _FEW_NAMESAKES = 3
-_RECORDS = ("ActiveRecord::Base", "django.db.models.Model")
 _PLAIN_DECORATORS = (
     "classmethod",
     "staticmethod",
@@ -123,12 +122,19 @@ def _schedule_at(place: Ref, entries: list[Ref]) -> Ref | None:
 
 def _is_in_script(place: Ref) -> bool:
     """Anything outside the project may run a Rake task, a command or a script on a schedule."""
-    source = place.frame.source
+    frame, source = place.frame, place.frame.source
     if _SCRIPT_PATH.search(source.path):
         return True
-    is_program = source.text.startswith("#!") or _MAIN_GUARD.search(source.text)
-    # Its functions may serve other code too. One that the program runs is traced to here.
-    return bool(is_program) and place.frame.parent is None
+    if frame.parent:
+        return False  # Its functions may serve other code too. The program's are traced to here.
+    return source.text.startswith("#!") or any(map(_is_main_guard, frame.node.body))
+
+
+def _is_main_guard(node: Node) -> bool:
+    match node:
+        case Branch(test=Operation(operator="==", operands=sides)):
+            return any(spelling(each) in ("__name__", "__FILE__") for each in sides)
+    return False
 
 
 def _trace_above(frame: Frame, entries: list[Ref]) -> tuple[Ref | None, list[Frame]]:
@@ -158,7 +164,7 @@ def _places_above_class(frame: Frame, body: Frame, found: list[Caller]) -> list[
     owner = type_of(body)
     libraries = [each.path for each in ancestors(owner) if isinstance(each, External)]
     # A record is reached through associations, which do not name its class.
-    is_record = any(each in _RECORDS for each in libraries)
+    is_record = any(is_model(owner, each) for each in frame.catalog.databases)
     if is_record or len(files_mentioning(body, last_name(body.node.name))) > _FEW_FILES:
         return None
     home, function = body.parent.ref(body.node), frame.function
