@@ -127,6 +127,7 @@ def test_a_plain_swallow_is_fixed_in_both_languages(project):
         ("job.rb", "message)\n", "message)\n  ensure\n    File.delete(order)\n", "around"),
         ("job.rb", "logger.error(e.message)", "@order.refund", "every attempt"),
         ("job.rb", "logger.error(e.message)", "Gateway.release(order)", "every attempt"),
+        ("job.rb", "logger.error(e.message)", "ENV.delete('TOKEN')", "every attempt"),
         ("job.rb", "  def perform", "  def self.now(a) = new.perform(a)\n  def perform", "callers"),
         ("holder.py", "", "", None),
         ("holder.py", "    await store", "    if store.is_empty: return\n    await store", "keep"),

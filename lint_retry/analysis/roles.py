@@ -54,8 +54,9 @@ _MUTATORS = _words("append extend setdefault sort << new freeze")
 _PURE_MODULES = _words(
     "json re datetime time math uuid itertools functools collections string base64 hashlib decimal"
     " copy typing dataclasses random textwrap operator contextlib asyncio gettext"
-    " JSON Time Date DateTime SecureRandom Base64 Digest Math URI I18n ENV"
+    " JSON Time Date DateTime SecureRandom Base64 Digest Math URI I18n"
 )
+_PURE_CALLS = ("os.path.", "ENV.fetch")
 
 _LOGGERS = _words("log logger logging console stderr stdout traceback warnings loguru structlog")
 _LOGGING = _words("print pprint puts pp warn warning debug info error exception critical fatal log")
@@ -116,7 +117,7 @@ def _computes(call: Call, path: str, frame: Frame, is_result_used: bool) -> bool
     is_pure = re.split(r"\W", path)[0] in _PURE_MODULES and "[]" not in path
     if call.block or name in _MUTATORS or is_pure:
         return True
-    if isinstance(frame.value(receiver), Items | Table | Known) or path.startswith("os.path."):
+    if isinstance(frame.value(receiver), Items | Table | Known) or path.startswith(_PURE_CALLS):
         return True
     if not is_result_used:
         return name in _BUILTINS and receiver is None
