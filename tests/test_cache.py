@@ -201,3 +201,17 @@ def test_an_edit_checks_again_only_the_files_that_read_it(project, monkeypatch):
     project.write({"shop/queueing.py": SPREAD["shop/queueing.py"] + "\n"})
     project.lint()
     assert checked[1:] == ["shop/queueing.py", "shop/tasks.py"]
+
+
+def test_one_more_user_of_a_library_does_not_check_the_project_again(project, monkeypatch):
+    text = "import celery\nimport django.db\n\nasync def show(job):\n    job.apply_async()\n"
+    project.write({"a.py": text, "b.py": "", "other.py": "def f():\n    return 1\n"})
+    project.lint()
+    checked, real = [], check.check_file
+    monkeypatch.setattr(check, "check_file", lambda w: checked.append(w.path) or real(w))
+    project.write({"b.py": text.replace("show", "hide")})
+    project.lint()
+    assert "other.py" not in checked
+    project.write({"a.py": "", "b.py": ""})
+    project.lint()
+    assert "other.py" in checked

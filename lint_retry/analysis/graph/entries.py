@@ -56,9 +56,7 @@ def entry_tables(frame: Frame) -> EntryTables:
     points = frame.catalog.entry_points
 
     def find(world: World) -> EntryTables:
-        return EntryTables(
-            [e for e in points if not e.only_with or world.files_where("imports", *e.only_with)]
-        )
+        return EntryTables([e for e in points if not e.only_with or world.imports(*e.only_with)])
 
     key = ("entry points", frame.source.language)
     return frame.world.remember(key, lambda: frame.world.shared(key, "", find))

@@ -1,6 +1,6 @@
 """Finding the files that register a file's functions as jobs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from msgspec.structs import replace
@@ -172,7 +172,13 @@ def _known_as(name: str, module: Frame) -> Callable | None:
 
 def _frameworks(world: World, language: Language) -> list[Framework]:
     frameworks = world.project.catalog(language).frameworks
-    return [e for e in frameworks if not e.modules or world.files_where("imports", *e.modules)]
+    return [e for e in frameworks if not e.modules or world.imports(*e.modules)]
+
+
+def _users(world: World, framework: Framework, words: Iterable[str]) -> set[str]:
+    """The files that import a framework and have one of these words."""
+    imports = [term("imports", each) for each in framework.modules]
+    return {path for path in world.mentioning(*words) if world.has_term(path, *imports)}
 
 
 def _all(language: Language, world: World) -> tuple[set[str], set[str]]:
@@ -182,8 +188,7 @@ def _all(language: Language, world: World) -> tuple[set[str], set[str]]:
     by_call.update(world.mentioning(*known.attempts))
     for framework in _frameworks(world, language):
         by_call.update(world.mentioning(*_marks(framework), *_relays(world, framework)))
-        users = world.files_where("imports", *framework.modules)
-        by_list |= {*world.mentioning(*framework.listed_in)}.intersection(users)
+        by_list |= _users(world, framework, framework.listed_in)
     return by_call, by_list
 
 
@@ -206,8 +211,7 @@ def _relays(world: World, framework: Framework) -> set[str]:
     """The project's functions that register their parameter, in files that import the library."""
 
     def find(own: World) -> set[str]:
-        users = set(own.files_where("imports", *framework.modules))
-        paths = users.intersection(own.mentioning(*registration_marks(framework)))
+        paths = _users(own, framework, registration_marks(framework))
         found: set[str] = set()
         while True:
             modules = (own.module(each) for each in sorted(paths) if not is_test_file(each))

@@ -64,7 +64,7 @@ class Unawaited(Struct, frozen=True):
 
 
 def unawaited_calls(module: Frame) -> Iterator[Unawaited]:
-    if module.is_ruby or not module.world.mentioning(ASYNC):
+    if module.is_ruby or not module.world.is_mentioned(ASYNC):
         return
     for frame in module.descendants():
         if frame.function is None or frame.function.kind == "def":

@@ -17,8 +17,7 @@ E = TypeVar("E", Database, Sender)
 
 
 def in_use(entries: Sequence[E], frame: Frame) -> list[E]:
-    imported = frame.world.files_where
-    return [e for e in entries if not e.only_with or imported("imports", *e.only_with)]
+    return [e for e in entries if not e.only_with or frame.world.imports(*e.only_with)]
 
 
 def paths_of(call: Call, frame: Frame, database: Database) -> list[str]:

@@ -85,7 +85,7 @@ def senders(frame: Frame) -> dict[str, list[Sender]]:
         found: dict[str, list[Sender]] = {}
         for sender in in_use(frame.catalog.senders, frame):
             for name in sender.methods:
-                if not name or frame.world.mentioning(name):
+                if not name or frame.world.is_mentioned(name):
                     found.setdefault(name, []).append(sender)
         return found
 

@@ -92,10 +92,20 @@ class World:
     def files_where(self, role: Role, *names: str) -> list[str]:
         return self.mentioning(*[term(role, name) for name in names])
 
+    def is_mentioned(self, *names: str) -> bool:
+        """Whether any file has one. A yes rests on one file, so it holds when others gain them."""
+        paths = self.project.terms.files_with(names)
+        self.terms.update([f"{paths[0]}\n{each}" for each in names] if paths else names)
+        return bool(paths)
+
+    def imports(self, *modules: str) -> bool:
+        """Whether any file imports one of these."""
+        return self.is_mentioned(*[term("imports", each) for each in modules])
+
     def defines(self, name: str) -> bool:
         """Whether any file has a function or class of this name."""
         if name not in self._defined:
-            self._defined[name] = bool(self.files_where("defines", name))
+            self._defined[name] = self.is_mentioned(term("defines", name))
         return self._defined[name]
 
     def has_term(self, path: str, *terms: str) -> bool:
