@@ -1,12 +1,14 @@
 """Parsing each content once."""
 
+from msgspec.structs import replace
+
 from lint_retry.analysis.index.outlining import outline_of
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.packing import pack, unpack
 from lint_retry.languages.reading import parse
 from lint_retry.model.outline import Outline
 from lint_retry.model.source import Language, Source
-from lint_retry.model.tree import Tree
+from lint_retry.model.tree import Tree, with_packed_bodies
 
 # Counted as packed. In memory a tree takes about nine times as much.
 _MOST_HELD_BYTES = 14 * 1024 * 1024
@@ -40,7 +42,8 @@ class Trees:
         if entry := self.cache.load(key, tuple[bytes, Outline]):
             return entry
         tree = parse(source)
-        outline, packed = outline_of(tree), pack(tree)
+        outline = outline_of(tree)
+        packed = pack(replace(tree, body=list(map(with_packed_bodies, tree.body))))
         self.cache.save(key, (packed, outline))
         if len(packed) <= self._room:
             self._held[source.path] = key, tree

@@ -7,10 +7,13 @@ As in Ruby, any node can be a statement or an expression. Nodes compare by ident
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import count
 from typing import Literal, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 _ITERATORS = {
     "each", "find_each", "find_in_batches", "in_batches", "reverse_each", "map", "flat_map",
@@ -131,7 +134,8 @@ class Function(Base):
     name: str
     kind: Literal["def", "lambda", "block"]
     parameters: list[Parameter]
-    body: list[Node]
+    statements: list[Node] | bytes
+    """Read `body`. From the cache they come packed, since a check enters few of a file's own."""
     decorators: list[Node] = []
     returns: Node | None = None
     is_async: bool = False
@@ -139,6 +143,12 @@ class Function(Base):
     """Ruby's `def self.name`."""
     mentions: str = ""
     """The names and marks of its own code, between spaces. Set when the file is outlined."""
+
+    @property
+    def body(self) -> list[Node]:
+        if isinstance(self.statements, bytes):
+            self.statements = _decoder().decode(self.statements)
+        return self.statements
 
     def children(self) -> Sequence[Node]:
         return (*self.decorators, *self.body)
@@ -287,6 +297,21 @@ class Tree(Struct, eq=False, array_like=True):
     body: list[Node]
     gaps: list[Gap] = []
     mentions: str = ""
+
+
+def with_packed_bodies(node: Node) -> Node:
+    """A copy of a function or a class, for the cache. Any other node is left as it is."""
+    if isinstance(node, Class):
+        return replace(node, body=list(map(with_packed_bodies, node.body)))
+    if isinstance(node, Function):
+        with suppress(UnicodeEncodeError, OverflowError):  # MessagePack cannot hold some literal.
+            return replace(node, statements=msgpack.encode(node.body))
+    return node
+
+
+@cache
+def _decoder() -> msgpack.Decoder[list[Node]]:
+    return msgpack.Decoder(list[Node])
 
 
 def walk(nodes: Iterable[Node], *, into_definitions: bool = False) -> Iterator[Node]:
