@@ -61,7 +61,7 @@ class Cache:
                 self._prepared.add(shard)
                 _create(self._folder, shard)
                 _trim(shard)
-            replace(file, _checksum(data) + data, is_durable=False)
+            replace(file, _checksum(data), data, is_durable=False)
 
 
 def _file(folder: str, key: object) -> str:

@@ -11,6 +11,7 @@ from lint_retry.analysis.index.project import Project
 from lint_retry.analysis.index.terms import Inverted, invert
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.loader import ViewLoader
+from lint_retry.engine.packing import hashed
 from lint_retry.engine.suppressions import sift
 from lint_retry.engine.tasks import (
     UNREADABLE,
@@ -88,7 +89,7 @@ def _find_openers(loader: ViewLoader, project: Project) -> Openers:
     from lint_retry.analysis.scopes.openers import find_openers
 
     world = find_openers(project)
-    return Openers(project.openers, _digests(loader, world.reads), "\0".join(world.terms))
+    return Openers(project.openers, _digests(loader, world.reads), hashed(world.terms))
 
 
 def _check(path: str, loader: ViewLoader, project: Project) -> Checked:
@@ -102,7 +103,7 @@ def _check(path: str, loader: ViewLoader, project: Project) -> Checked:
     findings, under_noqa, uses = sift(path, report.findings, source_of, is_whole=is_whole)
     # A comment at a finding's cause can silence it.
     causes = {each.cause.span.path for each in report.findings if each.cause}
-    reads, terms = _digests(loader, world.reads | causes), "\0".join(world.terms)
+    reads, terms = _digests(loader, world.reads | causes), hashed(world.terms)
     project.release(path)
     return Checked(findings, under_noqa, report.jobs, report.warning, is_whole, reads, terms, uses)
 

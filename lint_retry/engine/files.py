@@ -35,7 +35,7 @@ def read_bytes(file: str) -> bytes:
         raise UnreadableError(f"it cannot be read: {error.strerror}") from None
 
 
-def replace(file: str, data: bytes, *, is_durable: bool = True) -> None:
+def replace(file: str, *parts: bytes, is_durable: bool = True) -> None:
     """Writes all or nothing. A symbolic link, the mode and, where allowed, the owner stay."""
     file = os.path.realpath(file) if os.path.islink(file) else file
     temporary = os.path.join(os.path.dirname(file), f".lint-retry-{os.urandom(8).hex()}")
@@ -43,7 +43,7 @@ def replace(file: str, data: bytes, *, is_durable: bool = True) -> None:
         with open(temporary, "xb") as stream:
             with suppress(FileNotFoundError):
                 _copy_access(os.stat(file), temporary)
-            stream.write(data)
+            stream.writelines(parts)
             if is_durable:
                 stream.flush()
                 os.fsync(stream.fileno())

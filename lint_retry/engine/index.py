@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from lint_retry.engine.cache import Cache
 from lint_retry.engine.files import absolute
+from lint_retry.engine.packing import hashed
 from lint_retry.engine.tasks import Checked, Content, Openers, Outlined, Scope, digest_of
 from lint_retry.model.outline import term, terms_of
 
@@ -46,9 +47,10 @@ class Index:
         if outlines == stored.outlines:
             return
         has_answers = stored.results or stored.openers
-        if not has_answers or _layout(outlines) != _layout(stored.outlines):
+        has_other_files = outlines.keys() != stored.outlines.keys()
+        if not has_answers or (has_other_files and _layout(outlines) != _layout(stored.outlines)):
             stored.results, stored.openers = {}, None
-        elif changed := _changed_terms(stored.outlines, outlines):
+        elif changed := set(_numbers(hashed(_changed_terms(stored.outlines, outlines)))):
             stored.results = {p: e for p, e in stored.results.items() if not _asked(e, changed)}
             if stored.openers and _asked(stored.openers, changed):
                 stored.openers = None
@@ -127,8 +129,12 @@ def _changed_terms(old: Mapping[str, Outlined], new: Mapping[str, Outlined]) -> 
     return changed
 
 
-def _asked(known: Checked | Openers, terms: set[str]) -> bool:
-    return not terms.isdisjoint(known.terms.split("\0"))
+def _asked(known: Checked | Openers, terms: set[int]) -> bool:
+    return not terms.isdisjoint(_numbers(known.terms))
+
+
+def _numbers(hashes: bytes) -> Iterable[int]:
+    return memoryview(hashes).cast("I")
 
 
 def _settled_stamp(file: str) -> Stamp | None:

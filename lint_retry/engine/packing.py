@@ -1,8 +1,11 @@
 """Turning the engine's data into inert bytes, for the cache and for workers."""
 
 import json
+from array import array
+from collections.abc import Iterable
 from hashlib import blake2b
 from typing import IO, TypeVar
+from zlib import crc32
 
 import msgspec
 
@@ -10,24 +13,30 @@ T = TypeVar("T")
 
 GREETING = b"lint-retry worker\n"
 _LENGTH_BYTES = 8
+_AS_JSON = b"\xc1"  # The one byte that starts nothing in MessagePack.
 
 
 def pack(value: object) -> bytes:
     try:
-        return b"m" + msgspec.msgpack.encode(value)
+        return msgspec.msgpack.encode(value)
     except (UnicodeEncodeError, OverflowError):
         # MessagePack holds neither a file name that is not UTF-8 nor an integer past 64 bits.
-        return b"j" + json.dumps(msgspec.to_builtins(value)).encode()
+        return _AS_JSON + json.dumps(msgspec.to_builtins(value)).encode()
 
 
 def unpack(data: bytes | memoryview, kind: type[T]) -> T:
-    if data[:1] == b"m":
-        return msgspec.msgpack.decode(memoryview(data)[1:], type=kind)
-    return msgspec.convert(json.loads(bytes(data[1:])), kind)
+    if data[:1] == _AS_JSON:
+        return msgspec.convert(json.loads(bytes(data[1:])), kind)
+    return msgspec.msgpack.decode(data, type=kind)
 
 
 def digest(data: bytes) -> str:
     return blake2b(data, digest_size=16).hexdigest()
+
+
+def hashed(terms: Iterable[str]) -> bytes:
+    """Four bytes for each. Two terms may share theirs, which can only cost a needless check."""
+    return array("I", [crc32(each.encode(errors="surrogatepass")) for each in terms]).tobytes()
 
 
 def send(pipe: IO[bytes], data: bytes) -> None:

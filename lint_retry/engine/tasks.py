@@ -92,7 +92,7 @@ class Openers(Struct, frozen=True, tag=True, array_like=True):
 
     names: frozenset[str]
     reads: dict[str, str]
-    terms: str
+    terms: bytes
 
 
 class Use(Struct, frozen=True, array_like=True):
@@ -114,8 +114,8 @@ class Checked(Struct, frozen=True, tag=True, array_like=True):
     """All of the file was parsed and analysed."""
     reads: dict[str, str]
     """The digest of every file that it depends on, as that file was read."""
-    terms: str
-    """What it looked up in the outlines, between NULs."""
+    terms: bytes
+    """What it looked up in the outlines, hashed."""
     uses: tuple[Use, ...] = ()
 
 
