@@ -43,14 +43,8 @@ def heads(pattern: str) -> set[str]:
     return {"*" if "*" in name else name for name in names}
 
 
-@cache
-def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    choices = (re.escape(each) for pattern in patterns for each in expand(pattern))
-    return re.compile("|".join(choices).replace(r"\*\*", ".*").replace(r"\*", r"[\w?!]*"))
-
-
 def matches(path: str | None, patterns: tuple[str, ...]) -> bool:
-    return bool(path and patterns and _compile(patterns).fullmatch(path))
+    return bool(path and patterns and _table_of(patterns).get(path))
 
 
 class PatternTable(Generic[T]):
@@ -84,6 +78,16 @@ class PatternTable(Generic[T]):
         return self._wild[head]
 
 
+@cache
+def _table_of(patterns: tuple[str, ...]) -> PatternTable[bool]:
+    return PatternTable([(patterns, True)])
+
+
 def _fits(path: str, pattern: str) -> bool:
     # Most patterns are ruled out before one has to be compiled.
-    return all(part in path for part in pattern.split("*")) and matches(path, (pattern,))
+    return all(part in path for part in pattern.split("*")) and bool(_regex(pattern).match(path))
+
+
+@cache
+def _regex(pattern: str) -> re.Pattern[str]:
+    return re.compile(re.escape(pattern).replace(r"\*\*", ".*").replace(r"\*", r"[\w?!]*") + r"\Z")
