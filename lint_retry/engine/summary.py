@@ -44,7 +44,8 @@ def summarise(results: Results, reviewer: Reviewer, neighbours: Results | None =
     taken: Counter[bytes] = Counter()
     files = {each.file for each in results}
     everything = (neighbours or {}) | results
-    for target in sorted(everything, key=lambda each: each.shown):
+    eventful = (each for each, result in everything.items() if _has_news(result))
+    for target in sorted(eventful, key=lambda each: each.shown):
         checked = everything[target]
         if isinstance(checked, Failed):
             if target in results:
@@ -74,12 +75,19 @@ def summarise(results: Results, reviewer: Reviewer, neighbours: Results | None =
     return summary
 
 
+def _has_news(result: Checked | Failed) -> bool:
+    return isinstance(result, Failed) or bool(result.findings or result.jobs)
+
+
 def _warnings(results: Results) -> list[str]:
     """One line for the files that share a warning, as generated files do by the hundred."""
     paths: dict[str, list[str]] = defaultdict(list)
-    for target in sorted(results, key=lambda each: each.shown):
-        if isinstance(checked := results[target], Checked) and checked.warning:
-            paths[checked.warning].append(target.shown)
+    for path, warning in sorted(
+        (target.shown, checked.warning)
+        for target, checked in results.items()
+        if isinstance(checked, Checked) and checked.warning
+    ):
+        paths[warning].append(path)
     return [
         f"{first}{f' and {len(others)} more' if others else ''}: {warning}"
         for warning, (first, *others) in paths.items()

@@ -150,7 +150,7 @@ class _Suppressions:
 
 
 def _directives(source: Source) -> Iterator[_Directive]:
-    if not _DIRECTIVE.search(source.text):
+    if "lint-retry" not in source.text or not _DIRECTIVE.search(source.text):
         return
     for comment in comments(source):
         for match in _DIRECTIVE.finditer(source.text, comment.start, comment.end):
