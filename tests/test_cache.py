@@ -9,6 +9,7 @@ import pytest
 from job_samples import PYTHON, RUBY, SPREAD, SPREAD_FINDINGS
 
 from lint_retry.engine import cache, checker, index, trees
+from lint_retry.model.source import Language, Source
 from lint_retry.rules import check
 
 RQ_JOB = PYTHON.replace("import dramatiq", "").replace("@dramatiq.actor", "")
@@ -103,6 +104,27 @@ def test_a_tree_is_unpacked_only_if_there_was_no_room_to_hold_it(project, monkey
     assert project.found("--no-cache") == SPREAD_FINDINGS
 
 
+def test_the_room_of_a_tree_is_given_back_when_its_file_changes(monkeypatch):
+    monkeypatch.setattr(trees, "_MOST_HELD_BYTES", 1000)
+    store = trees.Trees(cache.Cache(None))
+    for number in range(100):
+        source, digest = Source("a.py", Language.PYTHON, PYTHON + f"x = {number}"), str(number)
+        store.outline(source, digest)
+        assert store.tree(source, digest) is store.tree(source, digest)
+
+
+def test_a_function_is_unpacked_when_its_body_is_read():
+    text = "class A:\n    def f(self):\n        g()\ndef odd():\n    return '\\udc80'\n"
+    source, kept = Source("a.py", Language.PYTHON, text), cache.Cache(None)
+    trees.Trees(kept).outline(source, "digest")
+    holder, odd = trees.Trees(kept).tree(source, "digest").body
+    [method] = holder.body
+    assert isinstance(method.statements, bytes)
+    assert method.body[0] is method.body[0]
+    assert method.body[0].callee.id == "g"
+    assert odd.body[0].value.value == "\udc80"
+
+
 def test_an_edit_does_not_invert_the_outlines_again(project, monkeypatch):
     project.write(SPREAD | {f"{number}.py": "" for number in range(checker._MOST_CHANGED)})
     project.lint()
@@ -170,6 +192,17 @@ def test_the_cache_is_bounded(tmp_path, monkeypatch):
     assert sum(file.stat().st_size for file in entries(tmp_path)) < 600_000
     assert cache.Cache(folder).load(299, bytes) == value
     assert (tmp_path / "mine.txt").read_text() == "kept"
+
+
+@pytest.mark.parametrize("is_on_disk", [True, False])
+def test_the_cache_stays_bounded_in_one_long_session(tmp_path, monkeypatch, is_on_disk):
+    monkeypatch.setattr(cache, "MAX_BYTES", 16 * 8 * 4096)
+    store = cache.Cache(str(tmp_path) if is_on_disk else None)
+    for number in range(600):
+        store.save(number, bytes(4000))
+    kept = [number for number in range(600) if store.load(number, bytes)]
+    assert 599 in kept
+    assert len(kept) < 200
 
 
 def test_parallel_runs(project):

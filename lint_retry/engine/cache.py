@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
+from math import inf
 from typing import TypeVar
 from zlib import crc32
 
@@ -38,8 +39,10 @@ class Cache:
 
     def __init__(self, folder: str | None) -> None:
         self._folder = folder
-        self._prepared: set[str] = set()
+        self._untrimmed: dict[str, int] = {}
+        """The bytes written to each shard since it was trimmed."""
         self._in_memory: dict[bytes, bytes] = {}
+        self._room = MAX_BYTES
 
     def load(self, key: object, kind: type[T]) -> T | None:
         if self._folder is None:
@@ -53,15 +56,25 @@ class Cache:
 
     def save(self, key: object, value: object) -> None:
         if self._folder is None:
-            self._in_memory[pack(key)] = pack(value)
+            self._keep(pack(key), pack(value))
             return
         with suppress(OSError, ValueError):
             file, data = _file(self._folder, key), pack(value)
-            if (shard := os.path.dirname(file)) not in self._prepared:
-                self._prepared.add(shard)
+            shard = os.path.dirname(file)
+            # An editor's session stores a tree for each keystroke, and may last for weeks.
+            if self._untrimmed.get(shard, inf) > MAX_BYTES // _SHARDS // 4:
+                self._untrimmed[shard] = 0
                 _create(self._folder, shard)
                 _trim(shard)
+            self._untrimmed[shard] += max(len(data), _BLOCK)
             replace(file, _checksum(data), data, is_durable=False)
+
+    def _keep(self, key: bytes, data: bytes) -> None:
+        kept = self._in_memory
+        self._room += len(kept.pop(key, b"")) - len(data)
+        kept[key] = data
+        while self._room < 0:
+            self._room += len(kept.pop(next(iter(kept))))
 
 
 def _file(folder: str, key: object) -> str:

@@ -1,5 +1,7 @@
 """Parsing each content once."""
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from lint_retry.analysis.index.outlining import outline_of
@@ -13,7 +15,11 @@ from lint_retry.model.tree import Tree, with_packed_bodies
 # Counted as packed. In memory a tree takes about nine times as much.
 _MOST_HELD_BYTES = 14 * 1024 * 1024
 
-_Key = tuple[Language, str]
+
+class _Held(NamedTuple):
+    key: tuple[Language, str]
+    tree: Tree
+    size: int
 
 
 class Trees:
@@ -24,7 +30,7 @@ class Trees:
 
     def __init__(self, cache: Cache) -> None:
         self.cache = cache
-        self._held: dict[str, tuple[_Key, Tree]] = {}
+        self._held: dict[str, _Held] = {}
         self._room = _MOST_HELD_BYTES
 
     def outline(self, source: Source, digest: str) -> Outline:
@@ -33,8 +39,8 @@ class Trees:
     def tree(self, source: Source, digest: str) -> Tree:
         """Files with the same content get a tree each, since nodes compare by identity."""
         held = self._held.get(source.path)
-        if held and held[0] == (source.language, digest):
-            return held[1]
+        if held and held.key == (source.language, digest):
+            return held.tree
         return unpack(self._packed(source, digest)[0], Tree)
 
     def _packed(self, source: Source, digest: str) -> tuple[bytes, Outline]:
@@ -45,7 +51,9 @@ class Trees:
         outline = outline_of(tree)
         packed = pack(replace(tree, body=list(map(with_packed_bodies, tree.body))))
         self.cache.save(key, (packed, outline))
+        if earlier := self._held.pop(source.path, None):
+            self._room += earlier.size
         if len(packed) <= self._room:
-            self._held[source.path] = key, tree
+            self._held[source.path] = _Held(key, tree, len(packed))
             self._room -= len(packed)
         return packed, outline
