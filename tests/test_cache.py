@@ -114,15 +114,15 @@ def test_the_room_of_a_tree_is_given_back_when_its_file_changes(monkeypatch):
 
 
 def test_a_function_is_unpacked_when_its_body_is_read():
-    text = "class A:\n    def f(self):\n        g()\ndef odd():\n    return '\\udc80'\n"
-    source, kept = Source("a.py", Language.PYTHON, text), cache.Cache(None)
+    text = "class A\n  def f\n    g()\n  end\nend\ndef odd\n  h\udc80()\nend\n"
+    source, kept = Source("a.rb", Language.RUBY, text), cache.Cache(None)
     trees.Trees(kept).outline(source, "digest")
     holder, odd = trees.Trees(kept).tree(source, "digest").body
     [method] = holder.body
     assert isinstance(method.statements, bytes)
     assert method.body[0] is method.body[0]
     assert method.body[0].callee.id == "g"
-    assert odd.body[0].value.value == "\udc80"
+    assert odd.body[0].callee.id == "h\udc80"
 
 
 def test_an_edit_does_not_invert_the_outlines_again(project, monkeypatch):

@@ -304,7 +304,7 @@ def with_packed_bodies(node: Node) -> Node:
     if isinstance(node, Class):
         return replace(node, body=list(map(with_packed_bodies, node.body)))
     if isinstance(node, Function):
-        with suppress(UnicodeEncodeError, OverflowError):  # MessagePack cannot hold some literal.
+        with suppress(UnicodeEncodeError):  # An editor's text may have half a character in a name.
             return replace(node, statements=msgpack.encode(node.body))
     return node
 
