@@ -81,6 +81,12 @@ def test_unchanged_files_are_not_parsed_again(folder, monkeypatch):
     assert read_libraries(folder) == (Library(transient=("acme.Down",)),)
 
 
+@pytest.mark.parametrize("name", [".DS_Store", "._acme.toml", "acme.toml~"])
+def test_a_stray_file_is_no_library(folder, name):
+    (folder / name).write_bytes(b"\0\xff")
+    assert read_libraries(folder) == (Library(transient=("acme.Down",)),)
+
+
 def test_a_changed_file_is_parsed_again(folder):
     (folder / "acme.toml").write_text('transient = ["acme.Offline"]')
     assert read_libraries(folder) == (Library(transient=("acme.Offline",)),)

@@ -1,6 +1,5 @@
 """The catalog files that come with the package."""
 
-import os
 from contextlib import suppress
 from functools import cache
 from importlib.util import cache_from_source
@@ -21,8 +20,8 @@ def bundled_libraries(language: Language) -> tuple[Library, ...]:
 
 def read_libraries(folder: Path) -> tuple[Library, ...]:
     """Parsing TOML would outlast a short run, so the result is kept where Python keeps bytecode."""
-    files = sorted(os.scandir(folder), key=lambda file: file.name)
-    stamps = [(file.name, file.stat().st_size, file.stat().st_ctime_ns) for file in files]
+    files = sorted(folder.glob("[!.]*.toml"))
+    stamps = [(file.name, (status := file.stat()).st_size, status.st_ctime_ns) for file in files]
     kept = Path(cache_from_source(f"{folder}.py")).with_suffix(".msgpack")
     with suppress(OSError, msgspec.DecodeError, UnicodeError):
         kept_for, libraries = msgspec.msgpack.decode(
@@ -33,7 +32,7 @@ def read_libraries(folder: Path) -> tuple[Library, ...]:
 
     import tomllib
 
-    tables = [tomllib.loads(Path(file).read_text(encoding="utf-8")) for file in files]
+    tables = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
     with suppress(OSError):
         kept.parent.mkdir(parents=True, exist_ok=True)
         kept.write_bytes(msgspec.msgpack.encode((stamps, tables)))
