@@ -36,6 +36,7 @@ from lint_retry.model.source import Language, PastLimitError, Source, Unreadable
 from lint_retry.output.formats import FOR_CODE_HOSTS, render
 
 if TYPE_CHECKING:
+    from lint_retry.engine.fixing import Fixer
     from lint_retry.engine.since import Since
 
 CLEAN, FINDINGS, TROUBLE = 0, 1, 2
@@ -59,7 +60,8 @@ class Check:
         self._reviewer.open(self._discovery.workspaces(targets))
         results = check(self._session, targets, self._drafts, self._discovery.neighbours)
         self._name_vendored_jobs()
-        self._name_unmatched_entries(targets)
+        workspaces = list(dict.fromkeys(each.workspace for each in targets))
+        self._console.warn(*unmatched_entries(self._session, workspaces, self._discovery.folders))
         if options.list_jobs:
             return self._list_jobs(results)
         if options.write_baseline:
@@ -79,8 +81,7 @@ class Check:
                 self._drafts = {discovery.target(file): Content(language, self._stdin)}
             return list(self._drafts)
         targets = discovery.find(self._options.paths)
-        for warning in discovery.warnings:
-            self._console.warn(warning)
+        self._console.warn(*discovery.warnings)
         if not (targets or discovery.warnings or self._options.force_exclude):
             self._console.warn("no Python or Ruby file was found")
         return targets
@@ -93,11 +94,6 @@ class Check:
                     f"{folder} holds {counted(count, 'job')}, but was passed over as vendored "
                     "code: name it to check it, or add it to `exclude`"
                 )
-
-    def _name_unmatched_entries(self, targets: list[Target]) -> None:
-        workspaces = list(dict.fromkeys(each.workspace for each in targets))
-        for warning in unmatched_entries(self._session, workspaces, self._discovery.folders):
-            self._console.warn(warning)
 
     def _report(self, results: Results, preamble: list[str]) -> int:
         options, console = self._options, self._console
@@ -124,13 +120,16 @@ class Check:
             console.remark(line)
         return self._status(summary, summary.fails)
 
-    def _fix(self, results: Results) -> int:
+    def _settled(self, results: Results) -> Fixer:
         from lint_retry.engine.fixing import Fixer
 
-        fixer = Fixer(
-            self._session, self._reviewer, self._drafts, unsafe=self._options.unsafe_fixes
-        )
+        unsafe = self._options.unsafe_fixes
+        fixer = Fixer(self._session, self._reviewer, self._drafts, unsafe=unsafe)
         fixer.settle(results)
+        return fixer
+
+    def _fix(self, results: Results) -> int:
+        fixer = self._settled(results)
         if self._stdin is None:
             fixer.write()
             self._session.look_again()
@@ -138,20 +137,14 @@ class Check:
             self._drafts = fixer.drafts()
             fixed = next((each.data for each in self._drafts.values()), self._stdin)
             self._console.yield_stdout(fixed)
-        for warning in fixer.warnings:
-            self._console.warn(warning)
+        self._console.warn(*fixer.warnings)
         left = check(self._session, list(results), self._drafts, self._discovery.neighbours)
         return self._report(left, list(fix_lines("Fixed", fixer.fixed())))
 
     def _diff(self, results: Results) -> int:
         from lint_retry.cli.patch import displayed, for_github_log, patch
-        from lint_retry.engine.fixing import Fixer
 
-        summary = self._summarise(results)
-        fixer = Fixer(
-            self._session, self._reviewer, self._drafts, unsafe=self._options.unsafe_fixes
-        )
-        fixer.settle(results)
+        summary, fixer = self._summarise(results), self._settled(results)
         # git patches a file by its own name, never through a link.
         by_path = {
             relative(os.path.realpath(target.file), os.getcwd()): repair
@@ -166,8 +159,7 @@ class Check:
         elif self._options.output_format == "github" and self._options.output_file is None:
             data = for_github_log(data)
         self._console.report_bytes(data)
-        for warning in fixer.warnings:
-            self._console.warn(warning)
+        self._console.warn(*fixer.warnings)
         for line in (closing_line(summary), *fix_lines("Would fix", fixer.fixed())):
             self._console.remark(line, is_aside=True)
         return self._status(summary, bool(data))
@@ -204,8 +196,7 @@ class Check:
             is_guess = not (language_of(target.file) or language_of_script(content.data))
             if is_guess and isinstance(checked, Checked) and not checked.is_whole:
                 summary.warnings.append(STDIN_HINT)
-        for warning in summary.warnings:
-            self._console.warn(warning)
+        self._console.warn(*summary.warnings)
         self._console.clear_progress()
         for failure in summary.failures:
             say(f"lint-retry: internal error: {failure.span.path}: {failure.message}", sys.stderr)

@@ -69,8 +69,9 @@ class Console:
             self.clear_progress()
             say(line, self._stream if is_beside else sys.stderr)
 
-    def warn(self, message: str) -> None:
-        self.remark(f"warning: {message}", is_aside=True)
+    def warn(self, *messages: str) -> None:
+        for message in messages:
+            self.remark(f"warning: {message}", is_aside=True)
 
     def show_progress(self, action: str, done: int, total: int) -> None:
         now = time.monotonic()

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
-from lint_retry.engine.files import absolute
+from msgspec.structs import replace
+
 from lint_retry.engine.scheduler import Progress, Scheduler
 from lint_retry.engine.tasks import Checked, Content, Failed, Openers, Outcome, Outlined, Task, View
 from lint_retry.engine.workspace import Target, Workspace
@@ -13,7 +14,6 @@ from lint_retry.model.outline import Outline
 
 Drafts = Mapping[Target, Content]
 Results = dict[Target, Checked | Failed]
-
 
 _UNKNOWN = Outlined("", "")
 
@@ -87,31 +87,31 @@ class Session:
             for workspace, own in drafts.items()
             if workspace not in self._prepared or self._prepared[workspace].view.drafts != own
         }
-        found: dict[tuple[Workspace, str], object] = {
-            (workspace, path): workspace.index.outline(path, view.drafts)
-            for workspace, view in views.items()
-            for path in workspace.members
-        }
-        # Linked projects share files, and each of those is outlined once.
-        pending: dict[object, list[tuple[Workspace, str]]] = defaultdict(list)
-        for workspace, path in (key for key, known in found.items() if known is None):
-            file = absolute(path, workspace.root)
-            pending[file, views[workspace].drafts.get(path)].append((workspace, path))
-        work = [(views[at], Task("outline", path)) for (at, path), *_ in pending.values()]
-        for keys, outcome in zip(pending.values(), self._scheduler.perform(work), strict=True):
-            found.update(dict.fromkeys(keys, outcome))
-        for workspace, view in views.items():
-            outcomes = {path: found[workspace, path] for path in workspace.members}
+        for workspace, outcomes in self._outline(views).items():
             outlined = {p: e if isinstance(e, Outlined) else _UNKNOWN for p, e in outcomes.items()}
             workspace.index.set_outlines(outlined)
-            view = View(view.scope, {p: e.outline for p, e in outlined.items()}, view.drafts)
+            view = replace(views[workspace], outlines={p: e.outline for p, e in outlined.items()})
             failures = {path: each for path, each in outcomes.items() if isinstance(each, Failed)}
             match self._openers(workspace, view):
                 case Openers(names=names):
-                    view = View(view.scope, view.outlines, view.drafts, names)
+                    view = replace(view, openers=names)
                 case Failed() as failure:
                     failures = dict.fromkeys(outcomes, failure)
             self._prepared[workspace] = _Prepared(view, failures)
+
+    def _outline(self, views: dict[Workspace, View]) -> dict[Workspace, dict[str, Outcome | None]]:
+        """Linked projects share files, and each of those is outlined once."""
+        found: dict[Workspace, dict[str, Outcome | None]] = {}
+        pending: dict[object, list[Target]] = defaultdict(list)
+        for at, view in views.items():
+            found[at] = {path: at.index.outline(path, view.drafts) for path in at.members}
+            for target in (Target(at, path) for path, known in found[at].items() if not known):
+                pending[target.file, view.drafts.get(target.path)].append(target)
+        work = [(views[at], Task("outline", path)) for (at, path), *_ in pending.values()]
+        for targets, outcome in zip(pending.values(), self._scheduler.perform(work), strict=True):
+            for at, path in targets:
+                found[at][path] = outcome
+        return found
 
     def _openers(self, workspace: Workspace, view: View) -> Outcome:
         if known := workspace.index.openers(view.drafts):
