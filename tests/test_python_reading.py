@@ -31,6 +31,8 @@ ODD_SYNTAX = [
     "try: a\nexcept* (A): b\nelse: c",
     "with (a as b, c): d\nwith (a), (b) as (c, d): e\nwith (a, b): c",
     "match a, b:  # case\n case [1, 'case', *c] if (d): e\n case {'k': F(g=h)}: i\n case _: j",
+    "match (a.b):\n case (-1 | 1+2j | 'é' 'b') as c: d\n case None | E.F, (g), *_ : h\n case i: j",
+    "match a:\n case {'é': _,  # :\n  B.c: [], **d} if(e): f\n case(G((h), i = [*j] ,)):k",
     "@a.b(c)\nasync def f(a, /, b: (int) = (1), *c: *T, d, e=(), **f) -> 'G':\n await (h)",
     "class A(B, *c, m=M): x: int = 1; y: 'Z'\nlambda a, b=(1): (a if b else (c := d))",
     "def f():\n yield from (a)\n return (b), c\n raise A from (b)",

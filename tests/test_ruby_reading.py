@@ -30,6 +30,7 @@ def calls(text):
         ("def a(&)\n  b &\nend\nlast", ["b &", "last"]),
         ("if a # why\n\n  # é\n  || b\n  && c\n  d\nend\n", ["a", "b", "c", "d"]),
         ("case a\nin {b:, c: [d, *e]} if f then [b, d, e]\nend", ["a", "f"]),
+        ("case a\nin B[*, ^(c), *d] | {'e':, **nil} unless f then [d, e]\nend", ["a", "c", "f"]),
         ("a => {b:}\nb", ["a"]),
         ("a, (b, *c) = d\n[a, b, c]", ["d"]),
         ("a = 1\nclass << self\n  a\nend", ["a"]),

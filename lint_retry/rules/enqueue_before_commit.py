@@ -102,9 +102,9 @@ These are doubts, which only `--strict` reports:
 - a block that always rolls back;
 - an enqueue, or a job's read, in only one of the overrides or other callees that a call may run;
 - an enqueue behind a test that a caller's constant seems to decide against it: one that is handed
-  on through several calls, becomes a record's enum state, is missing from a named list or mapping,
-  or is the subject of a Python `match`;
-- an enqueue behind a callee's test of an argument for one of the project's classes, by `when`,
+  on through several calls, becomes a record's enum state, or is missing from a named list or
+  mapping;
+- an enqueue behind a callee's test of an argument for one of the project's classes, by a `case`,
   `is_a?` or `isinstance`, unless the argument is known to be of that class;
 - those for which a version, a setting, a base class or the queue adapter is not known;
 - a `post_save` receiver whose model is not seen to be saved in a transaction;

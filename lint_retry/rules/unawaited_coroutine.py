@@ -40,7 +40,8 @@ It is an **error**, for Python only. The call must resolve to an `async def` of 
 one of the catalog's `coroutines`, such as those of asyncio, httpx and SQLAlchemy's `AsyncSession`.
 It counts when it is:
 
-- a statement of its own, or tested or compared by an `if`, a `while` or an `assert`;
+- a statement of its own, or tested or compared by an `if`, a `while`, a `match` or an
+  `assert`;
 - taken apart: indexed, unpacked, iterated or asked for an attribute of the result, as in
   `await load().name`;
 - assigned to a local variable that is only tested, or is taken apart before any other use;
@@ -103,4 +104,6 @@ def _user(found: Unawaited) -> str:
         return "code takes apart"
     if isinstance(found.statement, Jump):
         return "caller gets"
-    return "variable holds" if isinstance(found.statement, Assign) else "test sees"
+    # The subject of a `match` is assigned too, to a variable that is not written.
+    is_named = isinstance(found.statement, Assign) and found.statement.start < found.call.node.start
+    return "variable holds" if is_named else "test sees"

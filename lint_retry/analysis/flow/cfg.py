@@ -175,8 +175,8 @@ class Graph:
         match node:
             case Operation(operator="not", operands=[inner]):
                 return self._test(inner, orelse, then, at, owner)
-            case Operation(operator="do", operands=[inner]):
-                return self._test(inner, then, orelse, at, owner)
+            case Operation(operator="do", operands=[*before, inner]):
+                return self._block(before, self._test(inner, then, orelse, at, owner), at)
             case Operation(operator="and" | "or", operands=[first, second]):
                 rest = self._test(second, then, orelse, at, owner)
                 ways = (rest, orelse) if node.operator == "and" else (then, rest)

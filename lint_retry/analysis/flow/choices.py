@@ -10,8 +10,8 @@ from lint_retry.analysis.flow.solver import graph_of, on_failure, reachable, ste
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, Type
 from lint_retry.model.tree import (
+    Assign,
     Attribute,
-    Branch,
     Call,
     Constant,
     Name,
@@ -36,7 +36,6 @@ class Choice(Struct, frozen=True):
 
     subject: Node
     options: Sequence[Node]
-    """Empty for Python's `case`, whose pattern is not in the tree."""
     is_negated: bool = False
     recase: Callable[[str], str] | None = None
     """What is done to the subject first, as in `method.lower() == "get"`."""
@@ -45,7 +44,7 @@ class Choice(Struct, frozen=True):
         if self.recase and isinstance(given, Known):
             given = Known(self.recase(str(given.value)))
         verdicts = {_are_equal(given, constant(frame.ref(each))) for each in self.options}
-        if not verdicts or None in verdicts:
+        if None in verdicts:
             return None
         return any(verdicts) != self.is_negated
 
@@ -73,48 +72,37 @@ def _are_equal(one: Known | Member | None, other: Known | Member | None) -> bool
 
 
 def choices(frame: Frame) -> dict[Node, Choice]:
-    """A function's tests for equality or membership, and the arms of its `case` statements."""
+    """A function's tests for equality or membership."""
 
     def find() -> dict[Node, Choice]:
-        found = {}
+        found, subjects = {}, {}
         for node in walk(frame.node.body):
             match node if type(node) is Operation else None:
                 case Operation(operator="==" | "!=" | "is" | "is not" as how, operands=[a, b]):
                     found[node] = Choice(a, [b], how in ("!=", "is not"))
+                case Operation(operator="===", operands=[a, b]):
+                    found[node] = Choice(b, [a])
                 case Operation(
                     operator="in" | "not in" as how,
                     operands=[a, Operation(operator="list", operands=[_, *_] as items)],
                 ):
                     found[node] = Choice(a, items, how == "not in")
-                case Operation(operator="do", operands=[subject, Branch() as first]):
-                    found.update(_arms(subject, first))
-        return {test: _uncased(each) for test, each in found.items()}
+                case Operation(
+                    operator="do", operands=[Assign(targets=[Name() as name]) as kept, *_]
+                ):
+                    if name.start == name.end:  # The variable that holds the subject of a `case`.
+                        subjects[name.id] = kept.value
+        return {test: _as_written(each, subjects) for test, each in found.items()}
 
     return frame.once(("choices", frame.node), find)
 
 
-def _uncased(choice: Choice) -> Choice:
-    match choice.subject:
-        case Call(callee=Attribute(owner=subject, name=name), arguments=[]) if name in _RECASERS:
-            return replace(choice, subject=subject, recase=_RECASERS[name])
-    return choice
-
-
-def _arms(subject: Node, first: Branch) -> dict[Node, Choice]:
-    found: dict[Node, Choice] = {}
-    rest: list[Node] = [first]
-    while len(rest) == 1 and isinstance(arm := rest[0], Branch):
-        if not (isinstance(test := arm.test, Operation) and test.operator == "case"):
-            break
-        found[test] = Choice(subject, [_bare(e) for e in test.operands if test.contains(e)])
-        rest = arm.orelse
-    return found
-
-
-def _bare(pattern: Node) -> Node:
-    """A `when` wraps each of its values in a node of the same extent."""
-    inner = pattern.operands if isinstance(pattern, Operation) else []
-    return inner[0] if len(inner) == 1 and inner[0].contains(pattern) else pattern
+def _as_written(choice: Choice, subjects: dict[str, Node | None]) -> Choice:
+    subject = choice.subject
+    match subject := (isinstance(subject, Name) and subjects.get(subject.id)) or subject:
+        case Call(callee=Attribute(owner=owner, name=name), arguments=[]) if name in _RECASERS:
+            return replace(choice, subject=owner, recase=_RECASERS[name])
+    return replace(choice, subject=subject)
 
 
 def parameter_choices(frame: Frame) -> dict[Node, tuple[str, Choice]]:
@@ -125,7 +113,7 @@ def parameter_choices(frame: Frame) -> dict[Node, tuple[str, Choice]]:
         return {
             test: (each.subject.id, each)
             for test, each in (choices(frame).items() if names else ())
-            if isinstance(each.subject, Name) and each.subject.id in names and each.options
+            if isinstance(each.subject, Name) and each.subject.id in names
         }
 
     return frame.once(("parameter choices", frame.node), find)

@@ -45,12 +45,6 @@ def _tested_name(test: Node) -> Name | None:
     return None
 
 
-def conjuncts(test: Node) -> list[Node]:
-    if isinstance(test, Operation) and test.operator == "and":
-        return [each for operand in test.operands for each in conjuncts(operand)]
-    return [test]
-
-
 def _is_argument(name: Name, frame: Frame) -> bool:
     return name.id in frame.passed and name.id not in frame.code.bindings.names
 

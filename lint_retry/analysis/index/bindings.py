@@ -130,7 +130,9 @@ class Bindings:
                 self.definitions.append(node)
                 self.names[node.name].append(Binding(node, node.end, until))
             case Branch():
-                self._visit_all((node.test,), until)
+                first, *rest = conjuncts(node.test)
+                self._visit_all((first,), until)
+                self._visit_all(rest, (node.then or [node.test])[-1].end)
                 self._visit_optional(node.then, node.orelse)
             case Try():
                 self._visit_optional(node.body, *([each] for each in node.handlers), node.orelse)
@@ -172,6 +174,12 @@ class Bindings:
             self.returned.append(node.value)
         elif isinstance(node, Operation) and node.operator == "global":
             self.globals.update(map(spelling, node.operands))
+
+
+def conjuncts(test: Node) -> list[Node]:
+    if type(test) is Operation and test.operator == "and":
+        return [each for operand in test.operands for each in conjuncts(operand)]
+    return [test]
 
 
 def _unpacked(statement: Node | None, index: int) -> Node | None:

@@ -25,7 +25,7 @@ def in_production(test: Node) -> bool | None:
     match test:
         case Constant():
             return bool(test.value)
-        case Operation(operator="do", operands=[inner]):
+        case Operation(operator="do", operands=[*_, inner]):
             return in_production(inner)
         case Operation(operator="not", operands=[inner]):
             outcome = in_production(inner)

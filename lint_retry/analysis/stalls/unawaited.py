@@ -5,8 +5,8 @@ from types import CoroutineType
 
 from msgspec import Struct
 
-from lint_retry.analysis.flow.conditions import conjuncts
 from lint_retry.analysis.graph.overrides import overrides
+from lint_retry.analysis.index.bindings import conjuncts
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.values import calls
@@ -49,7 +49,7 @@ from lint_retry.model.tree import (
     walk,
 )
 
-_TESTS = {"assert", "not", "and", "or", "==", "!=", "<", "<=", ">", ">=", "is", "is not"}
+_TESTS = {"assert", "not", "and", "or", "==", "===", "!=", "<", "<=", ">", ">=", "is", "is not"}
 _AWAITABLES = ("Awaitable", "Coroutine")
 _COROUTINE_ATTRIBUTES = frozenset(dir(CoroutineType))
 
@@ -167,6 +167,8 @@ def _is_only_binding(statement: Node, name: str, offset: int, frame: Frame) -> b
 def _tested_or_set(node: Node) -> Iterable[Node]:
     if isinstance(node, Branch | Loop):
         return _tested(_condition(node))
+    if isinstance(node, Operation) and node.operator == "do":
+        return node.operands[:1]  # The subject of a `match`.
     return node.targets if isinstance(node, Assign) else ()
 
 

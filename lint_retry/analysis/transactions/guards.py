@@ -44,7 +44,7 @@ def _outcome(frame: Frame, database: Database, test: Node) -> bool | None:
             return is_in_state(test, frame, database)
         case Operation(operator="in" | "not in" as how, operands=[subject, table]) if not choice:
             return _is_listed(frame.ref(subject), frame.ref(table), is_negated=how == "not in")
-        case Operation(operator="case") if choice:
+        case Operation(operator="===") if choice:
             if (verdict := _is_shown_to_be(frame.ref(choice.subject), choice.options)) is not None:
                 return verdict
     return _is_chosen(frame.ref(choice.subject), choice, frame) if choice else None
@@ -79,8 +79,6 @@ def _is_chosen(subject: Ref, choice: Choice, options_frame: Frame) -> bool | Non
     given = [constant(each) for each in _given(subject)]
     if not given or None in given:
         return None
-    if not choice.options:
-        return False  # The caller picks one arm, and nothing shows that it is this one.
     verdicts = {choice.outcome(each, options_frame) for each in given}
     return verdicts.pop() if len(verdicts) == 1 else None
 

@@ -2,8 +2,19 @@
 
 from lint_retry.analysis.values.errors import ErrorClass, error_classes
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Caught, Ref
-from lint_retry.model.tree import Assign, Call, Handler, Name, Node, called_name, receiver_of, walk
+from lint_retry.analysis.values.kinds import Callable, Caught, External, Instance, Ref, members
+from lint_retry.model.tree import (
+    Assign,
+    Call,
+    Handler,
+    Name,
+    Node,
+    Operation,
+    called_name,
+    receiver_of,
+    spelling,
+    walk,
+)
 
 
 def is_error(node: Node | None, frame: Frame) -> bool:
@@ -15,16 +26,27 @@ def is_error(node: Node | None, frame: Frame) -> bool:
 
 
 def tests_class(test: Node, handled: ErrorClass, frame: Frame) -> bool | None:
-    """How `isinstance(error, A)` or `error.is_a?(A)` comes out for an error of a known class."""
-    if not isinstance(test, Call) or called_name(test) not in ("isinstance", "is_a?", "kind_of?"):
-        return None
-    parts = [*filter(None, [receiver_of(test)]), *test.arguments]
+    """How `isinstance(error, A)`, `error.is_a?(A)` or a `case` comes out for a known class."""
+    match test:
+        case Call() if called_name(test) in ("isinstance", "is_a?", "kind_of?"):
+            parts = [*filter(None, [receiver_of(test)]), *test.arguments]
+        case Operation(operator="===", operands=[named, _]):
+            parts = test.operands[::-1] if all(map(_is_class, members(frame.ref(named)))) else []
+        case _:
+            return None
     if len(parts) != 2 or not is_error(parts[0], frame):
         return None
-    named = error_classes([frame.ref(parts[1])])
-    if any(each.catches(handled) for each in named):
+    classes = error_classes([frame.ref(parts[1])])
+    if any(each.catches(handled) for each in classes):
         return True
-    return None if any(handled.catches(each) for each in named) else False
+    return None if any(handled.catches(each) for each in classes) else False
+
+
+def _is_class(pattern: Ref) -> bool:
+    """And not a lambda or a matcher, which may admit anything."""
+    value = pattern.value
+    is_made = isinstance(value, External) and value.steps and value.path != "Class.new()"
+    return bool(spelling(pattern.node)) and not (is_made or isinstance(value, Callable | Instance))
 
 
 def mentions_error(node: Node, frame: Frame) -> bool:

@@ -76,9 +76,9 @@ class ExpressionLowering:
             if (method := getattr(cls, f"visit_{name}", None))
         }
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, lines: list[Any] | None = None) -> None:
         self._source = source
-        self._lines = line_starts(source.text)
+        self._lines = lines or line_starts(source.text)
         self._visitors = self._methods
         self.text = source.text
         self.depth = 0

@@ -26,10 +26,10 @@ class _WideLine:
         return self._start + column - bisect_left(self._extra_bytes, column)
 
 
-def line_starts(text: str) -> list[Any]:
+def line_starts(text: str, first: int = 0) -> list[Any]:
     """`line_starts(text)[node.lineno] + node.col_offset` is where a node starts."""
     lines = text.split("\n")
-    starts: list[Any] = [0, *accumulate([len(line) + 1 for line in lines], initial=0)]
+    starts: list[Any] = [0, *accumulate([len(line) + 1 for line in lines], initial=first)]
     if not text.isascii():
         for row, line in enumerate(lines, 1):
             if not line.isascii():

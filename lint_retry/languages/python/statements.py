@@ -3,13 +3,14 @@
 import ast
 from typing import Any
 
-from lint_retry.languages.python.expressions import OPERATORS, ExpressionLowering
+from lint_retry.languages.cases import Cases
+from lint_retry.languages.python.expressions import OPERATORS
 from lint_retry.languages.python.offsets import find_token, header_end
+from lint_retry.languages.python.patterns import PatternLowering
 from lint_retry.model.tree import (
     Assign,
     Branch,
     Class,
-    Constant,
     Function,
     Handler,
     Import,
@@ -24,7 +25,7 @@ from lint_retry.model.tree import (
 )
 
 
-class StatementLowering(ExpressionLowering):
+class StatementLowering(PatternLowering):
     def block(self, nodes: list[ast.stmt]) -> list[Node]:
         lowered: list[Node] = []
         for node in nodes:
@@ -106,19 +107,13 @@ class StatementLowering(ExpressionLowering):
         return Branch(start, (orelse or then)[-1].end, test, then, orelse)
 
     def visit_Match(self, node: ast.Match, start: int, _: int) -> Node:
-        subject, end, cases = self.visit(node.subject), self.end_of(node.subject), []
+        cases, end = Cases(self.visit(node.subject)), self.end_of(node.subject)
         for case in node.cases:
             at = find_token(self.text, "case", end)
-            test: Node = Operation(at, at, "case", [self.visit(case.guard)] if case.guard else [])
-            if type(case.pattern) is ast.MatchAs and not (case.pattern.pattern or case.guard):
-                test = Constant(at, at, True)
-            body = self.block(case.body)
-            cases.append((test, body))
+            tests, body = self.pattern(case.pattern, cases.subject, cases), self.block(case.body)
+            cases.add(at, cases.test(at, tests, self.optional(case.guard)), body)
             end = body[-1].end
-        chain: list[Node] = []
-        for test, body in reversed(cases):
-            chain = [Branch(test.start, end, test, body, chain)]
-        return Operation(start, end, "do", [subject, *chain])
+        return cases.lowered(start, end, [])
 
     def visit_For(self, node: ast.For | ast.AsyncFor, start: int, _: int) -> Node:
         target, head = self.visit(node.target), self.visit(node.iter)

@@ -213,20 +213,3 @@ class ExpressionLowering:
         elif operator := _TARGET_LISTS.get(node.type):
             return Operation(*self.span(node), operator, [self.target(e) for e in parts(node)])
         return self.visit(node)
-
-    def declare_captures(self, pattern: Syntax | None) -> None:
-        """The words in a pattern are variables, as are its keys that have no value."""
-        pending = [pattern] if pattern else []
-        for node in pending:
-            if node.type == "keyword_pattern" and not node.child_by_field_name("value"):
-                self.locals.add(self.text(node.child_by_field_name("key")))
-            elif node.type == "identifier":
-                self.locals.add(self.text(node))
-            elif node.type not in ("expression_reference_pattern", "lambda", "interpolation"):
-                pending += node.named_children
-
-    def visit_match_pattern(self, node: Syntax) -> Node:
-        self.declare_captures(node.child_by_field_name("pattern"))
-        return self.operation(node)
-
-    visit_test_pattern = visit_match_pattern

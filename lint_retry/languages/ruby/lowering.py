@@ -4,7 +4,9 @@ from typing import Literal
 
 from tree_sitter import Node as Syntax
 
-from lint_retry.languages.ruby.expressions import ExpressionLowering, parts
+from lint_retry.languages.cases import Cases, joined
+from lint_retry.languages.ruby.expressions import parts
+from lint_retry.languages.ruby.patterns import PatternLowering, admits
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -45,7 +47,7 @@ _CLASS_MAKERS = {"Class.new", "Struct.new", "Data.define"}
 _IMPLICIT_PARAMETERS = {"it": 1, **{f"_{number}": number for number in range(1, 10)}}
 
 
-class Lowering(ExpressionLowering):
+class Lowering(PatternLowering):
     _implicit: set[str] | None = None
     """Which of `it`, `_1` and so on this block has used. None where they are ordinary words."""
 
@@ -115,23 +117,23 @@ class Lowering(ExpressionLowering):
 
     def visit_case(self, node: Syntax) -> Node:
         start, end = self.span(node)
-        subject = self._part(node, "value")
-        cases: list[tuple[Node, list[Node]]] = []
-        chain: list[Node] = []
+        subject = next(iter(self._part(node, "value")), None)
+        cases, otherwise = Cases(subject), list[Node]()
+        if node.type == "case_match":
+            otherwise = [Raise(end - len("end"), end, Name(end, end, "NoMatchingPatternError"))]
         for child in parts(node):
+            at, patterns = self.span(child)[0], child.children_by_field_name("pattern")
             if child.type == "else":
-                chain = self.body(child)
-            elif child.type in ("when", "in_clause"):
-                if child.type == "in_clause":
-                    self.declare_captures(child.child_by_field_name("pattern"))
-                tests = child.children_by_field_name("pattern")
-                patterns = [*map(self.visit, tests), *self._part(child, "guard")]
-                at = self.span(child)[0]
-                match = Operation(at, patterns[-1].end if patterns else at, "case", patterns)
-                cases.append((match, self._part(child, "body")))
-        for test, body in reversed(cases):
-            chain = [Branch(test.start, end, test, body, chain)]
-        return Operation(start, end, "do", subject + chain)
+                otherwise = self.body(child)
+            elif child.type == "when" and patterns:
+                tests = [self.visit(value) for each in patterns for value in parts(each) or [each]]
+                tests = [admits(each, cases.subject) for each in tests] if subject else tests
+                cases.add(at, joined("or", tests), self._part(child, "body"))
+            elif child.type == "in_clause" and patterns:
+                tests = self.pattern(patterns[0], cases.subject, cases)
+                guard = next(iter(self._part(child, "guard")), None)
+                cases.add(at, cases.test(at, tests, guard), self._part(child, "body"))
+        return cases.lowered(start, end, otherwise)
 
     visit_case_match = visit_case
 

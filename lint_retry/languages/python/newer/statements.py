@@ -6,12 +6,14 @@ from typing import Any
 import libcst as cst
 from libcst.helpers import get_full_name_for_node
 
+from lint_retry.languages.cases import Cases
 from lint_retry.languages.python.newer.expressions import OPERATORS, ExpressionLowering
+from lint_retry.languages.python.offsets import next_token
+from lint_retry.languages.python.patterns import written_pattern
 from lint_retry.model.tree import (
     Assign,
     Branch,
     Class,
-    Constant,
     Function,
     Handler,
     Import,
@@ -179,21 +181,17 @@ class StatementLowering(ExpressionLowering):
         return Branch(start, self.offset, test, then, orelse)
 
     def visit_Match(self, node: cst.Match) -> Node:
-        start, subject = self.take("match"), self.expression(node.subject)
-        cases = []
+        start, cases = self.take("match"), Cases(self.expression(node.subject))
         for case in node.cases:
-            at = self.take("case")
-            self._skip(case.pattern)
-            is_default = isinstance(case.pattern, cst.MatchAs) and case.pattern.pattern is None
-            test: Node = Constant(at, at, True) if is_default else Operation(at, at, "case", [])
+            at, first = self.take("case"), next_token(self.text, self.offset)
+            # Only the white space of what libcst writes can differ from the text.
+            for character in "".join(cst.Module([]).code_for_node(case.pattern).split()):
+                self.offset = self.text.index(character, self.offset) + 1
+            tests = written_pattern(self._source, first, self.offset, cases)
             if case.guard:
                 self.take("if")
-                test = Operation(at, at, "case", [self.expression(case.guard)])
-            cases.append((test, self._suite(case.body)))
-        chain: list[Node] = []
-        for test, body in reversed(cases):
-            chain = [Branch(test.start, self.offset, test, body, chain)]
-        return Operation(start, self.offset, "do", [subject, *chain])
+            cases.add(at, cases.test(at, tests, self.optional(case.guard)), self._suite(case.body))
+        return cases.lowered(start, self.offset, [])
 
     def _start_of(self, keyword: str, node: cst.For | cst.With | cst.FunctionDef) -> int:
         return self.take_all(*["async"] * bool(node.asynchronous), keyword)
