@@ -50,7 +50,10 @@ It counts when it is:
 One that is passed on, or returned by a plain function, is not followed. These are doubts, which
 only `--strict` reports:
 
-- a coroutine that is returned by a function with no annotation to say otherwise;
+- a coroutine that is returned by a function with no annotation to say otherwise, or with an alias
+  that cannot be read;
+- one that is taken apart where `AttributeError` or `TypeError` is caught;
+- a variable that a later `eval`, `exec`, `locals()` or `vars()` may read;
 - a decorator of the function or its class, unless it is known to leave a coroutine function;
 - a class with a metaclass or an `__init_subclass__` of the project's own;
 - a subclass that overrides it with a plain method, or a declaration with no body;

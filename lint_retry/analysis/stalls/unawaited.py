@@ -1,5 +1,6 @@
 """Calls whose coroutine nothing can run, since it is dropped or taken for its result."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from types import CoroutineType
 
@@ -11,6 +12,7 @@ from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
+from lint_retry.analysis.values.errors import error_classes
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     Arguments,
@@ -20,9 +22,11 @@ from lint_retry.analysis.values.kinds import (
     OneOf,
     Ref,
     Type,
+    members,
     path_of,
     truth,
 )
+from lint_retry.analysis.values.names import END
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.outline import ASYNC
@@ -33,6 +37,7 @@ from lint_retry.model.tree import (
     Branch,
     Call,
     Class,
+    Constant,
     Function,
     Jump,
     Keyword,
@@ -41,6 +46,7 @@ from lint_retry.model.tree import (
     Node,
     Operation,
     Try,
+    With,
     blocks_of,
     is_definition,
     is_empty,
@@ -51,6 +57,10 @@ from lint_retry.model.tree import (
 
 _TESTS = {"assert", "not", "and", "or", "==", "===", "!=", "<", "<=", ">", ">=", "is", "is not"}
 _AWAITABLES = ("Awaitable", "Coroutine")
+_UNIONS = ("typing.Union[", "typing.Optional[")
+_READ_VARIABLES = ("eval", "exec", "locals", "vars")
+_MISUSES = ("AttributeError", "TypeError")
+"""What taking a coroutine apart raises."""
 _COROUTINE_ATTRIBUTES = frozenset(dir(CoroutineType))
 
 
@@ -126,7 +136,7 @@ def _variable_of(statement: Node) -> str | None:
 def may_be_run_later(statement: Node, frame: Frame) -> bool:
     """Whether it is returned to be run, or its variable is handed on before it is taken apart."""
     if type(statement) is Jump:
-        return not frame.is_async or _is_said_to_give_awaitable(frame)
+        return not frame.is_async or _names_awaitable(_declared_result(frame))
     if (name := _variable_of(statement)) is None:
         return False
     if frame.function is None:
@@ -139,7 +149,48 @@ def may_be_run_later(statement: Node, frame: Frame) -> bool:
         return False
     first = min(each.start for each in others)
     earlier = (each for each in walk(frame.node.body) if each in parts and each.start < first)
-    return not any(_is_only_binding(statement, name, each.start, frame) for each in earlier)
+    fatal = (each for each in earlier if not _is_attempt(each, frame))
+    return not any(_is_only_binding(statement, name, each.start, frame) for each in fatal)
+
+
+def _is_attempt(part: Node, frame: Frame) -> bool:
+    """Whether the code is ready to find that what it takes apart is a coroutine."""
+    for node in walk(frame.node.body):
+        if not (isinstance(node, Try | With) and any(each.contains(part) for each in node.body)):
+            continue
+        if isinstance(node, Try):
+            named = [each for handler in node.handlers for each in handler.classes]
+            awaited = (spelling(each) for each in walk(node.handlers) if type(each) is Await)
+            if type(part) is Name and part.id in awaited:
+                return True
+        else:
+            call = node.manager
+            is_quiet = isinstance(call, Call) and calls.is_described(
+                call, frame, frame.catalog.suppressors
+            )
+            named = list(call.children()[1:]) if is_quiet else []
+        if any(each.name in _MISUSES for each in error_classes(map(frame.ref, named))):
+            return True
+    return False
+
+
+def _use_doubts(call: Call, statement: Node, frame: Frame) -> Iterator[str]:
+    """Why what is done with the coroutine may be meant for one."""
+    name, nodes = _variable_of(statement), list(walk(frame.node.body))
+    parts = filter(None, map(taken_apart, nodes))
+    own = (each for each in parts if each is call or (type(each) is Name and each.id == name))
+    if any(_is_attempt(each, frame) for each in own):
+        yield "the code expects that its result may not be taken apart"
+    if name and any(_reads_variables(each, frame) for each in nodes if each.end > call.end):
+        yield "the variable may be read by its name"
+    if type(statement) is Jump and _may_give_anything(frame):
+        yield "a caller may await what is returned"
+
+
+def _reads_variables(node: Node, frame: Frame) -> bool:
+    if not (isinstance(node, Call) and (path := calls.callee_path(node, frame)) in _READ_VARIABLES):
+        return False
+    return path != "vars" or not node.arguments
 
 
 def _declared_result(frame: Frame) -> Ref | None:
@@ -147,15 +198,29 @@ def _declared_result(frame: Frame) -> Ref | None:
     return frame.parent.ref(returns) if frame.parent and returns else None
 
 
-def _is_said_to_give_awaitable(frame: Frame) -> bool:
-    declared = _declared_result(frame)
-    spellings = (declared.text, path_of(declared.value)) if declared else ()
-    return any(name in each for name in _AWAITABLES for each in spellings)
+def _named_types(annotation: Ref) -> Iterator[Ref]:
+    """The names in an annotation, which may be quoted, and what an alias joins with `|`."""
+    for node in walk([annotation.node]):
+        names: list[Node] = [node] if isinstance(node, Name | Attribute) else []
+        if isinstance(node, Constant) and isinstance(node.value, str):
+            names += (Name(END, END, each) for each in re.findall(r"\w+", node.value))
+        for ref in map(annotation.frame.ref, names):
+            yield from (ref, *members(ref))
+
+
+def _names_awaitable(annotation: Ref | None) -> bool:
+    named = _named_types(annotation) if annotation else ()
+    spellings = (f"{spelling(each.node)} {path_of(each.value)}" for each in named)
+    return any(name in each for each in spellings for name in _AWAITABLES)
 
 
 def _may_give_anything(frame: Frame) -> bool:
     declared = _declared_result(frame)
-    return declared is None or path_of(declared.value) in ("object", "typing.Any")
+    if declared is None or path_of(declared.value) in ("object", "typing.Any"):
+        return True
+    # What an alias of a union holds is not known.
+    names = (each for each in _named_types(declared) if spelling(each.node) != "None")
+    return any(e.value is None or path_of(e.value).startswith(_UNIONS) for e in names)
 
 
 def _is_only_binding(statement: Node, name: str, offset: int, frame: Frame) -> bool:
@@ -202,9 +267,7 @@ def _unawaited(call: Call, statement: Node, frame: Frame) -> Unawaited | None:
             return None
     if may_be_run_later(statement, frame) or _holds_coroutine(spelling(receiver_of(call)), frame):
         return None
-    doubts += _branch_doubts(call, frame)
-    if type(statement) is Jump and _may_give_anything(frame):
-        doubts.append("a caller may await what is returned")
+    doubts += (*_branch_doubts(call, frame), *_use_doubts(call, statement, frame))
     return Unawaited(frame.ref(call), statement, definition, tuple(doubts))
 
 
@@ -295,7 +358,10 @@ def _holds_coroutine(variable: str, frame: Frame) -> bool:
     assignments = [frame.ref(e.node) for e in frame.bindings.names.get(variable, ()) if e.node]
     for method in owner.descendants():
         assignments += map(method.ref, method.bindings.attributes.get(variable, ()))
-    return any(
+    declared = [e.frame.ref(a) for e in assignments if (a := getattr(e.node, "annotation", None))]
+    if (given := frame.code.parameters.get(variable)) and given.annotation and frame.parent:
+        declared.append(frame.parent.ref(given.annotation))
+    return any(map(_names_awaitable, declared)) or any(
         isinstance(function := calls.callee(call, each.frame), Callable) and _is_coroutine(function)
         for each in assignments
         if isinstance(each.node, Assign) and isinstance(call := each.node.value, Call)
