@@ -27,6 +27,14 @@ def switched(is_on=False):
         return retried(5)(work) if is_on else shared_task(work)
     return decorate
 
+def graded(grade):
+    def decorate(work):
+        match grade:
+            case "vital" | "urgent":
+                return retried(3)(work)
+        return shared_task(work)
+    return decorate
+
 class Lane:
     def __init__(self, tries):
         self.tries = tries
@@ -108,6 +116,8 @@ def wrapped(body="return work()", decorator="", ending="return shared_task(run)"
         ("switched()", 1),
         ("switched(True)", 6),
         ("switched(vendor.flag())", None),
+        ("graded('urgent')", 4),
+        ("graded('idle')", 1),
         ("slow", 3),
         ("slow(tries=4)", 5),
         ("slow.once", 1),

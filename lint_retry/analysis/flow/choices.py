@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.flow.conditions import receiving_frame
 from lint_retry.analysis.flow.solver import graph_of, on_failure, reachable, steps_of, successors
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, Type
@@ -105,13 +106,13 @@ def _as_written(choice: Choice, subjects: dict[str, Node | None]) -> Choice:
     return replace(choice, subject=subject)
 
 
-def parameter_choices(frame: Frame) -> dict[Node, tuple[str, Choice]]:
+def parameter_choices(frame: Frame) -> set[Node]:
     """Those that test a parameter which the function does not assign to."""
 
-    def find() -> dict[Node, tuple[str, Choice]]:
+    def find() -> set[Node]:
         names = set(frame.parameter_names) - frame.bindings.names.keys()
         return {
-            test: (each.subject.id, each)
+            test
             for test, each in (choices(frame).items() if names else ())
             if isinstance(each.subject, Name) and each.subject.id in names
         }
@@ -135,10 +136,14 @@ def ruled_out_by_arguments(frame: Frame) -> set[Step]:
     """For the frame of one call. Calls that share a summary may differ in their constants."""
 
     def outcome(test: Node) -> bool | None:
-        name, choice = parameter_choices(frame).get(test, ("", None))
-        passed = frame.passed.get(name)
-        if choice is None or not isinstance(passed, Ref):
-            return None
-        return choice.outcome(constant(passed), frame)
+        return by_constants(test, frame) if test in parameter_choices(frame) else None
 
     return frame.remember("ruled out", lambda: ruled_out(frame, outcome))
+
+
+def by_constants(test: Node, frame: Frame) -> bool | None:
+    """How a test of a parameter comes out, if it is passed a constant."""
+    choice = choices(frame).get(test)
+    holder = choice and receiving_frame(choice.subject, frame)
+    passed = holder.passed[spelling(choice.subject)] if choice and holder else None
+    return choice.outcome(constant(passed), frame) if choice and isinstance(passed, Ref) else None

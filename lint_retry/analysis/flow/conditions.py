@@ -49,6 +49,14 @@ def _is_argument(name: Name, frame: Frame) -> bool:
     return name.id in frame.passed and name.id not in frame.code.bindings.names
 
 
+def receiving_frame(node: Node, frame: Frame) -> Frame | None:
+    """This frame or one around it, if the node is a parameter there that keeps its argument."""
+    if not isinstance(node, Name):
+        return None
+    holder = next((each for each in frame.enclosing() if each.has_variable(node.id)), None)
+    return holder if holder and _is_argument(node, holder) else None
+
+
 def _given(name: Name, frame: Frame) -> Value | None:
     return Known(None) if is_none(frame.passed[name.id]) else frame.value(name)
 

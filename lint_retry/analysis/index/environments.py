@@ -1,6 +1,7 @@
 """Telling code that runs in production from code that runs only in tests or development."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 
 from lint_retry.model.tree import Constant, Node, Operation, spelling
@@ -20,19 +21,29 @@ def is_test_file(path: str) -> bool:
     return bool(_TEST_FILE.search(path))
 
 
-def in_production(test: Node) -> bool | None:
-    """How a condition comes out in production, if it is constant or tests the environment."""
+def decided(test: Node, simple: Callable[[Node], bool | None]) -> bool | None:
+    """How a condition comes out, given how each of the tests that it joins does."""
     match test:
         case Constant():
             return bool(test.value)
         case Operation(operator="do", operands=[*_, inner]):
-            return in_production(inner)
+            return decided(inner, simple)
         case Operation(operator="not", operands=[inner]):
-            outcome = in_production(inner)
+            outcome = decided(inner, simple)
             return None if outcome is None else not outcome
         case Operation(operator="and" | "or"):
-            decisive, outcomes = test.operator == "or", set(map(in_production, test.operands))
+            decisive, outcomes = test.operator == "or", {decided(e, simple) for e in test.operands}
             return decisive if decisive in outcomes else None if None in outcomes else not decisive
+    return simple(test)
+
+
+def in_production(test: Node) -> bool | None:
+    """How a condition comes out in production, if it is constant or tests the environment."""
+    return decided(test, _by_environment)
+
+
+def _by_environment(test: Node) -> bool | None:
+    match test:
         case Operation(operator="==" | "!=", operands=[subject, Constant(value=str(name))]):
             outcome = True if name == "production" else _ENVIRONMENTS.get(name)
             if outcome is None or "env" not in spelling(subject).lower():

@@ -2,9 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 
+from lint_retry.analysis.flow.choices import by_constants
+from lint_retry.analysis.flow.conditions import outcome, receiving_frame
+from lint_retry.analysis.index.environments import decided
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Items, Known, Value, number, truth
-from lint_retry.model.tree import Branch, Call, Jump, Name, Node, Operation, Raise, spelling, walk
+from lint_retry.model.tree import (
+    Branch,
+    Call,
+    Constant,
+    Jump,
+    Name,
+    Node,
+    Operation,
+    ends_abruptly,
+    spelling,
+    walk,
+)
 
 
 def running(frame: Frame) -> Iterator[Node]:
@@ -13,7 +27,7 @@ def running(frame: Frame) -> Iterator[Node]:
     for node in walk(_chosen(frame.node.body, frame)):
         if any(each.contains(node) for each in skipped):
             continue
-        if isinstance(node, Branch) and (holds := _outcome(node.test, frame)) is not None:
+        if isinstance(node, Branch) and (holds := _holds(node.test, frame)) is not None:
             skipped += node.orelse if holds else node.then
         yield node
 
@@ -28,44 +42,44 @@ def _chosen(nodes: Iterable[Node], frame: Frame) -> Iterator[Node]:
     """With each decided branch replaced by its one way, up to the first that leaves."""
     for node in nodes:
         way = [node]
-        if isinstance(node, Branch) and (holds := _outcome(node.test, frame)) is not None:
+        if isinstance(node, Branch) and (holds := _holds(node.test, frame)) is not None:
             way = list(_chosen(node.then if holds else node.orelse, frame))
+        elif isinstance(node, Operation) and node.operator == "do":
+            way = list(_chosen(node.operands, frame))
         yield from way
-        if way and isinstance(way[-1], Jump | Raise):
+        if ends_abruptly(way):
             return
 
 
-def _outcome(test: Node, frame: Frame) -> bool | None:
+def _holds(test: Node, frame: Frame) -> bool | None:
+    def simple(each: Node) -> bool | None:
+        verdicts = (_by_form_of_use(each, frame), by_constants(each, frame), outcome(each, frame))
+        return next((known for known in verdicts if known is not None), None)
+
+    return decided(test, simple)
+
+
+def _by_form_of_use(test: Node, frame: Frame) -> bool | None:
+    """The tests by which a decorator learns whether it has been given its function yet."""
+
+    def given(node: Node) -> Value | None:
+        return frame.value(node) if receiving_frame(node, frame) else None
+
     match test:
-        case Operation(operator="not", operands=[inner]):
-            return None if (holds := _outcome(inner, frame)) is None else not holds
-        case Operation(operator="and" | "or" as how, operands=operands):
-            found, decisive = {_outcome(each, frame) for each in operands}, how == "or"
-            return decisive if decisive in found else None if None in found else not decisive
-        case Operation(operator="is" | "is not" as how, operands=[subject, other]):
-            value = _given(subject, frame)
-            if isinstance(value, Known | Callable) and frame.value(other) == Known(None):
+        case Operation(operator="is" | "is not" as how, operands=[subject, Constant(value=None)]):
+            if isinstance(value := given(subject), Known | Callable):
                 return (value == Known(None)) == (how == "is")
         case Operation(operator="==", operands=[Call(arguments=[subject]) as call, other]):
-            size, wanted = _size(_given(subject, frame)), number(frame.value(other))
+            size, wanted = _size(given(subject)), number(frame.value(other))
             if spelling(call) == "len" and size is not None and wanted is not None:
                 return size == wanted
         case Call(callee=Name(id="callable"), arguments=[subject]):
-            value = _given(subject, frame)
+            value = given(subject)
             return isinstance(value, Callable) if isinstance(value, Known | Callable) else None
         case Name():
-            size = _size(value := _given(test, frame))
+            size = _size(value := given(test))
             return isinstance(value, Callable) or (truth(value) if size is None else size > 0)
     return None
-
-
-def _given(node: Node, frame: Frame) -> Value | None:
-    """The value of a parameter that keeps its argument. A global may be changed from outside."""
-    if not isinstance(node, Name):
-        return None
-    holder = next((each for each in frame.enclosing() if each.has_variable(node.id)), None)
-    is_kept = holder and node.id in holder.passed and node.id not in holder.bindings.names
-    return frame.value(node) if is_kept else None
 
 
 def _size(value: Value | None) -> int | None:
