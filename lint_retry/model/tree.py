@@ -70,7 +70,7 @@ class Operation(Base):
     `list` (any sequence or set), `dict` (keys and values in turn), `index`, `*` and `**` (splats),
     `format` (an interpolated string), `and`, `or`, `not`, arithmetic and comparisons by their own
     spelling, `pass`, `global`, `do` (statements in sequence, as in a Ruby `begin`), and `data` (a
-    large table of literals, which are left out).
+    large table of literals, which are left out). `===` is Ruby's, and a class pattern in Python.
     """
 
     operator: str
@@ -378,6 +378,12 @@ def is_empty(body: Sequence[Node]) -> bool:
 
 def ends_abruptly(block: Sequence[Node]) -> bool:
     return bool(block) and isinstance(block[-1], Jump | Raise)
+
+
+def conjuncts(test: Node) -> list[Node]:
+    if type(test) is Operation and test.operator == "and":
+        return [each for operand in test.operands for each in conjuncts(operand)]
+    return [test]
 
 
 def spelling(node: Node | None) -> str:

@@ -27,6 +27,7 @@ from lint_retry.model.tree import (
     With,
     Yield,
     called_name,
+    conjuncts,
     is_definition,
     receiver_of,
     spelling,
@@ -174,12 +175,6 @@ class Bindings:
             self.returned.append(node.value)
         elif isinstance(node, Operation) and node.operator == "global":
             self.globals.update(map(spelling, node.operands))
-
-
-def conjuncts(test: Node) -> list[Node]:
-    if type(test) is Operation and test.operator == "and":
-        return [each for operand in test.operands for each in conjuncts(operand)]
-    return [test]
 
 
 def _unpacked(statement: Node | None, index: int) -> Node | None:

@@ -1,6 +1,5 @@
 """Calls that seldom block a loop: they are made once, or only when no loop is running."""
 
-from lint_retry.analysis.index.bindings import conjuncts
 from lint_retry.analysis.summaries.search import Search
 from lint_retry.analysis.summaries.waits import Wait, waits_at
 from lint_retry.analysis.values import calls
@@ -22,6 +21,7 @@ from lint_retry.model.tree import (
     Name,
     Node,
     Operation,
+    conjuncts,
     ends_abruptly,
     spelling,
     walk,

@@ -7,7 +7,6 @@ from types import CoroutineType
 from msgspec import Struct
 
 from lint_retry.analysis.graph.overrides import overrides
-from lint_retry.analysis.index.bindings import conjuncts
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.decorators import wrapping_frame
 from lint_retry.analysis.values import calls
@@ -48,6 +47,7 @@ from lint_retry.model.tree import (
     Try,
     With,
     blocks_of,
+    conjuncts,
     is_definition,
     is_empty,
     receiver_of,
