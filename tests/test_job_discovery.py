@@ -206,3 +206,23 @@ CARRIER = "class Carrier < ActionMailer::MailDeliveryJob\nend"
 def test_a_class_with_a_part_in_a_gem_is_a_job_where_it_is_used(project, classes, use, names):
     project.write({"lib/classes.rb": classes, "config/application.rb": use})
     assert [job["name"] for job in project.json("--list-jobs")] == names
+
+
+@pytest.mark.parametrize(
+    ("base", "use", "names"),
+    [
+        ("Struct.new(:id)", "", ["PurgeJob#perform"]),
+        ("Vendor::Command", "", ["PurgeJob#perform"]),
+        ("Struct.new(:id)", "Delayed::Job.enqueue(PurgeJob.new(2))", ["PurgeJob"]),
+    ],
+)
+def test_a_class_whose_perform_is_delayed_is_one_job(project, base, use, names):
+    project.write(
+        {
+            "Gemfile": "gem 'delayed_job'",
+            "app/jobs/purge_job.rb": f"class PurgeJob < {base}\n  def perform = purge\nend",
+            "lib/use.rb": f"PurgeJob.new(1).delay.perform\n{use}",
+        }
+    )
+    jobs = project.json("--list-jobs")
+    assert [(job["name"], job["framework"]) for job in jobs] == [(e, "Delayed::Job") for e in names]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 
 from lint_retry.analysis.jobs.classes import class_framework, class_jobs
 from lint_retry.analysis.jobs.declaration import Declaration
@@ -44,7 +45,20 @@ def find_jobs(module: Frame) -> list[Job]:
         elif isinstance(frame.node, Class):
             jobs += class_jobs(frame, elsewhere[frame.node])
         jobs += _attempt_jobs(frame) if has_attempts else ()
-    return jobs
+    return _once_each(jobs)
+
+
+def _once_each(jobs: list[Job]) -> list[Job]:
+    """`Job.new.delay.perform` sends the method of a class that may be a job by itself."""
+    classes = [job for job in jobs if isinstance(job.home.node, Class)]
+    repeated: list[Job] = []
+    for whole, method in product(classes, jobs):
+        if method.home.node is whole.frame.node and whole.home.node.contains(method.home.node):
+            if method.framework is whole.framework:
+                repeated.append(method)
+            elif whole.framework.class_names and not method.framework.is_in_process:
+                repeated.append(whole)  # Its name was all that made it one.
+    return [job for job in jobs if job not in repeated]
 
 
 def is_sent_by_sweep(job: Job) -> bool:

@@ -18,14 +18,15 @@ from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Known, Ref, Type
 from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Framework
-from lint_retry.model.tree import Assign, Class, called_name, spelling
+from lint_retry.model.tree import Assign, Class, Node, Tree, called_name, spelling
 
 _JOB_FOLDER = re.compile(r"(?:^|/)app/(?:jobs|workers|sidekiq)/")
 _CARRIER = "delivery_job"
 
 
 def heirs_in(module: Frame, jobs: Sequence[Job]) -> Iterator[Job]:
-    taken = {each.home.node for each in jobs}
+    taken: set[Node | Tree] = {each.home.node for each in jobs}
+    taken |= {each.home.frame.node for each in jobs if each.name.endswith("#perform")}
     for body in module.descendants() if module.is_ruby else ():
         if not (isinstance(body.node, Class) and body.node.bases and body.parent):
             continue
