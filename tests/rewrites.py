@@ -115,6 +115,8 @@ def _bound_otherwise(function):
         match node:
             case ast.arg(arg=name) | ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
                 yield name
+            case ast.MatchAs(name=name) | ast.MatchStar(name=name) | ast.MatchMapping(rest=name):
+                yield name
             case ast.alias():
                 yield node.asname or node.name
             case ast.Global() | ast.Nonlocal():
