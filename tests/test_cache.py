@@ -248,3 +248,16 @@ def test_one_more_user_of_a_library_does_not_check_the_project_again(project, mo
     project.write({"a.py": "", "b.py": ""})
     project.lint()
     assert "other.py" in checked
+
+
+def test_a_common_method_name_does_not_check_its_definers_again(project, monkeypatch):
+    sender = ENQUEUE.format(", retry=Retry(max=3)")
+    project.write({"work.py": RQ_JOB, "views.py": sender.replace("charge", "other"), "new.py": ""})
+    assert project.found() == []
+    checked, real = [], check.check_file
+    monkeypatch.setattr(check, "check_file", lambda w: checked.append(w.path) or real(w))
+    project.write({"new.py": "card.charge\n"})
+    project.lint()
+    assert checked == ["new.py"]
+    project.write({"views.py": sender})
+    assert project.found() == ["work.py:8 LRT101"]

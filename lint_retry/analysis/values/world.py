@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable, Set
 from contextlib import closing
 from typing import Any, TypeVar
 
@@ -15,6 +15,7 @@ from lint_retry.model.source import Source, UnreadableError
 from lint_retry.model.tree import Function, Node
 
 T = TypeVar("T")
+_FEW_FILES = 8
 
 
 class World:
@@ -91,6 +92,12 @@ class World:
 
     def files_where(self, role: Role, *names: str) -> list[str]:
         return self.mentioning(*[term(role, name) for name in names])
+
+    def mentioning_among(self, paths: Set[str], names: Collection[str]) -> set[str]:
+        """Where they are few, the answer rests on these files alone."""
+        if len(paths) <= _FEW_FILES:
+            return {path for path in paths if self.has_term(path, *names)}
+        return {path for name in names for path in self.mentioning(name) if path in paths}
 
     def is_mentioned(self, *names: str) -> bool:
         """Whether any file has one. A yes rests on one file, so it holds when others gain them."""
