@@ -731,6 +731,8 @@ class Database(Entry, frozen=True, kw_only=True):
     """Attributes and methods that lead from a model, or a set of its records, to such a set."""
     negations: Names = ()
     """Those of `queries` that leave out the records which their arguments describe."""
+    row_locks: Names = ()
+    """Those of `queries` that lock the rows, and so wait for a transaction that has updated one."""
     finds: Names = ()
     """Methods that give one record of such a set, and functions that are passed the set first."""
     links: Names = ()

@@ -85,8 +85,9 @@ The fields that are set are the attributes assigned before a `save`, those named
 `update_fields`, the column and states of an enum or a state machine's event, and those that a
 callback asks about, as with `saved_change_to_status?`. They are compared by name with the job's
 attributes and queries. Where any field may have changed, as in any other callback or a form's
-`save`, reading any field of a row is enough, except in mail. A Django job that saves its row whole
-needs every field, since it would put the old values back.
+`save`, reading any field of the row is enough, except in mail, for a logger or in a handler.
+Another model's row that the job goes on to find by it does not count. A Django job that saves its
+row whole needs every field, since it would put the old values back.
 
 [Transactions](../frameworks.md#transactions) lists what opens a transaction, and what defers a job
 in each version of a library. The finding is on the enqueue if that is in the file of the
@@ -97,7 +98,9 @@ or `when` on the way to the enqueue.
 These are doubts, which only `--strict` reports:
 
 - enqueues that fail only 3 or 6;
-- a row that may be new, if the job names the error for a missing row and retries on it;
+- a row that may be new, or is sought by a field that changes, if the job names the error for a
+  missing row and retries on it;
+- an updated row, if the job's first query waits for its lock, by `select_for_update()` or `lock`;
 - a delay under 5 seconds, which is seldom there for any other reason;
 - a block that always rolls back;
 - an enqueue, or a job's read, in only one of the overrides or other callees that a call may run;

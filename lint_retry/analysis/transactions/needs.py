@@ -7,6 +7,7 @@ from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.active_job import handlers_of
 from lint_retry.analysis.jobs.job import Job, Mode, Policy
 from lint_retry.analysis.jobs.policies import declared_policy
+from lint_retry.analysis.roles import Role, guessed_role
 from lint_retry.analysis.summaries.exits import exits
 from lint_retry.analysis.transactions.databases import (
     is_read,
@@ -15,8 +16,9 @@ from lint_retry.analysis.transactions.databases import (
     work_of,
     write_of,
 )
-from lint_retry.analysis.transactions.records import Records
+from lint_retry.analysis.transactions.records import Identity, Records
 from lint_retry.analysis.transactions.sends import Send
+from lint_retry.analysis.transactions.writes import Written
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.errors import ErrorClass, classes_caught
 from lint_retry.analysis.values.frames import Frame
@@ -31,6 +33,8 @@ from lint_retry.model.tree import (
     Handler,
     Keyword,
     Node,
+    called_name,
+    receiver_of,
     walk,
 )
 
@@ -39,14 +43,15 @@ class Needs:
     def __init__(self, send: Send, job: Frame, database: Database) -> None:
         self._send, self._job, self._database = send, job, database
 
-    def read_of(self, fields: frozenset[str] | None) -> Ref | None:
-        """Where the job reads one of these fields or, for None, any field of a row."""
-        if fields is None:
-            return next(self._uses_of_rows(), None)
-        wanted = set(map(_field, fields))
+    def read_of(self, written: Written) -> Ref | None:
+        """Where the job reads a field that has changed or, if any may have, works with one."""
+        uses = self._uses_of_row(written.model)
+        if written.fields is None:
+            return next((each for each in uses if not _is_only_told(each)), None)
+        wanted = set(map(_field, written.fields))
         named = (ref for name, ref in self._names() if name in wanted)
         is_possible = any(each.stores_all for each in self._database.writes)
-        stored = filter(self._stores_all, self._uses_of_rows()) if is_possible else ()
+        stored = filter(self._stores_all, uses) if is_possible else ()
         return next(chain(named, stored), None)
 
     def reads_table(self, model: Type) -> bool:
@@ -80,7 +85,7 @@ class Needs:
                 elif isinstance(node, Call) and is_read(node, frame, self._database):
                     yield from ((_field(each), frame.ref(node)) for each in _words(node))
 
-    def _uses_of_rows(self) -> Iterator[Ref]:
+    def _uses_of_row(self, model: Type | None) -> Iterator[Ref]:
         database, records = self._database, Records(self._database)
         others = database.keys + database.same + database.queries + database.finds
         for place in self._functions():
@@ -89,14 +94,36 @@ class Needs:
                 if isinstance(node, Call) and is_read(node, frame, database):
                     queries.add(node.callee)  # The `count` of `filter(...).count()` is no field.
                 elif type(node) is Attribute and not (node in queries or node.name in others):
-                    origins = (each[0] for each in records.of(frame.ref(node.owner)))
-                    if any(map(self._is_loaded, origins)):
+                    rows = filter(self._is_loaded, records.of(frame.ref(node.owner)))
+                    if not all(self._is_another(each[0], model, records) for each in rows):
                         yield frame.ref(node)
 
-    def _is_loaded(self, origin: object) -> bool:
+    def _is_loaded(self, identity: Identity) -> bool:
+        origin, *names = identity
         if isinstance(origin, Ref):
             return is_read(origin.node, origin.frame, self._database)
-        return self._send.sender.loads_records and origin is self._job.node
+        is_given = any(each in self._job.parameter_names for each in names[:1])
+        return self._send.sender.loads_records and origin is self._job.node and is_given
+
+    def _is_another(self, origin: object, model: Type | None, records: Records) -> bool:
+        """Whether a query goes on from a row that the job has loaded, to another model's."""
+        if not (isinstance(origin, Ref) and isinstance(query := origin.node, Call)):
+            return False
+        queried = [each for _, each in models_in(query, origin.frame, self._database)]
+        if not queried or (model and any(each in ancestors(model) for each in queried)):
+            return False
+        given = (each.value for each in walk([query]) if isinstance(each, Keyword))
+        rows = (row for each in given for row in records.of(origin.frame.ref(each)))
+        return any(isinstance(each[0], Ref) and self._is_loaded(each) for each in rows)
+
+    def waits_for_commit(self, query: Place | None) -> bool:
+        """Whether it starts by locking a row, which an update keeps locked until its commit."""
+        step = query.node if query else None
+        while isinstance(step, Call):
+            if called_name(step) in self._database.row_locks:
+                return not step.arguments  # An option can make it fail or skip instead.
+            step = receiver_of(step)
+        return False
 
     def _functions(self) -> Iterator[Place]:
         """The first place of each that the job reaches."""
@@ -137,6 +164,17 @@ def _loads(place: Place) -> Iterator[Node]:
             stored.update(node.targets)
         elif node not in stored:
             yield node
+
+
+def _is_only_told(use: Ref) -> bool:
+    """Whether it is for a logger, or for the report of a failure. To `print` may be the work."""
+    node, frame = use.node, use.frame
+    around = [each for each in walk(frame.node.body) if each.contains(node)]
+    methods = (each for each in around if isinstance(each, Call) and receiver_of(each))
+    takers = (each for each in methods if any(given.contains(node) for given in each.arguments))
+    return any(isinstance(each, Handler) for each in around) or any(
+        guessed_role(each, frame, is_result_used=False) is Role.LOGS for each in takers
+    )
 
 
 def _words(query: Call) -> Iterator[str]:

@@ -129,7 +129,7 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
         changes = changes if hooked else list(map(writes.narrowed, changes))
         # Mail takes an address from any record, which says nothing of what has changed.
         reads = (
-            (each, needs.read_of(each.fields))
+            (each, needs.read_of(each))
             for each in changes
             if needs and (each.fields or not send.sender.is_mail)
         )
@@ -137,10 +137,13 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
             written, read = needed
         else:
             doubts.append("the job is not seen to read a field that has changed")
+        if needs and needs.waits_for_commit(query):
+            doubts.append("the job locks the row, and so waits for the commit")
     if job and read and all(e.frame.node is not read.frame.node for e in sure_work_of(job)):
         doubts.append("only one of several callees of the job is seen to read it")
-    may_be_new = written and (written.is_new or written.fields is None)
-    if may_be_new and needs and needs.retries_if_missing(query):
+    is_sought = query is not None and read == query.ref  # As by `get(pk=key, is_paid=True)`.
+    may_be_missed = written and (written.is_new or written.fields is None or is_sought)
+    if may_be_missed and needs and needs.retries_if_missing(query):
         doubts.append("the job retries when it does not find the row")
     if send.delay:
         doubts.append("its short delay may be meant to outlast the transaction")
