@@ -66,7 +66,7 @@ These are doubts, which only `--strict` reports:
 - one that only start-up hooks and scripts run, and test code;
 - any other wait behind a guess;
 - a wait of less than 0.1 s, an enqueue, and a Redis or memcached command that does not block;
-- in Python, a subprocess, an Argon2 hash, and a DNS look-up unless its host is taken from a URL;
+- in Python, a subprocess, a password hash, and a DNS look-up unless its host is taken from a URL;
 - `connect` on a Python socket that is not seen to be made with `SOCK_STREAM`;
 - a file that a coroutine itself opens, reads, writes or copies;
 - a wait on a socket, a queue or a future in a plain callback;
