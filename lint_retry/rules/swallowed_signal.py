@@ -58,21 +58,21 @@ def collect(self, export_id):
 
 It is an **error** when the guarded code visibly raises the signal, however many calls down, or the
 handler names a shutdown. It is a **warning** when the handler names a job's cancellation, or a
-catch-all takes a signal from outside and the work goes on. Catching a time limit to clean up and
-finish is correct, and so is cancelling your own task and awaiting it. These are doubts, which only
-`--strict` reports:
+catch-all takes a time limit or a job's stop and the work goes on. Catching a time limit to clean up
+and finish is correct, and so is cancelling your own task and awaiting it. These are doubts, which
+only `--strict` reports:
 
 - a time limit that is a default or a global setting, or that the worker pool ignores;
 - Ruby's `Timeout.timeout` under Async, which `rescue => e` takes before version 0.6 of its gem,
   when no version is locked;
 - guarded code that neither waits nor is the work of a loop, where a limit seldom lands;
+- a job's limit, where a catch-all guards less than half of its work, such as a closing notice;
 - each further handler of a job that already has a finding for its limit;
 - a coroutine that simply ends when it catches its cancellation, unless it is a job that would be
   run again;
 - a coroutine that a job starts first and awaits later, which may be the one to cancel it;
 - a limit that is caught by name, when no loop follows;
-- a cancellation outside a job, unless a catch-all takes it in a loop or before a `while` or an
-  `async for`;
+- a cancellation outside a job;
 - a handler that keeps the error for later, or saves the failure and finishes up.
 
 ## Fix
@@ -92,7 +92,7 @@ from lint_retry.analysis.retries.aftermath import is_raised_later
 from lint_retry.analysis.retries.amends import keeps_the_error, saves_failure
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.signals import IncomingSignal
-from lint_retry.analysis.retries.stakes import can_fail
+from lint_retry.analysis.retries.stakes import can_fail, is_main
 from lint_retry.analysis.retries.swallows import isolates_item
 from lint_retry.analysis.scopes.kinds import Scopes, Timeout, of_kind
 from lint_retry.analysis.subject import Subject
@@ -102,7 +102,6 @@ from lint_retry.rules.support.catch_evidence import report_catch, subject
 from lint_retry.rules.support.reporting import note
 
 _PUT_OFF = "a cancellation that is named is often put off on purpose"
-_SOON_ENDS = "no long loop follows, so the work soon ends anyway"
 
 _Verdict = tuple[IncomingSignal, Severity, list[str]] | None
 
@@ -189,15 +188,13 @@ def _doubts(signal: IncomingSignal, catch: Catch) -> Iterator[str]:
         yield "the error is kept for the caller"
     elif not isolates_item(catch) and saves_failure(catch):
         yield "it seems to save the failure, and then to finish up"
-    elif _finishes_up(signal, catch):
-        yield _SOON_ENDS
-
-
-def _finishes_up(signal: IncomingSignal, catch: Catch) -> bool:
-    """After a limit that is caught by name, or a cancellation that no framework waits to see."""
-    if signal.entry.kind == "time-limit":
-        return signal.error in catch.classes and not signals.loops_on(catch)
-    return signal.entry.kind == "cancel" and catch.job is None and not signals.may_never_end(catch)
+    elif signal.entry.kind == "time-limit" and signal.error in catch.classes:
+        if not signals.loops_on(catch):
+            yield "no long loop follows, so the work soon ends anyway"
+    elif _is_job_limit(signal, catch) and not is_main(catch):
+        yield "most of the job's work lies outside it, so the limit seldom lands here"
+    elif signal.entry.kind == "cancel" and catch.job is None:
+        yield "the task is no job, and may never be cancelled"
 
 
 def _is_job_limit(signal: IncomingSignal, catch: Catch) -> bool:

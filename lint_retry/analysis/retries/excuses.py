@@ -51,6 +51,8 @@ def _about_job(catch: Catch, job: Job) -> Iterator[str]:
     yield from job.policy.doubts
     if catch.form == "discard_on" and not _is_asked_beside(catch, job):
         yield "a subclass may discard what its base retries"
+    if catch.form == "rescue_from" and _is_written_for(catch, job) and not is_asked(job):
+        yield "the job's own class declares that its errors end here"
     if job.policy.mode is Mode.OFF:
         yield "retries are switched off on purpose"
 
@@ -97,7 +99,7 @@ def _about_work(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
         yield f"nothing is seen to raise {lost.label} here"
     if lost is None and amends.leaves_a_trace(catch):
         yield "it leaves a trace of the failure"
-    if lost is None and not is_whole_job(catch):
+    if not is_whole_job(catch):
         yield "the job has other work beside this helper"
     if job.schedule and not (lost and is_asked(job)):
         yield "a schedule runs the job again"
@@ -130,6 +132,12 @@ def _may_be_raised(error: ErrorClass, catch: Catch) -> bool:
 
 def _is_seen_raising(body: list[Node], frame: Frame, classes: list[ErrorClass]) -> bool:
     return any(each.catches(e.what.error) for e in raised_in(body, frame) for each in classes)
+
+
+def _is_written_for(catch: Catch, job: Job) -> bool:
+    """For this job alone, and not for a base's heirs or for every method of a mailer."""
+    is_own = catch.declared_in is not None and catch.declared_in.node is job.home.node
+    return is_own and bool(job.framework.methods)
 
 
 def _is_asked_beside(catch: Catch, job: Job) -> bool:

@@ -19,7 +19,7 @@ from lint_retry.analysis.values.errors import ErrorClass, library_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog import schema
-from lint_retry.model.tree import Await, Call, Loop, called_name, is_loop, walk
+from lint_retry.model.tree import Await, Call, called_name, is_loop, walk
 
 _TAKES_TASKS = {"gather", "wait", "wait_for", "shield", "wrap_future"}
 _OVERRUN = schema.Signal(
@@ -121,13 +121,6 @@ def loops_on(catch: Catch) -> bool:
     later = (each for places in rest_of_job(catch) for each in places)
     repeats = any(each.step.context.loop for each in later)
     return repeats or catch.can_exit("retry") or isolates_item(catch)
-
-
-def may_never_end(catch: Catch) -> bool:
-    """Whether the handler goes round a loop again, or on to one that has no items to run out of."""
-    loops = (each.step.context.loop for places in rest_of_job(catch) for each in places)
-    is_endless = any(isinstance(e, Loop) and (e.target is None or e.is_async) for e in loops)
-    return is_endless or catch.can_exit("retry") or isolates_item(catch)
 
 
 def is_where_time_goes(catch: Catch) -> bool:
