@@ -253,6 +253,7 @@ def test_one_more_user_of_a_library_does_not_check_the_project_again(project, mo
 def test_a_common_method_name_does_not_check_its_definers_again(project, monkeypatch):
     sender = ENQUEUE.format(", retry=Retry(max=3)")
     project.write({"work.py": RQ_JOB, "views.py": sender.replace("charge", "other"), "new.py": ""})
+    project.write({f"user_{number}.py": "card.charge\n" for number in range(10)})
     assert project.found() == []
     checked, real = [], check.check_file
     monkeypatch.setattr(check, "check_file", lambda w: checked.append(w.path) or real(w))

@@ -50,7 +50,8 @@ class Index:
         has_other_files = outlines.keys() != stored.outlines.keys()
         if not has_answers or (has_other_files and _layout(outlines) != _layout(stored.outlines)):
             stored.results, stored.openers = {}, None
-        elif changed := set(_numbers(hashed(_changed_terms(stored.outlines, outlines)))):
+        elif terms := _changed_terms(stored.outlines, outlines):
+            changed = set(_numbers(hashed(terms)))
             stored.results = {p: e for p, e in stored.results.items() if not _asked(e, changed)}
             if stored.openers and _asked(stored.openers, changed):
                 stored.openers = None

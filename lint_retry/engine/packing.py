@@ -36,7 +36,8 @@ def digest(data: bytes) -> str:
 
 def hashed(terms: Iterable[str]) -> bytes:
     """Four bytes for each. Two terms may share theirs, which can only cost a needless check."""
-    return array("I", [crc32(each.encode(errors="surrogatepass")) for each in terms]).tobytes()
+    encoded = "\0".join(terms).encode(errors="surrogatepass").split(b"\0")
+    return array("I", map(crc32, encoded)).tobytes()
 
 
 def send(pipe: IO[bytes], data: bytes) -> None:

@@ -49,7 +49,7 @@ def _registrars_of(world: World, language: Language) -> list[str]:
     outline = terms_of(world.project.loader.outlines.get(world.path, ""))
     prefix = term("defines", "")
     defined = {each.removeprefix(prefix) for each in outline if each.startswith(prefix)}
-    paths = world.mentioning_among(by_call, defined)
+    paths = {path for name in defined if by_call for path in world.mentioning_among(by_call, name)}
     paths |= by_call & {world.path}  # A class may send itself, as `self`.
     if len(paths) > _FEW_FILES and language is Language.PYTHON:
         # Every DAG has an `extract`. Another file's is reached through its module or a package.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Set
+from collections.abc import Callable, Hashable
 from contextlib import closing
 from typing import Any, TypeVar
 
@@ -93,11 +93,11 @@ class World:
     def files_where(self, role: Role, *names: str) -> list[str]:
         return self.mentioning(*[term(role, name) for name in names])
 
-    def mentioning_among(self, paths: Set[str], names: Collection[str]) -> set[str]:
-        """Where they are few, the answer rests on these files alone."""
-        if len(paths) <= _FEW_FILES:
-            return {path for path in paths if self.has_term(path, *names)}
-        return {path for name in names for path in self.mentioning(name) if path in paths}
+    def mentioning_among(self, paths: set[str], name: str) -> list[str]:
+        """Many edits add a common name, so the answer then rests on these files alone, if few."""
+        if len(paths) <= _FEW_FILES < len(self.project.terms.files_with((name,))):
+            return [path for path in sorted(paths) if self.has_term(path, name)]
+        return [path for path in self.mentioning(name) if path in paths]
 
     def is_mentioned(self, *names: str) -> bool:
         """Whether any file has one. A yes rests on one file, so it holds when others gain them."""
