@@ -226,3 +226,11 @@ def test_a_class_whose_perform_is_delayed_is_one_job(project, base, use, names):
     )
     jobs = project.json("--list-jobs")
     assert [(job["name"], job["framework"]) for job in jobs] == [(e, "Delayed::Job") for e in names]
+
+
+def test_a_project_can_say_that_a_gems_mixin_sends_no_job(project):
+    job = "class Sync < ActiveJob::Base\n  include Tidy\n  include Own\n  def perform = 1\nend"
+    project.write({"sync.rb": f"module Own\n  extend self\nend\n{job}"})
+    assert project.json("--list-jobs")[0]["manual_retry"] is None
+    project.write({".lint-retry.toml": "[ruby]\npassive = ['Tidy']"})
+    assert project.json("--list-jobs")[0]["manual_retry"] is False

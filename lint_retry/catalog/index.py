@@ -45,6 +45,8 @@ class Catalog:
         self.finders = tuple(each for library in libraries for each in library.finders)
         self.infallible = tuple(each for library in libraries for each in library.infallible)
         self.switches = tuple(each for library in libraries for each in library.switches)
+        self.passive = {each for library in libraries for each in library.passive}
+        self.programs = tuple(each for library in libraries for each in library.programs)
         self.all_signals = [each for library in libraries for each in library.signals]
         self.all_blocking = [each for library in libraries for each in library.blocking]
         self.all_locks = [each for library in libraries for each in library.locks]

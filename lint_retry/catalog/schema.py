@@ -439,6 +439,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Base classes and mixins."""
     class_names: Patterns = ()
     """Names that make a job of a class, or of its subclasses, when nothing more is known."""
+    folders: Patterns = ()
+    """Ruby: where a class under a gem's base class is a job, if its file is named for it."""
     marked_by: Names = ()
     """Ruby, without `classes`: instance variables that make a job of the class that sets one."""
     methods: Names = ()
@@ -814,6 +816,10 @@ class Library(Entry, frozen=True, kw_only=True):
     """Calls that raise nothing in a correct program, so that they cannot skip a release."""
     switches: Patterns = ()
     """Calls that suspend the running fiber or greenlet."""
+    passive: Names = ()
+    """Top-level names under which no base class, mixin or decorator sends or schedules a job."""
+    programs: Patterns = ()
+    """Files that something outside the project may run on a schedule. Paths start with `/`."""
     frameworks: tuple[Framework, ...] = ()
     schedules: tuple[Schedule, ...] = ()
     signals: tuple[Signal, ...] = ()

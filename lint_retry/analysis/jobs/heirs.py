@@ -1,6 +1,5 @@
 """Ruby jobs whose work is in a gem's base class. They are listed, and have nothing to check."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from lint_retry.analysis.jobs.active_job import as_constant
@@ -16,11 +15,10 @@ from lint_retry.analysis.mentions import files_mentioning, mentions, parent_of, 
 from lint_retry.analysis.values.attributes import ancestors, class_calls, project_bodies, type_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Known, Ref, Type
-from lint_retry.catalog.patterns import last_name
+from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import Assign, Class, Node, Tree, called_name, spelling
 
-_JOB_FOLDER = re.compile(r"(?:^|/)app/(?:jobs|workers|sidekiq)/")
 _CARRIER = "delivery_job"
 
 
@@ -68,8 +66,8 @@ def _framework(owner: Type, home: Ref) -> Framework | None:
     if known and not known.class_names:
         return known
     stem = frame.source.path.rpartition("/")[2].removesuffix(".rb").replace("_", "")
-    is_filed = _JOB_FOLDER.search(frame.source.path) and stem == last_name(owner.name).lower()
-    return next(each for each in candidates if each.class_names) if is_filed else None
+    filed = (each for each in candidates if matches(f"/{frame.source.path}", each.folders))
+    return next(filed, None) if stem == last_name(owner.name).lower() else None
 
 
 def _rarity(framework: Framework) -> int:

@@ -39,12 +39,6 @@ from lint_retry.model.tree import (
 )
 
 _MIXERS = ("include", "prepend", "extend")
-_RUBY_HELPERS = {
-    *("Comparable", "Data", "Enumerable", "ERB", "FileUtils", "Forwardable", "Singleton", "Struct"),
-    *("ActionController", "ActionView", "ActiveModel", "ActiveSupport", "Devise", "Rails"),
-    *("T", "self"),
-}
-"""What Ruby, Rails, Devise and Sorbet have under these names sends no job."""
 
 
 class Fact(NamedTuple):
@@ -275,5 +269,5 @@ def _is_known_parent(parent: Ref) -> bool:
     if isinstance(value, Type) or catalog.knows(path):
         return True
     if parent.frame.is_ruby:
-        return re.split(r"\W", parent.text.lstrip(":"))[0] in _RUBY_HELPERS
+        return re.split(r"\W", parent.text.lstrip(":"))[0] in catalog.passive
     return catalog.covers(path) or path.partition(".")[0] in ("object", *sys.stdlib_module_names)

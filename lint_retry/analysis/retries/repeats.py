@@ -1,6 +1,5 @@
 """Whether a schedule runs a job, for `--list-jobs`."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
@@ -21,7 +20,7 @@ from lint_retry.analysis.values.attributes import ancestors, type_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, External, Ref, path_of
 from lint_retry.analysis.values.models import is_model
-from lint_retry.catalog.patterns import last_name
+from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.model.tree import (
     Assign,
     Branch,
@@ -36,19 +35,8 @@ from lint_retry.model.tree import (
     spelling,
 )
 
-_SCRIPT_PATH = re.compile(
-    r"(^|/)(bin|scripts?|management/commands)/|(\.rake|Rakefile|__main__\.py)$"
-)
 _FEW_FILES = 20
 _FEW_NAMESAKES = 3
-_PLAIN_DECORATORS = (
-    "classmethod",
-    "staticmethod",
-    "property",
-    "functools",
-    "django",
-    "rest_framework",
-)
 
 
 def possible_schedule(job: Job) -> Ref | None:
@@ -123,7 +111,7 @@ def _schedule_at(place: Ref, entries: list[Ref]) -> Ref | None:
 def _is_in_script(place: Ref) -> bool:
     """Anything outside the project may run a Rake task, a command or a script on a schedule."""
     frame, source = place.frame, place.frame.source
-    if _SCRIPT_PATH.search(source.path):
+    if matches(f"/{source.path}", frame.catalog.programs):
         return True
     if frame.parent:
         return False  # Its functions may serve other code too. The program's are traced to here.
@@ -209,4 +197,4 @@ def _has_unknown_decorator(frame: Frame) -> bool:
     """It may register the function as a hook, for any code to call."""
     assert frame.function and frame.parent
     paths = (path_of(frame.parent.value(each)) for each in frame.function.decorators)
-    return not all(each.partition(".")[0] in _PLAIN_DECORATORS for each in paths)
+    return not all(each.partition(".")[0] in frame.catalog.passive for each in paths)
