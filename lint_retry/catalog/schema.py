@@ -87,6 +87,9 @@ class Blocking(Entry, frozen=True, kw_only=True):
     """It waits only when these keywords are passed with these values."""
     only_with: Names = ()
     """The entry holds only in a project that imports one of these, or has it in its Gemfile."""
+    backends: dict[str, Patterns] = {}
+    """Settings that choose what does the work, each with the values for which the entry holds. The
+    first that the project gives decides. Any other value, or none, is a doubt."""
     bounds: tuple[Bound, ...] = ()
     """The first that is passed decides."""
     default: float | None = None

@@ -58,6 +58,7 @@ doubts, which only `--strict` reports:
 - a job whose limit may be set out of sight: by its sender, its base class, its adapter, or settings
   that cannot be read;
 - a client that is made out of sight, or is a subclass;
+- Django's mail, unless the settings show that it goes by SMTP;
 - a callee that is one of several.
 
 ## Fix

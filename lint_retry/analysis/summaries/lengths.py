@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
+from lint_retry.analysis.jobs.settings import settings
 from lint_retry.analysis.jobs.versions import is_at_least
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
@@ -13,6 +14,7 @@ from lint_retry.analysis.values.kinds import (
     Arguments,
     External,
     Instance,
+    Known,
     Ref,
     Step,
     Value,
@@ -43,6 +45,7 @@ def own_bounds(entry: Blocking, path: str) -> list[Bound]:
 def length_of(entry: Blocking, function: External, step: Step) -> Length:
     length = _as_asked(entry, function, step)
     doubt = _MADE_ELSEWHERE if _is_made_elsewhere(entry, function, step) else ""
+    doubt = doubt or _backend_doubt(entry, step.site.frame)
     cutoff, frame, maker = entry.cutoff, step.site.frame, (*function.steps, step)[0].callee
     if cutoff is None or length is None or length < cutoff.after:
         return Length(length, doubt)
@@ -90,6 +93,14 @@ def _is_made_elsewhere(entry: Blocking, function: External, step: Step) -> bool:
     has_own = any(step.arguments.get(each) for each in own_bounds(entry, function.path))
     first_seen = (*function.steps, step)[0]
     return takes_bound and not has_own and "()" in first_seen.callee
+
+
+def _backend_doubt(entry: Blocking, frame: Frame) -> str:
+    names = [each for each in entry.backends if settings(frame, each)]
+    values = [each.value for name in names[:1] for each in settings(frame, name)]
+    texts = [str(each.value) if isinstance(each, Known) else "?" for each in values]
+    is_chosen = texts and all(matches(each, entry.backends[names[0]]) for each in texts)
+    return "its settings may choose another backend" if entry.backends and not is_chosen else ""
 
 
 def _has_setting(entry: Blocking, steps: tuple[Step, ...]) -> bool:
