@@ -47,8 +47,6 @@ class Vocabulary:
         self.lasting_scopes = last_names(
             p for each in scopes if each.reader or each.is_switch for p in each.calls
         )
-        bounds = (bound for each in catalog.all_blocking for bound in each.bounds)
-        self.limits = {word for each in bounds for word in (each.keyword or "").split(".")}
         needy = (each for each in catalog.all_blocking if each.needs_bound)
         self.unbounded = {head for each in needy for p in each.calls for head in heads(p)}
         waits = (p for each in catalog.all_blocking for p in each.calls)

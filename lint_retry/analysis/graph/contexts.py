@@ -1,13 +1,13 @@
 """Sharing one summary between the calls to a function that tell it the same things."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Sequence
 from functools import partial
 
 from lint_retry.analysis.flow.conditions import is_none
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
-    Callable,
+    Arguments,
     Caught,
     External,
     Instance,
@@ -17,12 +17,12 @@ from lint_retry.analysis.values.kinds import (
     Table,
     Type,
     Value,
-    named_parts,
-    path_of,
 )
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Operation
 
+_Whole = External | Instance | Table | Items
+_MOST_PARTS = 128  # A larger whole is like no other, which saves evaluating it.
 _MOST_CONTEXTS = 64  # So that a recursion which makes a new lock or closure comes to an end.
 
 
@@ -45,44 +45,53 @@ def _first_alike(frame: Frame) -> Frame:
     return seen.setdefault(key, frame)
 
 
-def _gist(passed: Ref | Value | None, frame: Frame, *, is_part: bool = False) -> Hashable:
-    """As much of an argument as could change what a function waits on or locks."""
+def _gist(passed: Ref | Value | None, frame: Frame) -> Hashable:
+    """Arguments have one gist only if either would give the same findings in the other's place."""
     if is_none(passed):
         return "None"  # Unlike a setting that starts as None, it outweighs an annotation.
     match value := passed.value if isinstance(passed, Ref) else passed:
         case None:
             return None
-        case Instance():
-            return _of_instance(value, frame, is_part=is_part)
-        case Known(value=str(text)):
-            return bool(text)
+        case External() if value.root or frame.catalog.describes(value.path):
+            return value.path, value.root, value.steps[-1:]
+        case External() if "(" in value.path.removesuffix("()"):
+            return frame.catalog.covers(value.path)  # No entry is about it, and it holds no option.
+        case Instance() if _may_keep_a_lock(value.type):
+            return value
+        case External() | Instance() | Table() | Items():
+            return _of_whole(value, frame)
         case Known() if isinstance(passed, Ref) and _is_counter(passed, frame):
             return Known
         case Caught():
             return Caught
-        case Known() | Callable():
-            return value
-        case External():
-            is_telling = value.root or frame.catalog.describes(value.path)
-            return (value.path, value.root, value.steps[-1:]) if is_telling else None
-        case Table():
-            # A `**` parameter holds arguments. Of any other mapping, only its limits are read.
-            limits = vocabulary(frame.catalog).limits
-            pairs = (e for e in named_parts(value).items() if e[0] in limits or value is passed)
-            return _of_parts(value.is_open, pairs, frame, is_part=is_part)
-        case Items():
-            items = (e for e in value.refs if value is passed or path_of(e.value))
-            return _of_parts(value.is_open, enumerate(items), frame, is_part=is_part)
     return value
 
 
-def _of_instance(instance: Instance, frame: Frame, *, is_part: bool) -> Hashable:
-    if _may_keep_a_lock(instance.type):
-        return instance
-    if instance.made_with is None or is_part:
-        return instance.type, instance.made_with is None, ()
-    known = tuple([_gist(each, frame, is_part=True) for each in instance.made_with])
-    return instance.type, False, known if any(known) else ()
+def _of_whole(whole: _Whole, frame: Frame) -> Hashable:
+    """The first whole whose parts are like this one's. One that holds itself is like no other."""
+    first: dict[Hashable, Hashable] = frame.world.remember("wholes", dict)
+    if whole not in first:
+        first[whole] = whole
+        shape, parts = _taken_apart(whole)
+        if len(parts) <= _MOST_PARTS:
+            gists = [_gist(each, frame) if type(each) is Ref else each for each in parts]
+            first[whole] = first.setdefault((shape, *gists), whole)
+    return first[whole]
+
+
+def _taken_apart(whole: _Whole) -> tuple[Hashable, Sequence[Ref | str]]:
+    match whole:
+        case Items():
+            return (Items, whole.is_open), whole.refs
+        case Table():
+            return (Table, whole.is_open), [each for pair in whole.pairs for each in pair]
+        case External():
+            return _made_by(whole.path, whole.arguments)
+    return _made_by(whole.type, whole.made_with) if whole.made_with else (whole.type, ())
+
+
+def _made_by(maker: Hashable, given: Arguments) -> tuple[Hashable, list[Ref]]:
+    return (maker, given.is_open, *given.keywords), list(given)
 
 
 def _is_counter(passed: Ref, frame: Frame) -> bool:
@@ -92,13 +101,6 @@ def _is_counter(passed: Ref, frame: Frame) -> bool:
         origins = (each.frame for each in caller.passed.values() if isinstance(each, Ref))
         callers += {each for each in origins if each not in callers}
     return any(each.node is frame.node for each in callers)
-
-
-def _of_parts(
-    is_open: bool, parts: Iterable[tuple[Hashable, Ref]], frame: Frame, *, is_part: bool
-) -> Hashable:
-    inner = ((key, is_part or _gist(each, frame, is_part=True)) for key, each in parts)
-    return is_open, tuple(inner)
 
 
 def _may_keep_a_lock(owner: Type) -> bool:

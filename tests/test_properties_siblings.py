@@ -1,0 +1,93 @@
+"""Callers share the summaries of a helper. Each still gets the findings that it would get alone."""
+
+from itertools import permutations
+
+import pytest
+
+ROUTES = """
+import contextlib, time, django, requests, fastapi
+app = fastapi.FastAPI()
+def slow(): requests.get("https://example.com")
+def quick(): return 1
+class Box:
+    def __init__(self, inside): self.inside = inside
+"""
+ROUTE = "@app.get('/{name}')\nasync def {name}(): {call}\n"
+
+WORKERS = """
+class Slow
+  def self.run = Net::HTTP.get(URI("https://example.com"))
+end
+class Quick
+  def self.run = 1
+end
+"""
+MASK = "def {name} = Thread.handle_interrupt(Object => :never) {{ {call} }}\n"
+
+TABLE = 'STEPS = {"a b": slow, "c d": quick}\n'
+
+# The start of a file, a helper, a caller's template, a call that is reported, and one that is not.
+CASES = {
+    "a key": (ROUTES, TABLE + "def run(x): STEPS[x]()", ROUTE, 'run("a b")', 'run("c d")'),
+    "a key that is passed on": (
+        ROUTES,
+        TABLE + "def inner(x): STEPS[x]()\ndef run(x): inner(x['kind'])",
+        ROUTE,
+        'run({"kind": "a b"})',
+        'run({"kind": "c d"})',
+    ),
+    "a table": (ROUTES, "def run(x): x[0]()", ROUTE, "run({0: slow})", "run({0: quick})"),
+    "a list": (ROUTES, "def run(x): [f() for f in x]", ROUTE, "run([slow])", "run([quick])"),
+    "an object in an object": (
+        ROUTES,
+        "def run(x): x.inside.inside()",
+        ROUTE,
+        "run(Box(Box(slow)))",
+        "run(Box(Box(quick)))",
+    ),
+    "a number in a table": (
+        ROUTES,
+        "def run(x): time.sleep(x['pause'])",
+        ROUTE,
+        'run({"pause": 30})',
+        'run({"pause": 0})',
+    ),
+    "a library's wrapper": (
+        ROUTES,
+        "def run(x):\n    with x as box: box.inside()",
+        ROUTE,
+        "run(contextlib.closing(Box(slow)))",
+        "run(contextlib.closing(Box(quick)))",
+    ),
+    "a library's value beside an annotation": (
+        ROUTES,
+        "def run(x: requests.Session): x.get('https://example.com')",
+        ROUTE,
+        "run(unknown)",
+        "run(django.apps.registry.find().first())",
+    ),
+    "a symbol": (
+        WORKERS,
+        "STEPS = { slow: Slow, quick: Quick }\ndef run(x) = STEPS[x].run",
+        MASK,
+        "run(:slow)",
+        "run(:quick)",
+    ),
+    "a hash": (WORKERS, "def run(x) = x[:by].run", MASK, "run({ by: Slow })", "run({ by: Quick })"),
+}
+
+
+def reported_lines(project, name, text):
+    project.write({name: text})
+    lines = text.splitlines()
+    return [lines[each["location"]["row"] - 1] for each in project.json("--strict", "--no-cache")]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_what_one_caller_passes_is_not_taken_for_what_another_does(project, case):
+    start, helper, caller, harmful, harmless = CASES[case]
+    name = "app.rb" if start is WORKERS else "app.py"
+    callers = [caller.format(name="one", call=harmful), caller.format(name="two", call=harmless)]
+    for order in permutations(callers):
+        found = reported_lines(project, name, f"{start}{helper}\n{''.join(order)}")
+        assert found == callers[0].splitlines()[-1:]
