@@ -1,6 +1,7 @@
 """Callers share the summaries of a helper. Each still gets the findings that it would get alone."""
 
 from itertools import permutations
+from textwrap import dedent
 
 import pytest
 
@@ -91,3 +92,26 @@ def test_what_one_caller_passes_is_not_taken_for_what_another_does(project, case
     for order in permutations(callers):
         found = reported_lines(project, name, f"{start}{helper}\n{''.join(order)}")
         assert found == callers[0].splitlines()[-1:]
+
+
+def test_a_retry_in_a_cycle_is_seen_wherever_a_job_enters_it(project):
+    helpers = dedent("""
+        import celery
+        app = celery.Celery()
+        def recover(error, depth):
+            if depth: escalate(error, depth - 1)
+            if error.is_passing: raise error
+        def escalate(error, depth):
+            if depth: recover(error, depth - 1)
+    """)
+    job = dedent("""
+        @app.task(autoretry_for=(Exception,))
+        def job_{0}(order):
+            try:
+                order.charge()
+            except Exception as error:
+                {0}(error, order.depth)
+    """)
+    for order in permutations([job.format("recover"), job.format("escalate")]):
+        project.write({"app.py": helpers + "".join(order)})
+        assert project.json("--no-cache") == []

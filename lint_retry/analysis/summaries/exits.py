@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from math import inf
 from typing import Literal
 
 from msgspec import Struct
@@ -75,10 +76,12 @@ def exits(
     return _summary(block, frame, job, handled).exits
 
 
-class _Summary(Struct, frozen=True):
+class _Summary(Struct, eq=False):
     exits: Exits
     sends: frozenset[_Send] = frozenset()
     """Those met on the way. It holds for each job of its framework that none of them sends."""
+    rests_on: float = inf
+    """The depth of the shallowest unfinished summary that it has read, as in Tarjan's algorithm."""
 
 
 def _summary(
@@ -87,19 +90,34 @@ def _summary(
     known: dict[object, _Summary] = frame.remember("exits", dict)
     graph = graph_of(block, frame)
     own, common = (graph, job, handled), (graph, job and job.framework.name, handled)
-    if own not in known:
-        if common in known and not _sends_again(known[common].sends, job):
-            return known[common]
-        known[own] = _Summary(frozenset([FALL]))  # A recursive call adds nothing new.
-        known[own] = found = _Exits(frame, job, handled).of(graph)
-        if not _sends_again(found.sends, job):
-            known[common] = found
-    return known[own]
+    if own in known:
+        return known[own]
+    if common in known and not _sends_again(known[common].sends, job):
+        return known[common]
+    unfinished: list[tuple[dict[object, _Summary], object, _Summary]]
+    unfinished = frame.world.remember("unfinished exits", list)
+    depth = len(unfinished)
+    found = known[own] = _Summary(frozenset([FALL]), rests_on=depth)
+    unfinished.append((known, common, found))
+    _Exits(frame, job, handled, found).follow(graph)
+    if found.rests_on == depth:
+        # The functions of a cycle all reach the first, whose failures they could not yet know.
+        failures = {each for each in found.exits if each.keeps_failure}
+        for table, key, member in unfinished[depth:]:
+            if member is not found:
+                member.exits, member.sends = member.exits | failures, found.sends
+            member.rests_on = inf
+            if not _sends_again(member.sends, job):
+                table[key] = member
+        del unfinished[depth:]
+    return found
 
 
 class _Exits:
-    def __init__(self, frame: Frame, job: Job | None, handled: ErrorClass | None) -> None:
-        self.frame, self.job, self.handled = frame, job, handled
+    def __init__(
+        self, frame: Frame, job: Job | None, handled: ErrorClass | None, summary: _Summary
+    ) -> None:
+        self.frame, self.job, self.handled, self.summary = frame, job, handled, summary
         self.framework = job.framework if job else _NO_FRAMEWORK
         self.found: set[Exit] = set()
         self.settled: list[Step] = []
@@ -107,12 +125,13 @@ class _Exits:
         self.sends: set[_Send] = set()
         self._may_send = _may_send(frame, self.framework)
 
-    def of(self, graph: Graph) -> _Summary:
+    def follow(self, graph: Graph) -> None:
         reachable([graph.entry], self._advance)
         found, self.found = self.found, set()
         if self.settled:
             reachable(list(self.settled), self._advance)
-        return _Summary(frozenset(found | (self.found & {_RERAISE})), frozenset(self.sends))
+        self.summary.exits = frozenset(found | (self.found & {_RERAISE}))
+        self.summary.sends = frozenset(self.sends)
 
     def _advance(self, step: Step) -> Iterator[Step]:
         ways = self._ways_out(step)
@@ -214,7 +233,9 @@ class _Exits:
 
         handled = self.handled if self.handled and is_handed() else None
         inner = [_summary(each.node.body, each, self.job, handled) for each in callees]
-        self.sends.update(*[each.sends for each in inner])
+        for each in inner:
+            self.sends |= each.sends
+            self.summary.rests_on = min(self.summary.rests_on, each.rests_on)
         ways = {each if each.keeps_failure else FALL for found in inner for each in found.exits}
         if ways == _GOES_ON or FALL not in ways or is_handed():
             return ways
