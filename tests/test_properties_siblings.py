@@ -115,3 +115,11 @@ def test_a_retry_in_a_cycle_is_seen_wherever_a_job_enters_it(project):
     for order in permutations([job.format("recover"), job.format("escalate")]):
         project.write({"app.py": helpers + "".join(order)})
         assert project.json("--no-cache") == []
+
+
+def test_a_helper_that_is_given_its_own_result_hides_no_finding(project):
+    clients = "def traced(x): return x\ninner = traced(requests.Session())\nouter = traced(inner)\n"
+    routes = [ROUTE.format(name=f"use_{e}", call=f"{e}.get(url)") for e in ("inner", "outer")]
+    for order in permutations(routes):
+        found = reported_lines(project, "app.py", ROUTES + clients + "".join(order))
+        assert found == [each.splitlines()[-1] for each in order]

@@ -330,9 +330,9 @@ def returned(frame: "Frame") -> Value | None:
     scope = frame.parent
     frame = frame if times <= _MOST_CONTEXTS else scope.child(function)
     last = function.body[-1:] if frame.is_ruby or function.kind == "lambda" else []
-    world.returning.append(function)
+    world.returning[function] = frame
     value = expressions.either(map(frame.value, [*frame.bindings.returned, *last]))
-    world.returning.pop()
+    del world.returning[function]
     return annotations.with_annotation(value, function.returns, scope)
 
 

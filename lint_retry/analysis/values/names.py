@@ -114,9 +114,20 @@ def _parameter(name: str, frame: "Frame") -> Value | None:
     parameter, passed = frame.code.parameters[name], frame.passed.get(name)
     if passed is None and frame.code.takes_receiver and parameter is frame.function.parameters[0]:
         return attributes.self_of(frame)
-    value = passed.value if isinstance(passed, Ref) else passed
+    value = _argument(passed, frame) if isinstance(passed, Ref) else passed
     annotation = parameter.annotation if parameter.kind in ("plain", "keyword") else None
     return annotations.with_annotation(value, annotation, frame.parent)
+
+
+def _argument(passed: Ref, callee: "Frame") -> Value | None:
+    """An argument is evaluated before its call, so `f(f(x))` is no recursion."""
+    returning = callee.world.returning
+    if returning.get(callee.node) is not callee:
+        return passed.value
+    del returning[callee.node]
+    value = passed.value
+    returning[callee.node] = callee
+    return value
 
 
 def _bound_value(binding: Binding, frame: "Frame") -> Value | None:

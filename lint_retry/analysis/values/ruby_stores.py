@@ -91,12 +91,11 @@ def block_argument(call: Call, frame: "Frame") -> Value | None:
             # A library hands its block what it would return, as `Net::HTTP.start` does.
             return pooled(function) or frame.value(call)
         inner = calls.called_frame(call, frame) if isinstance(function, Callable) else None
-        if inner is None or inner.function in frame.world.returning:
+        if inner is None or inner.node in frame.world.returning:
             return None
-        assert inner.function
-        frame.world.returning.append(inner.function)
+        frame.world.returning[inner.node] = inner
         value = _object(_yielded(inner))
-        frame.world.returning.pop()
+        del frame.world.returning[inner.node]
         return value
 
     key = ("block argument", call)

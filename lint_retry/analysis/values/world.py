@@ -12,7 +12,7 @@ from lint_retry.analysis.values.frames import ABSENT, Frame
 from lint_retry.analysis.values.kinds import Value
 from lint_retry.model.outline import Role, term
 from lint_retry.model.source import Source, UnreadableError
-from lint_retry.model.tree import Function, Node
+from lint_retry.model.tree import Function, Node, Tree
 
 T = TypeVar("T")
 _FEW_FILES = 8
@@ -27,8 +27,8 @@ class World:
         self.reads = {path} if path else set()
         self.terms: set[str] = set()
         """The terms that were looked up. With `reads`, all that a result depends on."""
-        self.returning: list[Function] = []
-        """The functions whose results are being evaluated."""
+        self.returning: dict[Tree | Node, Frame] = {}
+        """The functions whose results are being evaluated, each with that call's frame."""
         self.reading: list[tuple[Frame, str]] = []
         """The attributes that are being evaluated, each with its class."""
         self.followed: dict[Function, int] = {}
