@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lint_retry.analysis.jobs.decorators import wrapping_frame
-from lint_retry.analysis.values import calls
+from lint_retry.analysis.values import calls, results
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, Callable, Ref, Value
 from lint_retry.model.tree import (
@@ -39,7 +39,7 @@ def hands_elsewhere(decorator: Ref, function: Function) -> bool:
     """Whether a decorator puts in a function's place one of its own, which never calls it."""
     target = decorator.frame.ref(function)
     outer = wrapping_frame(decorator.value, Arguments([target]), decorator.frame)
-    result = calls.returned(outer) if outer and outer.function else None
+    result = results.returned(outer) if outer and outer.function else None
     if not isinstance(result, Callable) or result.node is function or result.scope is not outer:
         return False
     return all(frame.node is not result.node for frame, _ in wrapped_calls(decorator, function))

@@ -23,6 +23,7 @@ from lint_retry.analysis.values.kinds import (
     Value,
     path_of,
 )
+from lint_retry.analysis.values.results import apply
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import (
@@ -149,7 +150,7 @@ def _as_library(value: Value | None, site: Ref) -> Value | None:
         return value
     bases = (each for each in ancestors(value.type) if isinstance(each, External))
     base = next((each for each in bases if site.frame.catalog.decorators.get(each.path)), None)
-    return calls.apply(base, value.made_with or Arguments(), site) if base else value
+    return apply(base, value.made_with or Arguments(), site) if base else value
 
 
 def _inside(

@@ -9,7 +9,7 @@ from msgspec import Struct
 from lint_retry.analysis.graph.overrides import overrides
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.jobs.decorators import wrapping_frame
-from lint_retry.analysis.values import calls
+from lint_retry.analysis.values import calls, results
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.errors import error_classes
 from lint_retry.analysis.values.frames import Frame
@@ -296,7 +296,7 @@ def _keeps(decorator: Ref, function: Callable) -> bool:
     """Whether a decorator gives back a coroutine function."""
     scope = decorator.frame
     if wrapper := wrapping_frame(decorator.value, Arguments([scope.ref(function.node)]), scope):
-        result = calls.returned(wrapper) if wrapper.function else None
+        result = results.returned(wrapper) if wrapper.function else None
         return isinstance(result, Callable) and result.node.is_async
     return _is_inert(decorator)
 

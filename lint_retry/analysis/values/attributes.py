@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from lint_retry.analysis.values import (
-    calls,
     expressions,
     models,
     names,
     python_imports,
+    results,
     ruby_constants,
 )
 from lint_retry.analysis.values.kinds import (
@@ -101,6 +101,14 @@ def self_of(frame: "Frame") -> Value | None:
             return None
         method, scope = scope, scope.parent
     return scope.receiver
+
+
+def super_of(frame: "Frame") -> Super | None:
+    instance = self_of(frame)
+    body = next((each for each in frame.enclosing() if isinstance(each.node, Class)), None)
+    if body and isinstance(instance, Instance):
+        return Super(instance, type_of(body))
+    return None
 
 
 def _is_static(frame: "Frame") -> bool:
@@ -263,7 +271,7 @@ def _declared(owner: Instance | Type, body: "Frame", name: str) -> Value | None:
     if isinstance(first, Function) and body.child(first).has_decorator(
         "property", "cached_property"
     ):
-        return calls.returned(_method_frame(owner, body.child(first)))
+        return results.returned(_method_frame(owner, body.child(first)))
     value = names.variable(name, body)
     if isinstance(value, Callable) and value.scope is body:
         is_bound = isinstance(owner, Instance) or body.child(value.node).has_decorator(
@@ -271,7 +279,7 @@ def _declared(owner: Instance | Type, body: "Frame", name: str) -> Value | None:
         )
         return Callable(value.node, body, owner if is_bound else None)
     if isinstance(value, External) and (factory := value.arguments.keywords.get("default_factory")):
-        return calls.call_factory(factory)
+        return results.call_factory(factory)
     if isinstance(value, External) and isinstance(owner, Instance):
         return models.linked_by(value, owner.type) or value
     # A field's default is no constant: the constructor or the environment may give another.

@@ -1,42 +1,30 @@
-"""Calls: what is called, with which arguments, and what comes back."""
+"""What a call runs, and with which arguments."""
 
 from functools import cache
 from typing import TYPE_CHECKING
 
 from lint_retry.analysis.values import (
-    annotations,
     attributes,
     expressions,
-    models,
-    ruby_constants,
-    ruby_stores,
 )
 from lint_retry.analysis.values.kinds import (
     Arguments,
     Callable,
     External,
-    Generator,
     Instance,
     Items,
-    Known,
     OneOf,
     Partial,
     Ref,
-    Step,
-    Super,
     Table,
     Type,
     Value,
     named_parts,
-    number,
-    path_of,
 )
 from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.model.tree import (
     Assign,
-    Attribute,
     Call,
-    Class,
     Function,
     Import,
     Keyword,
@@ -44,17 +32,10 @@ from lint_retry.model.tree import (
     Operation,
     called_name,
     receiver_of,
-    spelling,
 )
 
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
-
-_MOST_CONTEXTS = 16  # For one value. Two calls at each of n levels would otherwise take 2**n.
-_COPIES = {"freeze", "dup", "to_a", "copy", "compact", "uniq", "flatten"}
-_ADAPTERS = {"asgiref.sync.async_to_sync", "django.utils.decorators.method_decorator"}
-_COLLECTIONS = {"tuple", "list", "set", "frozenset"}
-_SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 
 
 def arguments(call: Call, frame: "Frame") -> Arguments:
@@ -100,7 +81,9 @@ def _ruby_callee(call: Call, frame: "Frame") -> Value | None:
     name, receiver = called_name(call), receiver_of(call)
     if name == "super":
         method = next((each.function for each in frame.enclosing() if each.function), None)
-        return attributes.attribute(_super(frame), method.name, frame) if method else None
+        return (
+            attributes.attribute(attributes.super_of(frame), method.name, frame) if method else None
+        )
     owner = frame.value(receiver) if receiver else attributes.self_of(frame)
     if name == "call" or name == "new":
         example = owner.options[0] if type(owner) is OneOf else owner
@@ -177,7 +160,7 @@ def activation(function: Value | None, passed: Arguments, frame: "Frame") -> "Fr
                 scope.world, scope.source, function.node, scope, function.receiver
             ).bind(passed)
         case Partial():
-            return activation(function.function, _merged(function.arguments, passed), frame)
+            return activation(function.function, function.arguments + passed, frame)
         case Type():
             return attributes.constructor(Instance(function, passed), frame)
     return None
@@ -198,159 +181,9 @@ def function_frame(call: Call, frame: "Frame") -> "Frame | None":
     return None if isinstance(callee(call, frame), Type) else called_frame(call, frame)
 
 
-def _merged(first: Arguments, second: Arguments) -> Arguments:
-    return Arguments(
-        first.positional + second.positional,
-        first.keywords | second.keywords,
-        first.is_open or second.is_open,
-    )
-
-
-def result(call: Call, frame: "Frame") -> Value | None:
-    function = callee(call, frame)
-    if type(function) is Callable:
-        inner = called_frame(call, frame)
-        return returned(inner) if inner else None
-    if frame.is_ruby or type(call.callee) is Attribute:
-        builtin = _method_result(call, frame)
-        if builtin:
-            return builtin
-    if mapped := models.result_of(call, frame):
-        return mapped
-    if function is None:
-        return None
-    path = path_of(function)
-    if path.rpartition(".")[0] == "Kernel" and not frame.catalog.describes(path):
-        return None  # A method that is found nowhere may as well be one that a macro defines.
-    return apply(function, arguments(call, frame), frame.ref(call))
-
-
-def apply(function: Value | None, passed: Arguments, site: Ref) -> Value | None:
-    frame = site.frame
-    match function:
-        case External():
-            return _builtin_result(function.path, passed, frame) or External(
-                frame.catalog.canonical(function.path + "()"),
-                (*function.steps, Step(function.path, passed, site)),
-                function.root,
-            )
-        case Type():
-            return Instance(function, passed)
-        case OneOf():
-            classes = (each for each in function.options if isinstance(each, Type))
-            return expressions.either(Instance(each, passed) for each in classes)
-        case Partial():
-            return apply(function.function, _merged(function.arguments, passed), site)
-        case Callable():
-            inner = activation(function, passed, frame)
-            return returned(inner) if inner else None
-    return None
-
-
-def call_factory(factory: Ref) -> Value | None:
-    return apply(factory.value, Arguments(), factory)
-
-
-def _builtin_result(path: str, passed: Arguments, frame: "Frame") -> Value | None:
-    positional = passed.positional
-    if path == "functools.partial" and positional:
-        return Partial(
-            positional[0].value, Arguments(positional[1:], passed.keywords, passed.is_open)
-        )
-    if path in _ADAPTERS and positional:
-        return positional[0].value
-    if path == "typing.cast" and len(positional) == 2:
-        return positional[1].value
-    if path in _COLLECTIONS:
-        items = positional[0].value if positional else Items([])
-        return None if _is_stream(path_of(items), frame) else items
-    if path == "dict" and not positional:
-        return Table(list(passed.keywords.items()), passed.is_open)
-    return _super(frame) if path == "super" else None
-
-
-def _is_stream(path: str, frame: "Frame") -> bool:
-    """Whether it waits as its items are taken, which a collection made of them no longer does."""
-    is_lazy = matches(path.removesuffix("()"), frame.catalog.lazy)
-    return is_lazy or frame.catalog.blocking(f"{path}.__iter__") is not None
-
-
-def _method_result(call: Call, frame: "Frame") -> Value | None:
-    """Methods of the languages' own types."""
-    name, receiver = called_name(call), receiver_of(call)
-    owner = frame.value(receiver) if receiver else attributes.self_of(frame)
-    if name in _COPIES and isinstance(owner, Items | Table | Known):
-        return owner
-    if type(owner) is Table and name in ("get", "fetch") and call.arguments:
-        return expressions.entry(owner, frame.ref(call.arguments[0]), spelling(receiver))
-    if name == "setdefault" and len(call.arguments) == 2:
-        return frame.value(call.arguments[1])
-    if not frame.is_ruby:
-        return None
-    if name in ("constantize", "safe_constantize"):
-        return expressions.either(ruby_constants.named_at_run_time(receiver, frame))
-    if (amount := number(owner)) is not None and name.removesuffix("s") in _SECONDS:
-        return Known(amount * _SECONDS[name.removesuffix("s")])
-    if call.block and call.block.body and name in ("map", "new") and not isinstance(owner, Type):
-        is_list = name == "map" or (isinstance(receiver, Name) and receiver.id == "Array")
-        return Items([frame.ref(call.block.body[-1])], is_open=True) if is_list else None
-    if type(owner) is Type and matches(path_of(callee(call, frame)), frame.catalog.finders):
-        return attributes.any_instance(owner)
-    if owner and not (call.arguments or call.block) and (kept := _kept(call, owner, frame)):
-        return kept
-    if call.block and receiver is None and name in ("lambda", "proc"):
-        return Callable(call.block, frame)
-    if type(owner) is Instance and not call.arguments:
-        # Any `attr_reader`, whichever macro declared it.
-        return owner.type if name == "class" else attributes.attribute(owner, f"@{name}", frame)
-    return None
-
-
-def _kept(call: Call, owner: Value | None, frame: "Frame") -> Value | None:
-    kept = ruby_stores.kept_on(owner, called_name(call), frame)
-    return kept or ruby_stores.pooled(callee(call, frame))
-
-
-def _super(frame: "Frame") -> Super | None:
-    instance = attributes.self_of(frame)
-    body = next((each for each in frame.enclosing() if isinstance(each.node, Class)), None)
-    if body and isinstance(instance, Instance):
-        return Super(instance, attributes.type_of(body))
-    return None
-
-
-def returned(frame: "Frame") -> Value | None:
-    world, function = frame.world, frame.function
-    assert function and frame.parent
-    if frame.is_generator:
-        return Generator(frame)
-    if function in world.returning:
-        return None
-    world.followed[function] = times = world.followed.get(function, 0) + 1
-    scope = frame.parent
-    frame = frame if times <= _MOST_CONTEXTS else scope.child(function)
-    last = function.body[-1:] if frame.is_ruby or function.kind == "lambda" else []
-    world.returning[function] = frame
-    value = expressions.either(map(frame.value, [*frame.bindings.returned, *last]))
-    del world.returning[function]
-    return annotations.with_annotation(value, function.returns, scope)
-
-
 def special_method(instance: Value | None, frame: "Frame", *names: str) -> "Frame | None":
     """The frame of the first of these methods that a project instance has."""
     for name in names if isinstance(instance, Instance) else ():
         if inner := activation(attributes.attribute(instance, name, frame), Arguments(), frame):
             return inner
     return None
-
-
-def entered(manager: Value | None, frame: "Frame") -> Value | None:
-    """What `with manager as name` binds."""
-    if isinstance(manager, Generator):
-        yields = manager.frame.bindings.yields
-        return expressions.either(manager.frame.value(v) for each in yields for v in each.values)
-    if enter := special_method(manager, frame, "__enter__", "__aenter__"):
-        return returned(enter)
-    if isinstance(manager, External) and manager.path == "contextlib.closing()":
-        return next((ref.value for ref in manager.arguments), None)
-    return manager

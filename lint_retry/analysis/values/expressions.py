@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from lint_retry.analysis.values import (
     annotations,
     attributes,
-    calls,
     names,
     python_imports,
+    results,
     ruby_constants,
     spawns,
 )
@@ -78,7 +78,7 @@ def evaluate(node: Node, frame: "Frame") -> Value | None:
         return owner and attributes.attribute(owner, node.name, frame)
     match node:
         case Call():
-            return calls.result(node, frame)
+            return results.result(node, frame)
         case Constant():
             return Known(node.value)
         case Assign():
@@ -215,7 +215,7 @@ def _subscript(node: Operation, frame: "Frame") -> Value | None:
     owner = frame.value(node.operands[0])
     if isinstance(owner, External):
         if owner.path == "collections.defaultdict()" and owner.arguments.positional:
-            return calls.call_factory(owner.arguments.positional[0])
+            return results.call_factory(owner.arguments.positional[0])
         if owner.name in annotations.WRAPPERS:
             return frame.value(node.operands[1])
         return attributes.extend(owner, "[]", frame)

@@ -44,6 +44,10 @@ class Arguments(Struct):
         yield from self.positional
         yield from self.keywords.values()
 
+    def __add__(self, later: Arguments) -> Arguments:
+        positional, keywords = self.positional + later.positional, self.keywords | later.keywords
+        return Arguments(positional, keywords, self.is_open or later.is_open)
+
     def get(self, parameter: Parameter) -> Ref | None:
         outer, _, inner = (parameter.keyword or "").partition(".")
         if ref := self.keywords.get(outer):

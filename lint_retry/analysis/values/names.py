@@ -10,6 +10,7 @@ from lint_retry.analysis.values import (
     calls,
     expressions,
     python_imports,
+    results,
     ruby_stores,
 )
 from lint_retry.analysis.values.kinds import External, Items, Ref, Table, Value, named_parts
@@ -135,7 +136,7 @@ def _bound_value(binding: Binding, frame: "Frame") -> Value | None:
         case Assign():
             pass  # Most are, and each pattern that fails takes time.
         case With():
-            return calls.entered(frame.value(node.manager), frame)
+            return results.entered(frame.value(node.manager), frame)
         case Loop():
             return expressions.element(frame.value(node.head))
         case Call():

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.values import calls
+from lint_retry.analysis.values import results
 from lint_retry.analysis.values.kinds import Arguments, External, Ref, Step, Value
 from lint_retry.catalog import schema
 
@@ -40,4 +40,4 @@ def awaited(value: Value | None, frame: "Frame") -> Value | None:
     if not (spawn and spawn[0].kind == "thread" and "await" in spawn[0].wait):
         return value
     found = target_call(*spawn)
-    return found and calls.apply(found[0].value, found[1], spawn[1].site)
+    return found and results.apply(found[0].value, found[1], spawn[1].site)
