@@ -1,7 +1,10 @@
 """Sharing one summary between the calls to a function that tell it the same things."""
 
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
+
+from msgspec import Struct
 
 from lint_retry.analysis.flow.conditions import is_none
 from lint_retry.analysis.values.attributes import project_bodies
@@ -23,7 +26,14 @@ from lint_retry.model.tree import Operation
 
 _Whole = External | Instance | Table | Items
 _MOST_PARTS = 128  # A larger whole is like no other, which saves evaluating it.
-_MOST_CONTEXTS = 64  # So that a recursion which makes a new lock or closure comes to an end.
+_FEW_VALUES, _MANY_CONTEXTS = 8, 64
+_MOST_CONTEXTS = 96  # So that a recursion which makes a new lock or closure comes to an end.
+
+
+class _Context(Struct, frozen=True):
+    scope: Frame | None
+    receiver: Hashable
+    passed: tuple[tuple[str, Hashable], ...]
 
 
 def shared_frame(frame: Frame | None) -> Frame | None:
@@ -37,12 +47,31 @@ def _first_alike(frame: Frame) -> Frame:
     function, parent, receiver = frame.function, frame.parent, frame.receiver
     assert function and parent
     owner = receiver.type if isinstance(receiver, Instance) else receiver
-    seen: dict[Hashable, Frame] = frame.world.remember(("contexts", function, owner), dict)
-    passed = [(name, _gist(each, frame)) for name, each in frame.passed.items()]
-    key = (parent, _gist(receiver, frame), *passed)
-    if len(seen) >= _MOST_CONTEXTS and key not in seen:
+    # Most functions are called once, and then nothing need be evaluated to compare it.
+    first = frame.world.remember(("first call", function, owner), lambda: frame)
+    if first is frame:
+        return frame
+    seen = first.remember("contexts", lambda: {_context(first): first})
+    context = _context(frame)
+    if len(seen) >= _MANY_CONTEXTS and context not in seen:
+        frame = _without_what_varies(frame, seen)
+        context = _context(frame)
+    if len(seen) >= _MOST_CONTEXTS and context not in seen:
         return parent.child(function)
-    return seen.setdefault(key, frame)
+    return seen.setdefault(context, frame)
+
+
+def _context(frame: Frame) -> _Context:
+    passed = tuple([(name, _gist(each, frame)) for name, each in frame.passed.items()])
+    return _Context(frame.parent, _gist(frame.receiver, frame), passed)
+
+
+def _without_what_varies(frame: Frame, seen: Iterable[_Context]) -> Frame:
+    """A helper that is given a new message at each call still knows its client."""
+    variety = Counter(name for name, _ in {each for context in seen for each in context.passed})
+    plain = Frame(frame.world, frame.source, frame.node, frame.parent, frame.receiver)
+    plain.passed = {name: e for name, e in frame.passed.items() if variety[name] <= _FEW_VALUES}
+    return plain
 
 
 def _gist(passed: Ref | Value | None, frame: Frame) -> Hashable:
