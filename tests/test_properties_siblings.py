@@ -67,6 +67,13 @@ CASES = {
         "run(unknown)",
         "run(django.apps.registry.find().first())",
     ),
+    "a value that unfolds without end": (
+        ROUTES,
+        "def tree(f): return [f, tree(f), tree(f)]\ndef run(x): x[0]()",
+        ROUTE,
+        "run(tree(slow))",
+        "run(tree(quick))",
+    ),
     "a symbol": (
         WORKERS,
         "STEPS = { slow: Slow, quick: Quick }\ndef run(x) = STEPS[x].run",

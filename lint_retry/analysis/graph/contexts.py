@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
+from typing import TypeGuard
 
 from msgspec import Struct
 
@@ -25,7 +26,7 @@ from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import Operation
 
 _Whole = External | Instance | Table | Items
-_MOST_PARTS = 128  # A larger whole is like no other, which saves evaluating it.
+_MOST_PARTS = 128  # A recursive function's result can unfold without end.
 _FEW_VALUES, _MANY_CONTEXTS = 8, 64
 _MOST_CONTEXTS = 96  # So that a recursion which makes a new lock or closure comes to an end.
 
@@ -76,6 +77,16 @@ def _without_what_varies(frame: Frame, seen: Iterable[_Context]) -> Frame:
 
 def _gist(passed: Ref | Value | None, frame: Frame) -> Hashable:
     """Arguments have one gist only if either would give the same findings in the other's place."""
+    surface = _surface(passed, frame)
+    if not _has_parts(surface):
+        return surface
+    first: dict[Hashable, Hashable] = frame.world.remember("wholes", dict)
+    if surface not in first:
+        first[surface] = first.setdefault(_unfolded(surface, frame), surface)
+    return first[surface]
+
+
+def _surface(passed: Ref | Value | None, frame: Frame) -> Hashable:
     if is_none(passed):
         return "None"  # Unlike a setting that starts as None, it outweighs an annotation.
     match value := passed.value if isinstance(passed, Ref) else passed:
@@ -85,10 +96,6 @@ def _gist(passed: Ref | Value | None, frame: Frame) -> Hashable:
             return value.path, value.root, value.steps[-1:]
         case External() if "(" in value.path.removesuffix("()"):
             return frame.catalog.covers(value.path)  # No entry is about it, and it holds no option.
-        case Instance() if _may_keep_a_lock(value.type):
-            return value
-        case External() | Instance() | Table() | Items():
-            return _of_whole(value, frame)
         case Known() if isinstance(passed, Ref) and _is_counter(passed, frame):
             return Known
         case Caught():
@@ -96,16 +103,22 @@ def _gist(passed: Ref | Value | None, frame: Frame) -> Hashable:
     return value
 
 
-def _of_whole(whole: _Whole, frame: Frame) -> Hashable:
-    """The first whole whose parts are like this one's. One that holds itself is like no other."""
-    first: dict[Hashable, Hashable] = frame.world.remember("wholes", dict)
-    if whole not in first:
-        first[whole] = whole
-        shape, parts = _taken_apart(whole)
-        if len(parts) <= _MOST_PARTS:
-            gists = [_gist(each, frame) if type(each) is Ref else each for each in parts]
-            first[whole] = first.setdefault((shape, *gists), whole)
-    return first[whole]
+def _has_parts(surface: Hashable) -> TypeGuard[_Whole]:
+    if type(surface) is Instance:
+        return not _may_keep_a_lock(surface.type)
+    return isinstance(surface, _Whole)
+
+
+def _unfolded(whole: _Whole, frame: Frame) -> Hashable:
+    """Its parts, outermost first. A whole for which there is no room stands for itself alone."""
+    found: list[Hashable] = [whole]
+    for at, each in enumerate(found):
+        if _has_parts(each):
+            shape, parts = _taken_apart(each)
+            if len(found) + len(parts) <= _MOST_PARTS:
+                found[at] = shape, len(parts)
+                found += [e if isinstance(e, str) else _surface(e, frame) for e in parts]
+    return tuple(found)
 
 
 def _taken_apart(whole: _Whole) -> tuple[Hashable, Sequence[Ref | str]]:
