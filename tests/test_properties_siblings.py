@@ -137,3 +137,11 @@ def test_a_helper_that_is_given_many_messages_still_knows_its_other_arguments(pr
     routes = [ROUTE.format(name=f"route_{at}", call=each) for at, each in enumerate(calls)]
     text = f"{ROUTES}def run(message, step): step()\n{''.join(routes)}"
     assert reported_lines(project, "app.py", text) == [e.splitlines()[-1] for e in routes[1::2]]
+
+
+def test_a_helpers_handler_is_reported_once_whatever_messages_it_is_given(project):
+    project.write({"log.py": "def note(text):\n    try: send(text)\n    except Exception: pass\n"})
+    job = "@celery.shared_task\ndef job():\n    log.note('one')\n    log.note('{}')\n    work()\n"
+    for second in ("one", "two"):
+        found = reported_lines(project, "app.py", f"import celery, log\n{job.format(second)}")
+        assert found == ["    log.note('one')"]

@@ -1,6 +1,6 @@
 """Searching a job, and every function that it calls, for catches."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from lint_retry.analysis.graph.edges import Edge
 from lint_retry.analysis.graph.places import Place, places_in, reach
@@ -14,7 +14,7 @@ from lint_retry.analysis.retries.wrappers import decorated_by, wrapped_around
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.waits import is_awaited_later
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable
+from lint_retry.analysis.values.kinds import Callable, Instance, Known, Ref, Type
 from lint_retry.model.tree import Call, spelling
 
 
@@ -34,6 +34,7 @@ def job_catches(job: Job) -> list[Catch]:
         return "direct" if place in direct else "in doubt"
 
     entered: set[tuple[Place | None, Frame]] = {(None, job.frame)}
+    met: set[Hashable] = set()
     for place in reach(places_in(job.body, job.frame), follows):
         frame = place.frame
         if (place.caller, frame) not in entered and frame.function and frame.parent:
@@ -41,9 +42,26 @@ def job_catches(job: Job) -> list[Catch]:
             for decorator in map(frame.parent.ref, frame.function.decorators):
                 found += decorated_by(decorator, frame, place.caller, job)
         # Every job that uses a function would repeat what guards its clean-up.
-        if not (place.caller and place.step.context.is_cleanup):
-            found += _own_catches(place, job)
+        if place.step.kind != "enter" or (place.caller and place.step.context.is_cleanup):
+            continue
+        if catches := list(_own_catches(place, job)):
+            route = (place.caller in direct, place.is_one_of_several)
+            if (meeting := (place.step, *route, *_choices_made_for(frame))) not in met:
+                met.add(meeting)
+                found += catches
     return [*found, *callback_catches(job)]
+
+
+def _choices_made_for(frame: Frame) -> Iterator[Hashable]:
+    """The flags and the code that a function is given. Another message is no other case."""
+    for passed in (frame.receiver, *frame.passed.values()):
+        match value := passed.value if isinstance(passed, Ref) else passed:
+            case Known(value=str(text)):
+                yield bool(text)
+            case Instance():
+                yield value.type
+            case _:
+                yield value if isinstance(value, Known | Callable | Type) else None
 
 
 def local_catches(point: Point) -> Iterator[Catch]:
