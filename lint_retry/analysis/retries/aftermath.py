@@ -91,7 +91,8 @@ def _has_raise(places: list[Place]) -> bool:
 
 def reactions(catch: Catch) -> Iterator[Place]:
     """The later tests and statements that use what the handler or its `try` wrote or returned."""
-    clues = _written([*catch.handler.body, *catch.guarded.nodes])
+    code = (*catch.handler.body, *catch.guarded.nodes)
+    clues = set(catch.frame.once(("written", *code), lambda: _written(code)))
     for origin, places in zip(catch.place.outwards(), rest_of_job(catch), strict=True):
         step = origin.step
         first = step.other if step.kind == "enter" else step.next
@@ -103,7 +104,7 @@ def reactions(catch: Catch) -> Iterator[Place]:
             is_use = place.step.kind in ("run", "test") and not isinstance(place.node, Jump)
             if is_use and not clues.isdisjoint(_spelt(place)):
                 yield place
-                clues |= _written([place.node])
+                clues |= _written_at(place)
         # A caller sees only the attributes of an object.
         clues = {each for each in clues if "." in each or origin.is_in_wrapper}
 
@@ -111,6 +112,10 @@ def reactions(catch: Catch) -> Iterator[Place]:
 def _spelt(place: Place) -> set[str]:
     node = place.node
     return place.frame.once(("spelt", node), lambda: set(map(spelling, walk([node]))))
+
+
+def _written_at(place: Place) -> set[str]:
+    return place.frame.once(("written", place.node), lambda: _written([place.node]))
 
 
 def _written(block: Sequence[Node]) -> set[str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from functools import cache
 from math import inf
 from typing import Literal
 
@@ -23,7 +24,8 @@ from lint_retry.analysis.values.errors import (
 )
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Known, Ref, Value, path_of, truth
-from lint_retry.catalog.patterns import last_name, matches
+from lint_retry.catalog.index import Catalog
+from lint_retry.catalog.patterns import PatternTable, last_name, matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import (
     Assign,
@@ -124,6 +126,7 @@ class _Exits:
         """What follows a request for another run, which settles its path whatever comes next."""
         self.sends: set[_Send] = set()
         self._may_send = _may_send(frame, self.framework)
+        self._endings = _names_of_endings(frame.catalog, self.framework.retry_calls)
 
     def follow(self, graph: Graph) -> None:
         reachable([graph.entry], self._advance)
@@ -133,8 +136,10 @@ class _Exits:
         self.summary.exits = frozenset(found | (self.found & {_RERAISE}))
         self.summary.sends = frozenset(self.sends)
 
-    def _advance(self, step: Step) -> Iterator[Step]:
-        ways = self._ways_out(step)
+    def _advance(self, step: Step) -> Sequence[Step]:
+        ways = self._ways_out(step) if step.kind in ("run", "enter") else _GOES_ON
+        if ways is _GOES_ON and step.kind == "run":  # Most steps.
+            return (step.next,) if step.next else ()
         if ways != _GOES_ON:
             # A `raise` in an inner handler is about an inner error, and says nothing of this one.
             inner = ("reraise",) if step.context.handler else ()
@@ -142,12 +147,12 @@ class _Exits:
             self.found.update(each for each in ways if each.kind not in ("fall", *hidden))
         if step.kind == "end":
             self.found.add(FALL)
-        if FALL in ways:
-            yield from self._successors(step)
-        elif _REQUEST in ways:
+        onward = self._successors(step) if FALL in ways else ()
+        if FALL not in ways and _REQUEST in ways:
             self.settled += successors(step, self.frame)
         if step.kind in ("enter", "catch") and step.on_error and step.on_error.kind == "catch":
-            yield step.on_error
+            return (*onward, step.on_error)
+        return onward
 
     def _successors(self, step: Step) -> Sequence[Step]:
         node, frame = step.node, self.frame
@@ -175,7 +180,7 @@ class _Exits:
 
     def _ways_out(self, step: Step) -> set[Exit]:
         """FALL among them means that control can go on."""
-        match node := step.node if step.kind in ("run", "enter") else None:
+        match node := step.node:
             case Call():
                 return self._called(node, step)
             case Raise():
@@ -215,17 +220,19 @@ class _Exits:
 
     def _called(self, call: Call, step: Step) -> set[Exit]:
         frame = self.frame
-        if self.job:
-            sends = _sends(call, frame, self.framework) if self._may_send else []
+        if self.job and self._may_send and (sends := _sends(call, frame, self.framework)):
             self.sends.update(sends)
-            if _is_retry(call, frame, self.framework) or _sends_again(sends, self.job):
+            if _sends_again(sends, self.job):
                 return {_REQUEST}
-        if calls.is_described(call, frame, frame.catalog.aborts):
-            return {Exit("raise", site=frame.ref(call))}
+        if self._endings.get(calls.original_name(call, frame)):
+            if self.job and _is_retry(call, frame, self.framework):
+                return {_REQUEST}
+            if calls.is_described(call, frame, frame.catalog.aborts):
+                return {Exit("raise", site=frame.ref(call))}
         if called_name(call) == "reraise":
             return {_RERAISE}
-        callees = [each.callee for each in edges_at(step, frame) if each.runs_here]
-        if not callees or call.block:
+        edges = () if call.block else edges_at(step, frame)
+        if not edges or not (callees := [each.callee for each in edges if each.runs_here]):
             return _GOES_ON
 
         def is_handed() -> bool:
@@ -241,6 +248,12 @@ class _Exits:
             return ways
         # An error that a helper sometimes raises, knowing nothing of this one, is no answer to it.
         return {each for each in ways if each.kind != "raise"}
+
+
+@cache
+def _names_of_endings(catalog: Catalog, retry_calls: tuple[str, ...]) -> PatternTable[bool]:
+    """One look-up rules out most calls as a retry or an abort."""
+    return PatternTable([(map(last_name, (*retry_calls, *catalog.retries, *catalog.aborts)), True)])
 
 
 def _with_retries_left(test: Node, framework: Framework) -> bool | None:
