@@ -145,3 +145,24 @@ def test_a_helpers_handler_is_reported_once_whatever_messages_it_is_given(projec
     for second in ("one", "two"):
         found = reported_lines(project, "app.py", f"import celery, log\n{job.format(second)}")
         assert found == ["    log.note('one')"]
+
+
+def test_a_helper_that_is_told_of_the_error_may_raise_for_that_caller_alone(project):
+    helpers = dedent("""
+        import celery
+        def judge(text):
+            if "fatal" in text: raise RuntimeError(text)
+        def report(text): judge(text)
+    """)
+    job = dedent("""
+        @celery.shared_task(autoretry_for=(Exception,))
+        def job_{0}(order):
+            try:
+                order.charge()
+            except Exception as error:  # {0}
+                report(f"failed: {{{0}}}")
+    """)
+    for order in permutations([job.format("error"), job.format("order")]):
+        project.write({"app.py": (text := helpers + "".join(order))})
+        rows = [each["location"]["row"] for each in project.json("--no-cache")]
+        assert [text.splitlines()[each - 1].split()[-1] for each in rows] == ["order"]

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from lint_retry.analysis.flow.conditions import is_none
 from lint_retry.analysis.values.attributes import project_bodies
+from lint_retry.analysis.values.error_uses import mentions_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     Arguments,
@@ -91,16 +92,22 @@ def _surface(passed: Ref | Value | None, frame: Frame) -> Hashable:
         return "None"  # Unlike a setting that starts as None, it outweighs an annotation.
     match value := passed.value if isinstance(passed, Ref) else passed:
         case None:
-            return None
+            return None, _tells_of_error(passed)
         case External() if value.root or frame.catalog.describes(value.path):
             return value.path, value.root, value.steps[-1:]
         case External() if "(" in value.path.removesuffix("()"):
-            return frame.catalog.covers(value.path)  # No entry is about it, and it holds no option.
+            # No entry is about it, and it holds no option.
+            return frame.catalog.covers(value.path), _tells_of_error(passed)
         case Known() if isinstance(passed, Ref) and _is_counter(passed, frame):
             return Known
         case Caught():
             return Caught
     return value
+
+
+def _tells_of_error(passed: Ref | Value | None) -> bool:
+    """A helper's `raise` is an answer to a caught error only if it is told something of that."""
+    return isinstance(passed, Ref) and mentions_error(passed.node, passed.frame)
 
 
 def _has_parts(surface: Hashable) -> TypeGuard[_Whole]:
