@@ -92,8 +92,8 @@ row whole needs every field, since it would put the old values back.
 [Transactions](../frameworks.md#transactions) lists what opens a transaction, and what defers a job
 in each version of a library. The finding is on the enqueue if that is in the file of the
 transaction. Otherwise it is on the call that leads there, since the callee may be right for its
-other callers. A call is not reported if its own constant argument fails the callee's `==`, `in`
-or `when` on the way to the enqueue.
+other callers. A call is not reported if its constant argument fails an `==`, `in` or `when` on the
+way to the enqueue.
 
 These are doubts, which only `--strict` reports:
 
@@ -104,8 +104,8 @@ These are doubts, which only `--strict` reports:
 - a delay under 5 seconds, which is seldom there for any other reason;
 - a block that always rolls back;
 - an enqueue, or a job's read, in only one of the overrides or other callees that a call may run;
-- an enqueue behind a test that a caller's constant seems to decide against it: one that is handed
-  on through several calls, becomes a record's enum state, or is missing from a named list or
+- an enqueue behind a test that a caller's constant seems to decide against it: one that passes
+  through a variable or a loop, becomes a record's enum state, or is missing from a named list or
   mapping;
 - an enqueue behind a callee's test of an argument for one of the project's classes, by a `case`,
   `is_a?` or `isinstance`, unless the argument is known to be of that class;

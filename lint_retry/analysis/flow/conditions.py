@@ -1,6 +1,7 @@
 """What a frame knows of the choices in its graph."""
 
 from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.flow.choices import by_constants, choice_in
 from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
@@ -25,15 +26,24 @@ def outcome(test: Node, frame: Frame) -> bool | None:
             return truth(value)
         if isinstance(value, Known):
             return (value.value is None) == (test.operator == "is")
+    elif frame.passed and _is_parameter(_subject(test, frame), frame):
+        return by_constants(test, frame)
     return frame.once(("outcome", test), lambda: in_production(test))
 
 
 def may_vary(fork: Step, frame: Frame) -> bool:
     """Whether the way on from a test, or from a call with a block, can depend on the frame."""
     if fork.kind == "test":
-        name = _tested_name(fork.node)
-        return name is not None and name.id in frame.parameter_names
+        return _is_parameter(_tested_name(fork.node) or _subject(fork.node, frame), frame)
     return isinstance(fork.node, Call) and _may_spawn(fork.node, frame)
+
+
+def _subject(test: Node, frame: Frame) -> Node | None:
+    return choice.subject if (choice := choice_in(test, frame)) else None
+
+
+def _is_parameter(node: Node | None, frame: Frame) -> bool:
+    return type(node) is Name and node.id in frame.parameter_names
 
 
 def _tested_name(test: Node) -> Name | None:
@@ -47,14 +57,6 @@ def _tested_name(test: Node) -> Name | None:
 
 def _is_argument(name: Name, frame: Frame) -> bool:
     return name.id in frame.passed and name.id not in frame.code.bindings.names
-
-
-def receiving_frame(node: Node, frame: Frame) -> Frame | None:
-    """This frame or one around it, if the node is a parameter there that keeps its argument."""
-    if not isinstance(node, Name):
-        return None
-    holder = next((each for each in frame.enclosing() if each.has_variable(node.id)), None)
-    return holder if holder and _is_argument(node, holder) else None
 
 
 def _given(name: Name, frame: Frame) -> Value | None:

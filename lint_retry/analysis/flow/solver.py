@@ -87,6 +87,18 @@ def steps_of(body: Sequence[Node], frame: Frame) -> list[Step]:
     return frame.remember(graph, find)
 
 
+def ruled_out(frame: Frame, decide: Callable[[Node], bool | None]) -> set[Step]:
+    """The steps of a function that cannot run if its tests come out like this."""
+
+    def advance(step: Step) -> Sequence[Step]:
+        known = decide(step.node) if step.kind == "test" else None
+        way = None if known is None else step.next if known else step.other
+        return (*([way] if way else successors(step, frame)), *on_failure(step))
+
+    body = frame.node.body
+    return set(steps_of(body, frame)).difference(reachable([graph_of(body, frame).entry], advance))
+
+
 def following(start: Step | None, frame: Frame) -> list[Step]:
     """What can run from a step on, if nothing more fails."""
     starts, advance = [start] if start else [], partial(successors, frame=frame)

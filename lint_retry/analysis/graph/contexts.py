@@ -7,6 +7,7 @@ from typing import TypeGuard
 
 from msgspec import Struct
 
+from lint_retry.analysis.flow.choices import constant
 from lint_retry.analysis.flow.conditions import is_none
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.error_uses import mentions_error
@@ -90,6 +91,8 @@ def _gist(passed: Ref | Value | None, frame: Frame) -> Hashable:
 def _surface(passed: Ref | Value | None, frame: Frame) -> Hashable:
     if is_none(passed):
         return "None"  # Unlike a setting that starts as None, it outweighs an annotation.
+    if type(passed) is Ref and (fixed := constant(passed)):
+        return "constant", fixed  # It can decide a branch.
     match value := passed.value if isinstance(passed, Ref) else passed:
         case None:
             return None, _tells_of_error(passed)

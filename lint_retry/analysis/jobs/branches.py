@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from lint_retry.analysis.flow.choices import by_constants
-from lint_retry.analysis.flow.conditions import outcome, receiving_frame
+from lint_retry.analysis.flow.choices import argument_named, by_constants
+from lint_retry.analysis.flow.conditions import outcome
 from lint_retry.analysis.index.environments import decided
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Items, Known, Value, number, truth
@@ -63,7 +63,7 @@ def _by_form_of_use(test: Node, frame: Frame) -> bool | None:
     """The tests by which a decorator learns whether it has been given its function yet."""
 
     def given(node: Node) -> Value | None:
-        return frame.value(node) if receiving_frame(node, frame) else None
+        return frame.value(node) if argument_named(node, frame) else None
 
     match test:
         case Operation(operator="is" | "is not" as how, operands=[subject, Constant(value=None)]):

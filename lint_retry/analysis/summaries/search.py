@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import starmap
 from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from lint_retry.analysis.flow.cfg import Step
-from lint_retry.analysis.flow.choices import parameter_choices, ruled_out_by_arguments
 from lint_retry.analysis.graph.edges import Edge, edges_at, only_makes_coroutines
 from lint_retry.analysis.scopes.kinds import Scopes
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point
-from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.expressions import is_splat
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
-from lint_retry.model.tree import Call
 
 T = TypeVar("T", bound=Hashable, covariant=True)
 
@@ -67,7 +62,7 @@ class Search(Generic[T]):
         self._probe = probe
         self._awaits = awaits
         self._leaves = leaves
-        self._summaries: dict[Frame, dict[tuple[Hashable, Point | None], Reached[T]]] = {}
+        self._summaries: dict[Frame, dict[Hashable, Reached[T]]] = {}
         self._local: dict[Point, _Sight[T] | None] = {}
 
     def at(self, point: Point) -> list[Reached[T]]:
@@ -81,14 +76,7 @@ class Search(Generic[T]):
     def within(self, frame: Frame) -> list[Reached[T]]:
         if frame not in self._summaries:
             self._summarise(frame, [], {})
-        return self._facts(frame)
-
-    def _facts(self, frame: Frame, without: Collection[Step] = ()) -> list[Reached[T]]:
-        found: dict[Hashable, Reached[T]] = {}
-        for (fact, _), each in self._summaries[frame].items():
-            if each.point.step not in without:
-                found.setdefault(fact, each)
-        return list(found.values())
+        return list(self._summaries[frame].values())
 
     def _look(self, point: Point) -> _Sight[T] | None:
         if point not in self._local:
@@ -114,9 +102,7 @@ class Search(Generic[T]):
         point = sight.point
         yield from sight.own
         for edge in sight.edges:
-            if not self._summaries[edge.callee]:
-                continue
-            for each in self._facts(edge.callee, _not_chosen(point, edge.callee)):
+            for each in list(self._summaries[edge.callee].values()):
                 yield Reached(
                     each.what,
                     point,
@@ -158,23 +144,9 @@ class Search(Generic[T]):
         summary = self._summaries[frame]
         before = len(summary)
         for sight in sights:
-            point = sight.point
             for each in self._known_at(sight):
                 kinds = frozenset(map(type, each.scopes))
                 fact = (each.what, each.is_in_coroutine, each.is_one_of_several, kinds)
-                # A caller may rule out one point, and still reach the same fact at another.
-                key = (fact, point if parameter_choices(frame) else None)
-                if key not in summary and self._leaves(each.what, point):
-                    summary[key] = each
+                if fact not in summary and self._leaves(each.what, sight.point):
+                    summary[fact] = each
         return len(summary) - before
-
-
-def _not_chosen(point: Point, callee: Frame) -> Collection[Step]:
-    """The steps of a callee that the constants written in this call rule out."""
-    call = point.step.node
-    if not (isinstance(call, Call) and parameter_choices(callee)):
-        return ()
-    if any(is_splat(each, "*") or is_splat(each, "**") for each in call.arguments):
-        return ()
-    inner = calls.called_frame(call, point.frame)
-    return ruled_out_by_arguments(inner) if inner and inner.node is callee.node else ()

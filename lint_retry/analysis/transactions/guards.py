@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from lint_retry.analysis.flow.choices import Choice, choices, constant, ruled_out
+from lint_retry.analysis.flow.choices import Choice, choice_in, constant
+from lint_retry.analysis.flow.solver import ruled_out
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.transactions.states import is_in_state
 from lint_retry.analysis.values.attributes import ancestors
@@ -32,7 +33,7 @@ def is_chosen_against(route: list[Point], frames: list[Frame], database: Databas
 
 
 def _outcome(frame: Frame, database: Database, test: Node) -> bool | None:
-    choice = choices(frame).get(test)
+    choice = choice_in(test, frame)
     match test:
         case Call(callee=Name(id="isinstance"), arguments=[subject, named]):
             return _is_shown_to_be(frame.ref(subject), [named])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from lint_retry.analysis.flow.choices import ruled_out
+from lint_retry.analysis.flow.solver import ruled_out
 from lint_retry.analysis.graph.overrides import subclasses
 from lint_retry.analysis.jobs.decorators import decorator_paths
 from lint_retry.analysis.jobs.settings import setting
