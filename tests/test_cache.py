@@ -262,3 +262,11 @@ def test_a_common_method_name_does_not_check_its_definers_again(project, monkeyp
     assert checked == ["new.py"]
     project.write({"views.py": sender})
     assert project.found() == ["work.py:8 LRT101"]
+
+
+def test_the_first_file_of_a_language_has_its_openers_found(project):
+    project.write({"a.py": "x = 1\n"})
+    project.lint()
+    opener = "LOCK = Mutex.new\ndef grab = LOCK.lock\n"
+    project.write({"b.rb": opener + "def work\n  grab\n  Fiber.yield\n  LOCK.unlock\nend\n"})
+    assert "b.rb:5 LRT302" in project.found()

@@ -112,10 +112,15 @@ class Index:
         return digest
 
 
-def _layout(paths: Iterable[str]) -> set[tuple[str, bool]]:
-    """The folders and packages of Python files, on which the meaning of every import depends."""
-    python = (each for each in paths if each.endswith(".py"))
-    return {(dirname(each), basename(each) == "__init__.py") for each in python}
+def _layout(paths: Iterable[str]) -> set[tuple[str, bool] | None]:
+    """Python's folders and packages, on which every import depends, and None if there is Ruby.
+
+    The search for openers starts from the words of the languages that the project has.
+    """
+    return {
+        (dirname(each), basename(each) == "__init__.py") if each.endswith(".py") else None
+        for each in paths
+    }
 
 
 def _changed_terms(old: Mapping[str, Outlined], new: Mapping[str, Outlined]) -> set[str]:
