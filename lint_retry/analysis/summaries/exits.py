@@ -270,13 +270,6 @@ def _with_retries_left(test: Node, framework: Framework) -> bool | None:
     return None
 
 
-def asks_for_another_run(call: Call, frame: Frame, job: Job) -> bool:
-    """A retry call, or one that sends this same job again, now or on commit."""
-    framework = job.framework
-    sends = _sends(call, frame, framework) if _may_send(frame, framework) else []
-    return _is_retry(call, frame, framework) or _sends_again(sends, job)
-
-
 def _is_retry(call: Call, frame: Frame, framework: Framework) -> bool:
     return matches(f"?.{called_name(call)}", framework.retry_calls) or calls.is_described(
         call, frame, (*framework.retry_calls, *frame.catalog.retries)
