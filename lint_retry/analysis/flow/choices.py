@@ -5,8 +5,11 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from lint_retry.analysis.flow.arguments import argument_named
+from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Known, Ref, Type, Value
+from lint_retry.analysis.values.kinds import External, Items, Known, Ref, Type, Value, path_of
+from lint_retry.model.outline import term
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -19,13 +22,20 @@ from lint_retry.model.tree import (
 )
 
 _RECASERS = {"lower": str.lower, "upper": str.upper, "downcase": str.lower, "upcase": str.upper}
+_RUBY_KINDS = {":": "symbol", "'": "string", '"': "string"}
+
+
+class Literal(Struct, frozen=True):
+    value: str | int | float | bool | None
+    kind: object
+    """What its value does not show: that it is a symbol, bytes, or of an enum. None if unknown."""
 
 
 class Member(Struct, frozen=True):
-    """A constant of a class whose value is not known, as with `auto()`."""
+    """A member of an enum that has no literal, as with `auto()`. An alias shares its `made`."""
 
     owner: Type
-    name: str
+    made: External | Items
 
 
 class Choice(Struct, frozen=True):
@@ -37,37 +47,67 @@ class Choice(Struct, frozen=True):
     recase: Callable[[str], str] | None = None
     """What is done to the subject first, as in `method.lower() == "get"`."""
 
-    def outcome(self, given: Known | Member | None, frame: Frame) -> bool | None:
-        if self.recase and isinstance(given, Known):
-            given = Known(self.recase(str(given.value)))
+    def outcome(self, given: Literal | Member | None, frame: Frame) -> bool | None:
+        if self.recase and isinstance(given, Literal):
+            given = replace(given, value=self.recase(str(given.value)))
         verdicts = {_are_equal(given, constant(frame.ref(each))) for each in self.options}
         if None in verdicts:
             return None
         return any(verdicts) != self.is_negated
 
 
-def constant(ref: Ref) -> Known | Member | None:
+def constant(ref: Ref) -> Literal | Member | None:
     """A literal or a name in capitals, perhaps passed on. Any other name may change."""
     node, frame = ref.expression, ref.frame
     if type(node) is Constant:
-        return Known(node.value)
+        return _written(node, frame)
     if (passed := argument_named(node, frame)) is not None:
         return constant(passed) if type(passed) is Ref else None
     name = node.id if type(node) is Name else node.name if type(node) is Attribute else ""
     if not name.isupper():
         return None
-    owner = frame.value(node.owner) if isinstance(node, Attribute) else None
-    if isinstance(node, Attribute) and spelling(node.owner).partition(".")[0].islower():
+    if not isinstance(node, Attribute):
+        return _named(ref.value, None, frame)
+    if spelling(node.owner).partition(".")[0].islower():
         return None  # `self.KIND` and `settings.KIND` are there to be replaced.
-    if isinstance(value := ref.value, Known):
-        return value
-    return Member(owner, name) if isinstance(owner, Type) else None
+    found = _named(ref.value, frame.value(node.owner), frame)
+    return None if found and frame.world.is_mentioned(term("sets", name)) else found
 
 
-def _are_equal(one: Known | Member | None, other: Known | Member | None) -> bool | None:
+def _written(node: Constant, frame: Frame) -> Literal | None:
+    if not isinstance(node.value, str):
+        return Literal(node.value, type(node.value))
+    text = frame.source.text[node.start : node.end]
+    if not frame.is_ruby:
+        return Literal(node.value, bytes if text.lower().startswith(("b", "rb")) else str)
+    if "\\" in text:
+        return None  # Ruby's escapes are not read.
+    return Literal(node.value, _RUBY_KINDS.get(text[:1]))
+
+
+def _named(value: Value | None, owner: Value | None, frame: Frame) -> Literal | Member | None:
+    bases = [path_of(each) for each in ancestors(owner)] if isinstance(owner, Type) else []
+    if isinstance(value, Known):
+        if any(each.startswith("enum.") for each in bases):
+            return Literal(value.value, owner)
+        may_be_symbol = frame.is_ruby and isinstance(value.value, str)
+        return Literal(value.value, None if may_be_symbol else type(value.value))
+    # Any other value, such as a setting that is read at start-up, may equal its neighbour's.
+    if isinstance(owner, Type) and any(bases) and isinstance(value, External | Items):
+        is_distinct = isinstance(value, Items) or value.path == "enum.auto()"
+        return Member(owner, value) if is_distinct else None
+    return None
+
+
+def _are_equal(one: Literal | Member | None, other: Literal | Member | None) -> bool | None:
     if isinstance(one, Member) and isinstance(other, Member):
         return one == other if one.owner is other.owner else None
-    return one == other if isinstance(one, Known) and isinstance(other, Known) else None
+    if not (isinstance(one, Literal) and isinstance(other, Literal)):
+        return None
+    if one.value != other.value:
+        return False
+    # Whether `1` passes for `True`, or a member for its value, depends on the test and the class.
+    return True if one.kind == other.kind or None in (one.kind, other.kind) else None
 
 
 def choice_in(test: Node, frame: Frame) -> Choice | None:
@@ -111,11 +151,3 @@ def by_constants(test: Node, frame: Frame) -> bool | None:
     choice = choice_in(test, frame)
     passed = choice and argument_named(choice.subject, frame)
     return choice.outcome(constant(passed), frame) if choice and isinstance(passed, Ref) else None
-
-
-def argument_named(node: Node, frame: Frame) -> Ref | Value | None:
-    """What was passed, if the node is a parameter that keeps it, of this function or one around."""
-    if type(node) is not Name:
-        return None
-    holder = next((each for each in frame.enclosing() if each.has_variable(node.id)), None)
-    return holder.passed.get(node.id) if holder and node.id not in holder.bindings.names else None

@@ -1,5 +1,6 @@
 """What a frame knows of the choices in its graph."""
 
+from lint_retry.analysis.flow.arguments import keeps_argument
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.choices import by_constants, choice_in
 from lint_retry.analysis.index.environments import in_production
@@ -20,10 +21,10 @@ from lint_retry.model.tree import (
 
 def outcome(test: Node, frame: Frame) -> bool | None:
     """How a test comes out, if that follows from the arguments of this call, or in production."""
-    if frame.passed and (name := _tested_name(test)) and _is_argument(name, frame):
+    if frame.passed and (name := _tested_name(test)) and keeps_argument(name.id, frame):
         value = _given(name, frame)
         if not isinstance(test, Operation):
-            return truth(value)
+            return _is_truthy(value, frame)
         if isinstance(value, Known):
             return (value.value is None) == (test.operator == "is")
     elif frame.passed and _is_parameter(_subject(test, frame), frame):
@@ -55,12 +56,14 @@ def _tested_name(test: Node) -> Name | None:
     return None
 
 
-def _is_argument(name: Name, frame: Frame) -> bool:
-    return name.id in frame.passed and name.id not in frame.code.bindings.names
-
-
 def _given(name: Name, frame: Frame) -> Value | None:
     return Known(None) if is_none(frame.passed[name.id]) else frame.value(name)
+
+
+def _is_truthy(value: Value | None, frame: Frame) -> bool | None:
+    if frame.is_ruby and isinstance(value, Known):
+        return value.value is not None and value.value is not False  # So 0 and "" are true.
+    return truth(value)
 
 
 def is_none(passed: Ref | Value | None) -> bool:
@@ -68,7 +71,7 @@ def is_none(passed: Ref | Value | None) -> bool:
     if type(passed) is not Ref:
         return False
     node, frame = passed.expression, passed.frame
-    if type(node) is Name and _is_argument(node, frame):
+    if type(node) is Name and keeps_argument(node.id, frame):
         return is_none(frame.passed[node.id])
     return type(node) is Constant and node.value is None
 

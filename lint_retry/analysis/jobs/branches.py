@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from lint_retry.analysis.flow.choices import argument_named, by_constants
+from lint_retry.analysis.flow.arguments import argument_named
+from lint_retry.analysis.flow.choices import by_constants
 from lint_retry.analysis.flow.conditions import outcome
 from lint_retry.analysis.index.environments import decided
 from lint_retry.analysis.values.frames import Frame

@@ -1,0 +1,137 @@
+"""An argument rules a branch out only when that is sure. A wrong guess would add a `raise`."""
+
+import pytest
+
+PYTHON = """
+import enum, celery
+from django.db import models
+class Auto(enum.Enum):
+    LOG = enum.auto()
+    RAISE = enum.auto()
+    DEFAULT = RAISE
+class Plain(enum.Enum):
+    LOG = "log"
+    RAISE = "raise"
+class Other(enum.Enum):
+    LOG = "log"
+class Labelled(models.TextChoices):
+    LOG = "log", "Log it"
+    RAISE = "raise", "Raise it"
+class Modes:
+    READ = load("read")
+    WRITE = load("write")
+    FIXED = "log"
+    PATCHED = "log"
+def configure(mode): Modes.PATCHED = mode
+def traced(function):
+    def wrapper(*args, **kwargs): return function(*args, **kwargs)
+    return wrapper
+def with_session(function):
+    def wrapper(*args, **kwargs): return function(*args, session=connect(), **kwargs)
+    return wrapper
+def with_mode(function):
+    def wrapper(*args, **kwargs):
+        kwargs.setdefault("mode", load())
+        return function(*args, **kwargs)
+    return wrapper
+def translated(function):
+    def wrapper(error, mode): return function(error, load(mode))
+    return wrapper
+{decorator}
+def settle(error, mode=False, session=None):
+    {first}
+    if {test}: raise error
+@celery.shared_task(autoretry_for=(Exception,))
+def job(order):
+    try:
+        order.charge()
+    except Exception as error:
+        settle(error, {given})
+"""
+RUBY = """
+module Codes
+  BAD = 500..599
+  LAST = load(1)
+  LOG = :log
+end
+class Job
+  include Sidekiq::Job
+  sidekiq_options retry: 5
+  def perform(id)
+    Order.find(id).charge!
+  rescue => e
+    settle(e, {given})
+  end
+  def settle(error, mode)
+    raise error if {test}
+  end
+end
+"""
+
+
+def is_reported(project, test, given, *, name="app.py", decorator="", first="pass"):
+    template = PYTHON if name.endswith(".py") else RUBY
+    project.write({name: template.format(test=test, given=given, decorator=decorator, first=first)})
+    return [each["code"] for each in project.json("--no-cache")] == ["LRT101"]
+
+
+@pytest.mark.parametrize(
+    ("test", "given", "never_raises"),
+    [
+        ("mode is Auto.RAISE", "Auto.LOG", True),
+        ("mode is Auto.RAISE", "Auto.DEFAULT", False),
+        ("mode != Plain.LOG", "Plain.LOG", True),
+        ("mode != Plain.LOG", "Other.LOG", False),
+        ("mode != 'log'", "Plain.LOG", False),
+        ("mode == Labelled.RAISE", "Labelled.LOG", True),
+        ("mode == Modes.READ", "Modes.WRITE", False),
+        ("mode != 'log'", "Modes.FIXED", True),
+        ("mode != 'log'", "Modes.PATCHED", False),
+        ("mode != 'log'", "b'log'", False),
+        ("mode is not True", "True", True),
+        ("mode is not True", "1", False),
+    ],
+)
+def test_python_constants(project, test, given, never_raises):
+    assert is_reported(project, test, given) == never_raises
+
+
+@pytest.mark.parametrize(
+    ("test", "given", "never_raises"),
+    [
+        ("mode != :log", ":log", True),
+        ("mode != :log", "Codes::LOG", True),
+        ("mode != :log", "'log'", False),
+        ("mode != false", "0", False),
+        ("Codes::BAD === mode", "Codes::LAST", False),
+        ('mode != "a\\n"', "'a\\n'", False),
+        ("mode.downcase! && mode == 'raise'", "'RAISE'", False),
+        ("(mode << 'e') && mode == 'raise'", "'rais'", False),
+        ("mode && mode.save!", "nil", True),
+        ("mode", "0", False),
+        ("mode", "''", False),
+    ],
+)
+def test_ruby_constants(project, test, given, never_raises):
+    assert is_reported(project, test, given, name="app.rb") == never_raises
+
+
+@pytest.mark.parametrize("test", ["mode", "mode == 'raise'"])
+@pytest.mark.parametrize(
+    ("decorator", "given", "never_raises"),
+    [
+        ("@traced", "", True),
+        ("@with_session", "", True),
+        ("@with_mode", "", False),
+        ("@translated", "False", False),
+    ],
+)
+def test_a_decorator_may_replace_an_argument(project, test, decorator, given, never_raises):
+    assert is_reported(project, test, given, decorator=decorator) == never_raises
+
+
+@pytest.mark.parametrize("test", ["mode", "mode == 'raise'"])
+def test_an_inner_function_may_rebind_a_parameter(project, test):
+    inner = "def tighten(): nonlocal mode; mode = 'raise'\n    tighten()"
+    assert is_reported(project, test, "False")
+    assert not is_reported(project, test, "False", first=inner)
