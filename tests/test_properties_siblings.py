@@ -166,3 +166,27 @@ def test_a_helper_that_is_told_of_the_error_may_raise_for_that_caller_alone(proj
         project.write({"app.py": (text := helpers + "".join(order))})
         rows = [each["location"]["row"] for each in project.json("--no-cache")]
         assert [text.splitlines()[each - 1].split()[-1] for each in rows] == ["order"]
+
+
+def test_a_function_of_a_cycle_that_catches_all_has_none_of_its_failures(project):
+    helpers = dedent("""
+        import celery
+        def recover(error):
+            if error.is_passing: quietly(error)
+            else: raise error
+        def quietly(error):
+            try: recover(error)
+            except Exception: pass
+    """)
+    job = dedent("""
+        @celery.shared_task(autoretry_for=(Exception,))
+        def job_{0}(order):
+            try:
+                order.charge()
+            except Exception as error:  # {0}
+                {0}(error)
+    """)
+    for order in permutations([job.format("recover"), job.format("quietly")]):
+        project.write({"app.py": (text := helpers + "".join(order))})
+        rows = [each["location"]["row"] for each in project.json("--no-cache")]
+        assert [text.splitlines()[each - 1].split()[-1] for each in rows] == ["quietly"]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from math import inf
 from typing import Literal
@@ -86,6 +86,20 @@ class _Summary(Struct, eq=False):
     """The depth of the shallowest unfinished summary that it has read, as in Tarjan's algorithm."""
 
 
+class _Unfinished(Struct):
+    summary: _Summary
+    follow: Callable[[], Exits]
+    table: dict[object, _Summary]
+    key: object
+    """Under which other jobs will find it."""
+
+    def revise(self) -> bool:
+        """Whether it has changed. It can only gain failures, and lose other exits."""
+        old, new = self.summary.exits, self.follow()
+        self.summary.exits = (old & new) | {each for each in old | new if each.keeps_failure}
+        return self.summary.exits != old
+
+
 def _summary(
     block: Sequence[Node], frame: Frame, job: Job | None, handled: ErrorClass | None
 ) -> _Summary:
@@ -96,21 +110,24 @@ def _summary(
         return known[own]
     if common in known and not _sends_again(known[common].sends, job):
         return known[common]
-    unfinished: list[tuple[dict[object, _Summary], object, _Summary]]
-    unfinished = frame.world.remember("unfinished exits", list)
+    unfinished: list[_Unfinished] = frame.world.remember("unfinished exits", list)
     depth = len(unfinished)
     found = known[own] = _Summary(frozenset([FALL]), rests_on=depth)
-    unfinished.append((known, common, found))
-    _Exits(frame, job, handled, found).follow(graph)
+
+    def follow() -> Exits:
+        return _Exits(frame, job, handled, found).follow(graph)
+
+    unfinished.append(_Unfinished(found, follow, known, common))
+    found.exits = follow()
+    # The functions of a cycle were followed before they knew each other's exits.
+    is_stale = len(unfinished) > depth + 1
+    while is_stale and found.rests_on == depth:
+        is_stale = sum(each.revise() for each in reversed(unfinished[depth:])) > 0
     if found.rests_on == depth:
-        # The functions of a cycle all reach the first, whose failures they could not yet know.
-        failures = {each for each in found.exits if each.keeps_failure}
-        for table, key, member in unfinished[depth:]:
-            if member is not found:
-                member.exits, member.sends = member.exits | failures, found.sends
-            member.rests_on = inf
-            if not _sends_again(member.sends, job):
-                table[key] = member
+        for each in unfinished[depth:]:
+            each.summary.sends, each.summary.rests_on = found.sends, inf
+            if not _sends_again(found.sends, job):
+                each.table[each.key] = each.summary
         del unfinished[depth:]
     return found
 
@@ -128,13 +145,13 @@ class _Exits:
         self._may_send = _may_send(frame, self.framework)
         self._endings = _names_of_endings(frame.catalog, self.framework.retry_calls)
 
-    def follow(self, graph: Graph) -> None:
+    def follow(self, graph: Graph) -> Exits:
         reachable([graph.entry], self._advance)
         found, self.found = self.found, set()
         if self.settled:
             reachable(list(self.settled), self._advance)
-        self.summary.exits = frozenset(found | (self.found & {_RERAISE}))
-        self.summary.sends = frozenset(self.sends)
+        self.summary.sends |= self.sends
+        return frozenset(found | (self.found & {_RERAISE}))
 
     def _advance(self, step: Step) -> Sequence[Step]:
         ways = self._ways_out(step) if step.kind in ("run", "enter") else _GOES_ON
