@@ -135,3 +135,10 @@ def test_an_inner_function_may_rebind_a_parameter(project, test):
     inner = "def tighten(): nonlocal mode; mode = 'raise'\n    tighten()"
     assert is_reported(project, test, "False")
     assert not is_reported(project, test, "False", first=inner)
+
+
+def test_no_automatic_fix_rests_on_a_branch_that_is_ruled_out(project):
+    assert is_reported(project, "mode == 'raise'", "'log'", decorator="@library.translated")
+    before = project.read("app.py")
+    project.lint("--fix", "--no-cache")
+    assert project.read("app.py") == before

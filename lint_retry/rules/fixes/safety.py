@@ -6,6 +6,8 @@ Each function gives what is left for a person to check, or None.
 from collections.abc import Iterable
 from itertools import pairwise
 
+from lint_retry.analysis.flow.solver import steps_of
+from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.graph.places import places_in
 from lint_retry.analysis.jobs.active_job import declarations
 from lint_retry.analysis.jobs.job import Job
@@ -40,7 +42,6 @@ from lint_retry.rules.fixes.callers import has_callers
 from lint_retry.rules.fixes.shapes import block_of, does_nothing, holders_of, with_its_await
 
 _CALLBACKS = ("around_perform", "after_perform", "rescue_from")
-_DEEPEST_HELPER = 3
 
 
 def check_for_raise(catch: Catch, lost: ErrorClass | None) -> str | None:
@@ -85,8 +86,11 @@ def _check_handler(catch: Catch, job: Job) -> str | None:
         return "each way out of the handler is right"
     if closing and not isinstance(closing.value, Constant | None):
         return "nothing needs the value that it returned"
+    helpers = _helpers(body, frame)
+    if any(map(_skips_a_branch, helpers)):
+        return "its helpers never take the branches that their arguments seem to rule out"
     acts = _changes_state(catch) or _does_more_than_report(catch)
-    if acts or _may_enqueue(body, frame, job, _DEEPEST_HELPER):
+    if acts or _may_enqueue([*body, *(node for e in helpers for node in e.node.body)], job):
         return "the handler may run at every attempt"
     return None
 
@@ -169,12 +173,26 @@ def _is_logger(value: object) -> bool:
     return isinstance(value, External) and value.path.startswith("logging.")
 
 
-def _may_enqueue(nodes: Iterable[Node], frame: Frame, job: Job, depth: int) -> bool:
+def _helpers(body: list[Node], frame: Frame) -> list[Frame]:
+    """The functions that some code calls, at any depth and on any branch."""
+    found = [(body, frame)]
+    seen: dict[Frame, None] = {}
+    for nodes, caller in found:
+        for call in (each for each in walk(nodes) if isinstance(each, Call)):
+            if (inner := shared_frame(calls.function_frame(call, caller))) and inner not in seen:
+                seen[inner] = None
+                found.append((inner.node.body, inner))
+    return list(seen)
+
+
+def _skips_a_branch(helper: Frame) -> bool:
+    """A decorator or a patch may change an argument unseen, so no proof rests on one."""
+    assert helper.function and helper.parent
+    body, unbound = helper.node.body, helper.parent.child(helper.function)
+    return steps_of(body, helper) != steps_of(body, unbound)
+
+
+def _may_enqueue(nodes: Iterable[Node], job: Job) -> bool:
     """With a retry too, each failure would then start two jobs."""
-    for call in (each for each in walk(nodes) if isinstance(each, Call)):
-        if called_name(call) in job.framework.enqueue_methods:
-            return True
-        inner = calls.function_frame(call, frame)
-        if inner and (not depth or _may_enqueue(inner.node.body, inner, job, depth - 1)):
-            return True
-    return False
+    methods = job.framework.enqueue_methods
+    return any(isinstance(each, Call) and called_name(each) in methods for each in walk(nodes))
