@@ -90,6 +90,8 @@ def is_reported(project, test, given, *, name="app.py", decorator="", first="pas
         ("mode != 'log'", "b'log'", False),
         ("mode is not True", "True", True),
         ("mode is not True", "1", False),
+        ("mode == 'raise'", "*['log'], 'raise'", True),
+        ("mode == 'raise'", "*order.modes, 'log'", False),
     ],
 )
 def test_python_constants(project, test, given, never_raises):

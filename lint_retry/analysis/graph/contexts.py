@@ -143,7 +143,7 @@ def _taken_apart(whole: _Whole) -> tuple[Hashable, Sequence[Ref | str]]:
 
 
 def _made_by(maker: Hashable, given: Arguments) -> tuple[Hashable, list[Ref]]:
-    return (maker, given.is_open, *given.keywords), list(given)
+    return (maker, given.is_open, given.unplaced, *given.keywords), list(given)
 
 
 def _is_counter(passed: Ref, frame: Frame) -> bool:

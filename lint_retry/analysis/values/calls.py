@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 
 def arguments(call: Call, frame: "Frame") -> Arguments:
-    passed = Arguments()
+    passed, placed = Arguments(), None
     for node in call.arguments:
         if type(node) is Keyword:
             passed.keywords[node.name] = Ref(node, frame)
@@ -48,13 +48,16 @@ def arguments(call: Call, frame: "Frame") -> Arguments:
         elif expressions.is_splat(node, "*"):
             items = frame.value(node)
             passed.positional += items.refs if isinstance(items, Items) else ()
-            passed.is_open |= not isinstance(items, Items) or items.is_open
+            if placed is None and (not isinstance(items, Items) or items.is_open):
+                passed.is_open, placed = True, len(passed.positional)
         elif expressions.is_splat(node, "**"):
             table = frame.value(next(iter(node.children()), None))
             passed.keywords.update(named_parts(table))
             passed.is_open |= not isinstance(table, Table) or table.is_open
         else:
             passed.positional.append(frame.ref(node))
+    if placed is not None:
+        passed.unplaced = len(passed.positional) - placed
     return passed
 
 

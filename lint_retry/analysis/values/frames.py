@@ -210,7 +210,7 @@ class Frame:
                 self.passed[name], positional = Items(positional, arguments.is_open), []
             elif parameter.kind == "**":
                 self.passed[name] = Table(list(keywords.items()), arguments.is_open)
-            elif parameter.kind == "plain" and positional:
+            elif parameter.kind == "plain" and len(positional) > arguments.unplaced:
                 self.passed[name] = positional.pop(0)
             elif name in keywords:
                 self.passed[name] = keywords.pop(name)

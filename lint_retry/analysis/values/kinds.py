@@ -39,6 +39,12 @@ class Arguments(Struct):
     keywords: dict[str, Ref] = {}
     is_open: bool = False
     """A splat that could not be read may pass anything else."""
+    unplaced: int = 0
+    """How many of `positional` come after such a splat, and so at places that are not known."""
+
+    @property
+    def placed(self) -> list[Ref]:
+        return self.positional[: -self.unplaced] if self.unplaced else self.positional
 
     def __iter__(self) -> abc.Iterator[Ref]:
         yield from self.positional
@@ -46,13 +52,14 @@ class Arguments(Struct):
 
     def __add__(self, later: Arguments) -> Arguments:
         positional, keywords = self.positional + later.positional, self.keywords | later.keywords
-        return Arguments(positional, keywords, self.is_open or later.is_open)
+        unplaced = self.unplaced + len(later.positional) if self.unplaced else later.unplaced
+        return Arguments(positional, keywords, self.is_open or later.is_open, unplaced)
 
     def get(self, parameter: Parameter) -> Ref | None:
         outer, _, inner = (parameter.keyword or "").partition(".")
         if ref := self.keywords.get(outer):
             return named_parts(ref.value).get(inner) if inner else ref
-        if parameter.position and parameter.position <= len(self.positional):
+        if parameter.position and parameter.position <= len(self.placed):
             return self.positional[parameter.position - 1]
         return None
 

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from lint_retry.analysis.values import (
     annotations,
     attributes,
@@ -97,9 +99,7 @@ def call_factory(factory: Ref) -> Value | None:
 def _builtin_result(path: str, passed: Arguments, frame: "Frame") -> Value | None:
     positional = passed.positional
     if path == "functools.partial" and positional:
-        return Partial(
-            positional[0].value, Arguments(positional[1:], passed.keywords, passed.is_open)
-        )
+        return Partial(positional[0].value, replace(passed, positional=positional[1:]))
     if path in _ADAPTERS and positional:
         return positional[0].value
     if path == "typing.cast" and len(positional) == 2:
