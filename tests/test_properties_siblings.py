@@ -132,8 +132,9 @@ def test_a_helper_that_is_given_its_own_result_hides_no_finding(project):
         assert found == [each.splitlines()[-1] for each in order]
 
 
-def test_a_helper_that_is_given_many_messages_still_knows_its_other_arguments(project):
-    calls = [f"run('step {each}', {'slow' if each % 2 else 'quick'})" for each in range(200)]
+@pytest.mark.parametrize("form", ["'step {}'", "[{}]", "Box({})"])
+def test_a_helper_that_is_given_many_messages_still_knows_its_other_arguments(project, form):
+    calls = [f"run({form.format(at)}, {'slow' if at % 2 else 'quick'})" for at in range(200)]
     routes = [ROUTE.format(name=f"route_{at}", call=each) for at, each in enumerate(calls)]
     text = f"{ROUTES}def run(message, step): step()\n{''.join(routes)}"
     assert reported_lines(project, "app.py", text) == [e.splitlines()[-1] for e in routes[1::2]]

@@ -1,6 +1,7 @@
 """The branches that a caller chooses by passing a constant: a string, a symbol, an enum member."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -62,7 +63,9 @@ def constant(ref: Ref) -> Literal | Member | None:
     if type(node) is Constant:
         return _written(node, frame)
     if (passed := argument_named(node, frame)) is not None:
-        return constant(passed) if type(passed) is Ref else None
+        if type(passed) is not Ref:
+            return None
+        return passed.frame.remember(("constant", passed.node), partial(constant, passed))
     name = node.id if type(node) is Name else node.name if type(node) is Attribute else ""
     if not name.isupper():
         return None

@@ -72,7 +72,7 @@ def is_none(passed: Ref | Value | None) -> bool:
         return False
     node, frame = passed.expression, passed.frame
     if type(node) is Name and keeps_argument(node.id, frame):
-        return is_none(frame.passed[node.id])
+        return frame.remember(("is none", node.id), lambda: is_none(frame.passed[node.id]))
     return type(node) is Constant and node.value is None
 
 

@@ -1,7 +1,7 @@
 """Sharing one summary between the calls to a function that tell it the same things."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from functools import partial
 from typing import TypeGuard
 
@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from lint_retry.analysis.flow.choices import constant
 from lint_retry.analysis.flow.conditions import is_none
-from lint_retry.analysis.values.attributes import project_bodies
+from lint_retry.analysis.values.attributes import any_instance, project_bodies
 from lint_retry.analysis.values.error_uses import mentions_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
@@ -56,7 +56,7 @@ def _first_alike(frame: Frame) -> Frame:
         return frame
     seen = first.remember("contexts", lambda: {_context(first): first})
     context = _context(frame)
-    if len(seen) >= _MANY_CONTEXTS and context not in seen:
+    if len(seen) > _FEW_VALUES and context not in seen:
         frame = _without_what_varies(frame, seen)
         context = _context(frame)
     if len(seen) >= _MOST_CONTEXTS and context not in seen:
@@ -69,12 +69,25 @@ def _context(frame: Frame) -> _Context:
     return _Context(frame.parent, _gist(frame.receiver, frame), passed)
 
 
-def _without_what_varies(frame: Frame, seen: Iterable[_Context]) -> Frame:
-    """A helper that is given a new message at each call still knows its client."""
+def _without_what_varies(frame: Frame, seen: Collection[_Context]) -> Frame:
+    """A helper that is given a new list or message at each call still knows its client."""
     variety = Counter(name for name, _ in {each for context in seen for each in context.passed})
-    plain = Frame(frame.world, frame.source, frame.node, frame.parent, frame.receiver)
-    plain.passed = {name: e for name, e in frame.passed.items() if variety[name] <= _FEW_VALUES}
+    receiver = frame.receiver
+    if _has_parts(receiver) and len({each.receiver for each in seen}) > _FEW_VALUES:
+        receiver = _without_parts(receiver)
+    plain = Frame(frame.world, frame.source, frame.node, frame.parent, receiver)
+    for name, passed in frame.passed.items():
+        if variety[name] <= _FEW_VALUES:
+            plain.passed[name] = passed
+        elif type(passed) is Ref and _has_parts(whole := _surface(passed, frame)):
+            plain.passed |= {name: kept} if (kept := _without_parts(whole)) else {}
+        elif len(seen) < _MANY_CONTEXTS:
+            plain.passed[name] = passed
     return plain
+
+
+def _without_parts(whole: _Whole) -> Instance | None:
+    return any_instance(whole.type) if isinstance(whole, Instance) else None
 
 
 def _gist(passed: Ref | Value | None, frame: Frame) -> Hashable:
