@@ -56,10 +56,10 @@ stores the error for a later `raise` is correct. One that gives up only when Cel
 `request.retries` has reached `max_retries` loses no retry.
 
 It is an **error** when retries are asked for on the job, its base class, its DAG or where it is
-sent, and no retried class can leave it. So is a swallow in middleware. It is a **warning** when the
-framework retries by default and the handler is broad, or when only some listed classes are lost.
-An inherited `retry_on` that names a few classes counts as a default. These are doubts, which only
-`--strict` reports:
+sent, and no retried class can leave it. So is a swallow around middleware's `yield`. It is a
+**warning** when the framework retries by default and the handler is broad, or when only some listed
+classes are lost. An inherited `retry_on` that names a few classes counts as a default. These are
+doubts, which only `--strict` reports:
 
 - the handler raises or retries on other paths, or an earlier clause lets chosen errors out;
 - it saves the failure, answers someone, or does the work another way;

@@ -10,6 +10,7 @@ from lint_retry.analysis.retries.aftermath import later_work
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.stakes import (
     guarded_work,
+    guards_the_block,
     is_a_sweep,
     is_main,
     is_whole_job,
@@ -39,7 +40,9 @@ def doubts_about(catch: Catch, lost: ErrorClass | None) -> list[str]:
     def find() -> list[str]:
         assert catch.job
         plain = [*_about_job(catch, catch.job), *_about_place(catch), *_about_class(catch, lost)]
-        if plain or catch.job.framework.is_middleware:
+        if catch.job.framework.is_middleware:
+            return [*plain, *["the job does not run inside it"] * (not guards_the_block(catch))]
+        if plain:
             return plain
         # These take longer to find, and one is enough.
         return [*filter(None, [next(_about_work(catch, lost), None)])]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from lint_retry.analysis.flow.solver import preceding, steps_of
 from lint_retry.analysis.graph.places import Place, places_in
+from lint_retry.analysis.graph.wrapping import block_calls
 from lint_retry.analysis.retries.aftermath import after, resumed
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.roles import Role
@@ -16,7 +17,7 @@ from lint_retry.analysis.summaries.work import Deed, deeds
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass, ordinary_error
 from lint_retry.catalog.patterns import library_of
-from lint_retry.model.tree import Assign, Call, Raise, Try
+from lint_retry.model.tree import Assign, Call, Raise, Try, walk
 
 _WEIGHTS = {Role.WORKS: 1, Role.SAVES: 0.25}
 _DWARFING_FACTOR = 4
@@ -78,6 +79,16 @@ def is_whole_job(catch: Catch) -> bool:
     callers = (each for each in catch.place.outwards() if each.edge)
     others = chain(_on_the_way(catch), _other_branches(catch))
     return not any(callers) or not _weight(deeds(others), 0)
+
+
+def guards_the_block(catch: Catch) -> bool:
+    """Whether middleware runs the job in the guarded code, or hands it down to be run there."""
+    above = list(catch.place.outwards())[1:]
+    parts = [(catch.guarded.nodes, catch.guarded.frame), *(([e.node], e.frame) for e in above)]
+    return all(
+        frame.function and not set(block_calls(frame.function)).isdisjoint(walk(nodes))
+        for nodes, frame in parts
+    )
 
 
 def leaves_work_unguarded(catch: Catch) -> bool:

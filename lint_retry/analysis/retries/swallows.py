@@ -6,6 +6,7 @@ from lint_retry.analysis.retries.aftermath import is_raised_later
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.stakes import (
     can_fail,
+    guards_the_block,
     is_whole_job,
     leaves_work_unguarded,
     raises_only_others,
@@ -99,7 +100,7 @@ def kills_retry(catch: Catch) -> bool:
     assert catch.job
     policy, node = catch.job.policy, catch.place.node
     if catch.job.framework.is_middleware:
-        return True
+        return guards_the_block(catch)
     if not (is_asked(catch.job) or names_listed_class(catch)) or not is_whole_job(catch):
         return False
     if leaves_work_unguarded(catch):
