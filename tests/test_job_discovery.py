@@ -234,3 +234,15 @@ def test_a_project_can_say_that_a_gems_mixin_sends_no_job(project):
     assert project.json("--list-jobs")[0]["manual_retry"] is None
     project.write({".lint-retry.toml": "[ruby]\npassive = ['Tidy']"})
     assert project.json("--list-jobs")[0]["manual_retry"] is False
+
+
+@pytest.mark.parametrize("root", ["", "::"])
+def test_a_constant_is_used_whether_or_not_it_is_written_from_the_root(project, root):
+    swallow = "def perform(id)\n  Order.find(id).charge!\nrescue => e\n  Rails.logger.error(e)\nend"
+    job = f"class Charge\n  include Sidekiq::Job\n  sidekiq_options retry: 5\n{swallow}\nend\n"
+    concern = "module Export\n  included { include Sidekiq::Job }\n  def perform = write\nend\n"
+    user = f"class Tags\n  include {root}Export\n  def pay = {root}Charge.new.perform(1)\nend\n"
+    project.write({"charge.rb": job, "export.rb": concern, "tags.rb": user})
+    assert [each["name"] for each in project.json("--list-jobs")] == ["Charge", "Tags"]
+    project.lint("--fix", "--strict")
+    assert project.read("charge.rb") == job

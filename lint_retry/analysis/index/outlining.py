@@ -52,7 +52,7 @@ def _mentions(
     for node in pending:
         # This is the hottest loop of a run, and `match` takes twice as long.
         if type(node) is Name:
-            found.add(node.id)
+            found.add(node.id.removeprefix("::"))
         elif type(node) is Attribute:
             found.add(node.name)
             pending.append(node.owner)
