@@ -816,7 +816,8 @@ class Library(Entry, frozen=True, kw_only=True):
     pipes: Patterns = ()
     """Python: objects that stand for the whole of a pipeline which `|` makes of them."""
     infallible: Patterns = ()
-    """Calls that raise nothing in a correct program, so that they cannot skip a release."""
+    """Calls that raise nothing in a correct program, so that they cannot skip a release. For an
+    `async with`, that its start neither waits nor fails."""
     switches: Patterns = ()
     """Calls that suspend the running fiber or greenlet."""
     passive: Names = ()

@@ -15,11 +15,12 @@ from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.summaries.raises import suppressed_by
 from lint_retry.analysis.summaries.search import Reached
+from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import any_error, classes_caught
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog.patterns import last_name
-from lint_retry.model.tree import Attribute, Await, Call, Handler, Jump, Raise, spelling
+from lint_retry.model.tree import Attribute, Await, Call, Handler, Jump, Node, Raise, With, spelling
 
 
 class Leak(Struct, frozen=True):
@@ -150,11 +151,16 @@ class _Holding(Struct, dict=True):
         point = Point(step, self.frame)
         if is_exit:
             yield Reached(Failure("exit", any_error(self.frame)), point)
-        elif self._onwards(step, by_error=True) and not self._awaits_release(step):
+        elif self._onwards(step, by_error=True) and not self._releases_first(step.node):
             yield from failures_at(point)
 
-    def _awaits_release(self, step: Step) -> bool:
-        return isinstance(step.node, Await) and any(map(step.node.contains, self.releases))
+    def _releases_first(self, node: Node) -> bool:
+        """It awaits the release, or has that in a block whose start does not wait."""
+        if not any(map(node.contains, self.releases)):
+            return False
+        if isinstance(node, With) and isinstance(node.manager, Call):
+            return calls.is_described(node.manager, self.frame, self.frame.catalog.infallible)
+        return isinstance(node, Await)
 
     def _gets_out(self, origin: Step, failure: Failure, seen: set[tuple[Step, bool]]) -> bool:
         """Whether the function can be left, or come round to the acquire, with the lock held."""
