@@ -152,6 +152,9 @@ def _may_mean(reference: Reference, method: Frame) -> bool:
     assert function and method.parent
     if not isinstance(method.parent.node, Class):
         return False
+    is_only_read = reference.kind == "callback" and not reference.entry
+    if is_only_read and not method.has_decorator("property", "cached_property"):
+        return False  # `span.start` is more likely a field.
     folders = {_top_folder(reference.site.path), _top_folder(method.source.path)} - {""}
     names = {each.name for each in function.parameters}
     takes_any = any(each.kind == "**" for each in function.parameters)
