@@ -246,3 +246,11 @@ def test_a_constant_is_used_whether_or_not_it_is_written_from_the_root(project, 
     assert [each["name"] for each in project.json("--list-jobs")] == ["Charge", "Tags"]
     project.lint("--fix", "--strict")
     assert project.read("charge.rb") == job
+
+
+def test_a_schedule_made_through_a_variable_is_not_said_to_be_absent(project):
+    job = "import celery\napp = celery.Celery()\n@app.task\ndef sweep(): work()\n"
+    project.write({"tasks.py": job})
+    assert project.json("--list-jobs")[0]["scheduled"] is False
+    project.write({"tasks.py": f"{job}add = app.add_periodic_task\nadd(60, sweep)\n"})
+    assert project.json("--list-jobs")[0]["scheduled"] is None

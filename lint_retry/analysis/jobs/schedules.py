@@ -20,6 +20,7 @@ from lint_retry.catalog.schema import Framework, Parameter, Schedule
 from lint_retry.catalog.vocabulary import last_names
 from lint_retry.model.tree import (
     Assign,
+    Attribute,
     Call,
     Class,
     Constant,
@@ -78,13 +79,20 @@ def may_run_any_job(entry: Ref) -> bool:
     named = [ref for key, ref in _parts(entry).items() if key in _JOB_KEYS]
     if isinstance(entry.node, Call) and not entry.frame.is_ruby:
         named += calls.arguments(entry.node, entry.frame).positional[-1:]
-    return any(e.value is None and spelling(e.expression) not in _OWN_NAMES for e in named)
+    is_computed = any(e.value is None and spelling(e.expression) not in _OWN_NAMES for e in named)
+    return is_computed or bool(_kept_method(entry))
+
+
+def _kept_method(ref: Ref) -> str:
+    """`add = app.add_periodic_task`, whose calls are not followed."""
+    value = ref.node.value if isinstance(ref.node, Assign) else None
+    return value.name if isinstance(value, Attribute) else ""
 
 
 def _is_entry(ref: Ref, entry: Schedule) -> bool:
     parts = _parts(ref)
     is_timed = _has_time(parts, entry) or not parts.keys().isdisjoint(entry.options)
-    return is_timed or _is_repeating_call(ref, entry)
+    return is_timed or _is_repeating_call(ref, entry) or _kept_method(ref) in entry.calls
 
 
 def scheduler_call_around(ref: Ref) -> Ref | None:
