@@ -61,14 +61,11 @@ def _is_cached(site: Ref) -> bool:
     for node in (each for each in walk(frame.node.body) if isinstance(each, Branch)):
         if node in frame.node.body and node.end <= site.node.start and _returns_kept(node, kept):
             return True
-        name, is_unset = _tested(node.test)
-        guards = node.then if is_unset else _after_early_return(node, frame.node.body)
-        if (
-            name in kept
-            and any(each.contains(site.node) for each in guards)
-            and _assigns(name, guards)
-        ):
-            return True
+        for name, is_unset in map(_tested, conjuncts(node.test)):
+            guards = node.then if is_unset else _after_early_return(node, frame.node.body)
+            is_guarded = name in kept and any(each.contains(site.node) for each in guards)
+            if is_guarded and _assigns(name, guards) and (is_unset or not conjuncts(node.test)[1:]):
+                return True
     return False
 
 
