@@ -90,6 +90,9 @@ def is_reported(project, test, given, *, name="app.py", decorator="", first="pas
         ("mode != 'log'", "b'log'", False),
         ("mode is not True", "True", True),
         ("mode is not True", "1", False),
+        ("mode", "1j", False),
+        ("mode is not None", str(2**64), False),
+        pytest.param(f"mode != '{'x' * 300}a'", f"'{'x' * 300}b'", False, id="long"),
         ("mode == 'raise'", "*['log'], 'raise'", True),
         ("mode == 'raise'", "*order.modes, 'log'", False),
     ],
@@ -112,6 +115,8 @@ def test_python_constants(project, test, given, never_raises):
         ("mode && mode.save!", "nil", True),
         ("mode", "0", False),
         ("mode", "''", False),
+        ("mode", str(2**64), False),
+        ("mode == 'raise'", "<<~MODE\nraise\nMODE\n", False),
     ],
 )
 def test_ruby_constants(project, test, given, never_raises):
@@ -137,6 +142,12 @@ def test_an_inner_function_may_rebind_a_parameter(project, test):
     inner = "def tighten(): nonlocal mode; mode = 'raise'\n    tighten()"
     assert is_reported(project, test, "False")
     assert not is_reported(project, test, "False", first=inner)
+
+
+@pytest.mark.parametrize(("other", "never_raises"), [(":log", True), (":raise", False)])
+def test_another_file_may_assign_a_ruby_constant(project, other, never_raises):
+    project.write({"setup.rb": f"module Codes\n  LOG ||= {other}\nend\n"})
+    assert is_reported(project, "mode != :log", "Codes::LOG", name="app.rb") == never_raises
 
 
 def test_no_automatic_fix_rests_on_a_branch_that_is_ruled_out(project):

@@ -1,18 +1,20 @@
 """What the tree keeps of literals: no more than the analyses read, and the cache can hold."""
 
-from lint_retry.model.tree import Constant, Node, Operation
+from lint_retry.model.tree import LONGEST_TEXT, Constant, Node, Operation
 
-_LONGEST_TEXT = 200
 _LARGEST_TABLE = 500
 
 
-def literal(value: object) -> str | int | float | bool | None:
+def literal(start: int, end: int, value: object) -> Node:
+    """A complex number, or one too large to keep, is an unknown value."""
     if type(value) is str:
-        text = value[:_LONGEST_TEXT]
-        return text if text.isascii() else text.encode(errors="replace").decode()
-    if isinstance(value, int | float):
-        return value if abs(value) < 2**63 else None
-    return value[:_LONGEST_TEXT].decode("latin-1") if isinstance(value, bytes) else None
+        text = value[:LONGEST_TEXT]
+        value = text if text.isascii() else text.encode(errors="replace").decode()
+    elif isinstance(value, bytes):
+        value = value[:LONGEST_TEXT].decode("latin-1")
+    elif value is not None and not (isinstance(value, int | float) and abs(value) < 2**63):
+        return Operation(start, end, "?", [])
+    return Constant(start, end, value)
 
 
 def interpolated(start: int, end: int, parts: list[Node | str]) -> Node:
@@ -24,7 +26,7 @@ def interpolated(start: int, end: int, parts: list[Node | str]) -> Node:
             text += part
             continue
         if text:
-            operands.append(Constant(start, start, literal(text)))
+            operands.append(literal(start, start, text))
             text = ""
         if part:
             operands.append(part)
@@ -40,7 +42,6 @@ def collection(start: int, end: int, operator: str, operands: list[Node]) -> Nod
 
 def _is_literal(node: Node) -> bool:
     if type(node) is Operation:
-        return node.operator in ("list", "dict", "data", "-") and all(
-            map(_is_literal, node.operands)
-        )
+        is_plain = node.operator in ("list", "dict", "-") or not node.operands
+        return is_plain and all(map(_is_literal, node.operands))
     return type(node) is Constant

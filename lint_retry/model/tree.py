@@ -15,6 +15,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+LONGEST_TEXT = 200
 _ITERATORS = {
     "each", "find_each", "find_in_batches", "in_batches", "reverse_each", "map", "flat_map",
     "filter_map", "collect", "select", "reject", "times", "upto", "step", "loop", "reduce",
@@ -59,7 +60,7 @@ class Attribute(Base):
 
 
 class Constant(Base):
-    """A literal. Ruby's symbols are strings."""
+    """A literal. Ruby's symbols are strings. A string is cut at `LONGEST_TEXT`."""
 
     value: str | int | float | bool | None
 

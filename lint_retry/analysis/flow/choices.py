@@ -12,6 +12,7 @@ from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Items, Known, Ref, Type, Value, path_of
 from lint_retry.model.outline import term
 from lint_retry.model.tree import (
+    LONGEST_TEXT,
     Assign,
     Attribute,
     Call,
@@ -83,8 +84,8 @@ def _written(node: Constant, frame: Frame) -> Literal | None:
     text = frame.source.text[node.start : node.end]
     if not frame.is_ruby:
         return Literal(node.value, bytes if text.lower().startswith(("b", "rb")) else str)
-    if "\\" in text:
-        return None  # Ruby's escapes are not read.
+    if "\\" in text or text.startswith("<<"):
+        return None  # Ruby's escapes and heredocs are not read.
     return Literal(node.value, _RUBY_KINDS.get(text[:1]))
 
 
@@ -109,6 +110,8 @@ def _are_equal(one: Literal | Member | None, other: Literal | Member | None) -> 
         return None
     if one.value != other.value:
         return False
+    if len(str(one.value)) >= LONGEST_TEXT:
+        return None
     # Whether `1` passes for `True`, or a member for its value, depends on the test and the class.
     return True if one.kind == other.kind or None in (one.kind, other.kind) else None
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from lint_retry.analysis.index.environments import is_test_file
 from lint_retry.analysis.values import attributes, names
-from lint_retry.analysis.values.kinds import External, Type, Value
+from lint_retry.analysis.values.kinds import External, Known, Type, Value
 from lint_retry.catalog.patterns import matches
 from lint_retry.model.outline import term
 from lint_retry.model.tree import Attribute, Class, Constant, Name, Node, Operation
@@ -95,11 +95,16 @@ def _defined(name: str, frame: "Frame") -> Value | None:
         return None
     here = frame.source.path if frame.source.path in homes.seen_from_within else world.path
     found = world.remember(("constant", name, here), lambda: _definition(name, homes, here, world))
-    if found is None or isinstance(found, Type):
+    if isinstance(found, Type):
         return found
+    if not found:
+        return None
     if matches(name, frame.catalog.generated):
         return External(name)
-    return names.variable(name.rpartition("::")[2], found)
+    values = (names.variable(name.rpartition("::")[2], each) for each in found)
+    first = next(values)
+    # Which of several assignments counts depends on the order in which the files are loaded.
+    return None if isinstance(first, Known) and any(each != first for each in values) else first
 
 
 class _Homes(Struct, frozen=True):
@@ -127,8 +132,8 @@ def _homes(name: str, frame: "Frame") -> _Homes | None:
     return frame.world.shared(("homes", name), "", find)
 
 
-def _definition(name: str, homes: _Homes, here: str, world: "World") -> "Type | Frame | None":
-    """The class, or the frame in which the constant is assigned."""
+def _definition(name: str, homes: _Homes, here: str, world: "World") -> "Type | list[Frame]":
+    """The class, or the frames in which the constant is assigned."""
     near = (world.path, here)
     paths = [each for each in homes.paths if each in near or each not in homes.tests]
     if len(paths) > _MOST_FILES:
@@ -142,7 +147,7 @@ def _definition(name: str, homes: _Homes, here: str, world: "World") -> "Type | 
     bodies = [each for each in places if each.qualified_name == name]
     if bodies and not matches(name, bodies[0].catalog.generated):
         return world.remember(("ruby type", *bodies), lambda: Type(name, bodies))
-    return next(iter(places), None)
+    return places
 
 
 def _constants_of(module: "Frame") -> dict[str, list["Frame"]]:

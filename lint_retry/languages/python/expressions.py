@@ -92,7 +92,7 @@ class ExpressionLowering:
         if kind is ast.Constant:
             if (value := node.value) is ...:
                 return Operation(start, end, "pass", [])
-            return Constant(start, end, literal(value))
+            return literal(start, end, value)
         depth = self.depth
         if depth >= MAX_DEPTH:
             raise PastLimitError.too_deep(self._source.position(start))

@@ -117,17 +117,18 @@ class ExpressionLowering:
     visit_true = visit_false = visit_nil
 
     def visit_integer(self, node: Syntax) -> Node:
-        return Constant(*self.span(node), literal(_number(self.text(node))))
+        value = _number(self.text(node))
+        return self.operation(node) if value is None else literal(*self.span(node), value)
 
     visit_float = visit_integer
 
     def visit_simple_symbol(self, node: Syntax) -> Node:
         start, end = self.span(node)
-        return Constant(start, end, literal(self._text[start + 1 : end]))
+        return literal(start, end, self._text[start + 1 : end])
 
     def visit_string_content(self, node: Syntax) -> Node:
         start, end = self.span(node)
-        return Constant(start, end, literal(self._text[start:end]))
+        return literal(start, end, self._text[start:end])
 
     visit_hash_key_symbol = visit_bare_string = visit_string_content
     visit_bare_symbol = visit_heredoc_beginning = visit_string_content
@@ -138,7 +139,7 @@ class ExpressionLowering:
             if piece.type == "interpolation":
                 return self.operation(node, "format")
             text += self.text(piece)
-        return Constant(*self.span(node), literal(text))
+        return literal(*self.span(node), text)
 
     visit_delimited_symbol = visit_string
 

@@ -124,7 +124,7 @@ class ExpressionLowering(Cursor):
         return Operation(start, self.offset, operator, [value])
 
     def visit_Integer(self, node: cst.Integer) -> Node:
-        return Constant(self.take(node.value), self.offset, literal(node.evaluated_value))
+        return literal(self.take(node.value), self.offset, node.evaluated_value)
 
     visit_Float = visit_Imaginary = visit_Integer
 
@@ -148,7 +148,7 @@ class ExpressionLowering(Cursor):
                 parts += self._string_parts(piece.parts, is_raw="r" in piece.prefix)
                 self.take(piece.end)
         if all(isinstance(piece, cst.SimpleString) for piece in pieces):
-            return Constant(starts[0], self.offset, literal(parts[0][:0].join(parts)))
+            return literal(starts[0], self.offset, parts[0][:0].join(parts))
         return interpolated(starts[0], self.offset, parts)
 
     visit_ConcatenatedString = visit_FormattedString = visit_TemplatedString = visit_SimpleString
