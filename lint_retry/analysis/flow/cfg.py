@@ -19,6 +19,7 @@ from lint_retry.model.tree import (
     Branch,
     Call,
     Constant,
+    Function,
     Handler,
     Jump,
     Keyword,
@@ -36,7 +37,9 @@ from lint_retry.model.tree import (
     runs_coroutine,
 )
 
-Kind = Literal["run", "test", "loop", "enter", "leave", "catch", "unwind", "resume", "end", "fail"]
+Kind = Literal[
+    "run", "define", "test", "loop", "enter", "leave", "catch", "unwind", "resume", "end", "fail"
+]
 Use = Literal["dropped", "returned", "tested", "assigned", "used"]
 Target = Callable[[], "Step"]
 
@@ -45,6 +48,7 @@ class Step(Struct, eq=False):
     """What happens at a step, by its kind:
 
     - `run`: a call, await, yield, assignment, jump or raise, after its operands.
+    - `define`: an inner function is made, and decorated.
     - `test`: goes to `next` if the node is true, and else to `other`. `owner` is its statement.
     - `loop`: goes to `next` for another turn, or to `other`.
     - `enter`: a `try`, a `with`, or a call with a block. `other` is what follows the whole.
@@ -169,6 +173,8 @@ class Graph:
                 return self._try(node, after, at, use)
             case With():
                 return self._with(node, after, at, use)
+            case Function(kind="def"):
+                return self._step("define", node, at, after)
         return after if is_definition(node) else self._operands(node.children(), after, at)
 
     def _test(self, node: Node, then: Step, orelse: Step, at: Context, owner: Node) -> Step:

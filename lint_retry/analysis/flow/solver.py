@@ -87,16 +87,19 @@ def steps_of(body: Sequence[Node], frame: Frame) -> list[Step]:
     return frame.remember(graph, find)
 
 
-def ruled_out(frame: Frame, decide: Callable[[Node], bool | None]) -> set[Step]:
-    """The steps of a function that cannot run if its tests come out like this."""
+def steps_given(frame: Frame, decide: Callable[[Node], bool | None]) -> list[Step]:
+    """The steps of a function that can run if its tests come out like this."""
 
     def advance(step: Step) -> Sequence[Step]:
         known = decide(step.node) if step.kind == "test" else None
         way = None if known is None else step.next if known else step.other
         return (*([way] if way else successors(step, frame)), *on_failure(step))
 
-    body = frame.node.body
-    return set(steps_of(body, frame)).difference(reachable([graph_of(body, frame).entry], advance))
+    return reachable([graph_of(frame.node.body, frame).entry], advance)
+
+
+def ruled_out(frame: Frame, decide: Callable[[Node], bool | None]) -> set[Step]:
+    return set(steps_of(frame.node.body, frame)).difference(steps_given(frame, decide))
 
 
 def following(start: Step | None, frame: Frame) -> list[Step]:

@@ -1,63 +1,38 @@
 """The code of a decorator that runs for one use of it, as `@task` or as `@task(retries=3)`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 
 from lint_retry.analysis.flow.arguments import argument_named
 from lint_retry.analysis.flow.choices import by_constants
 from lint_retry.analysis.flow.conditions import outcome
+from lint_retry.analysis.flow.solver import steps_given
 from lint_retry.analysis.index.environments import decided
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Items, Known, Value, number, truth
-from lint_retry.model.tree import (
-    Branch,
-    Call,
-    Constant,
-    Jump,
-    Name,
-    Node,
-    Operation,
-    ends_abruptly,
-    spelling,
-    walk,
-)
+from lint_retry.model.tree import Branch, Call, Constant, Jump, Name, Node, Operation, spelling
 
 
-def running(frame: Frame) -> Iterator[Node]:
-    """The nodes of a function, without the branches that its arguments rule out."""
-    skipped: list[Node] = []
-    for node in walk(_chosen(frame.node.body, frame)):
-        if any(each.contains(node) for each in skipped):
-            continue
-        if isinstance(node, Branch) and (holds := _holds(node.test, frame)) is not None:
-            skipped += node.orelse if holds else node.then
-        yield node
+def running(frame: Frame) -> list[Node]:
+    """What a function does, without the branches that its arguments rule out."""
+    steps = steps_given(frame, partial(_holds, frame=frame))
+    return list(dict.fromkeys(each.node for each in steps))
 
 
-def results(frame: Frame) -> list[Node]:
+def results(frame: Frame) -> Iterator[Node]:
     """The expressions that this call of a function may return."""
-    returned = [each.value for each in running(frame) if isinstance(each, Jump) and each.value]
-    return list(_chosen(returned, frame))
-
-
-def _chosen(nodes: Iterable[Node], frame: Frame) -> Iterator[Node]:
-    """With each decided branch replaced by its one way, up to the first that leaves."""
-    for node in nodes:
-        way = [node]
-        if isinstance(node, Branch) and (holds := _holds(node.test, frame)) is not None:
-            way = list(_chosen(node.then if holds else node.orelse, frame))
-        elif isinstance(node, Operation) and node.operator == "do":
-            way = list(_chosen(node.operands, frame))
-        yield from way
-        if ends_abruptly(way):
-            return
+    for value in (each.value for each in running(frame) if isinstance(each, Jump) and each.value):
+        while isinstance(value, Branch):
+            holds = decided(value.test, partial(_holds, frame=frame))
+            if holds is None:
+                break
+            value = (value.then if holds else value.orelse)[-1]
+        yield value
 
 
 def _holds(test: Node, frame: Frame) -> bool | None:
-    def simple(each: Node) -> bool | None:
-        verdicts = (_by_form_of_use(each, frame), by_constants(each, frame), outcome(each, frame))
-        return next((known for known in verdicts if known is not None), None)
-
-    return decided(test, simple)
+    verdicts = (_by_form_of_use(test, frame), by_constants(test, frame), outcome(test, frame))
+    return next((each for each in verdicts if each is not None), None)
 
 
 def _by_form_of_use(test: Node, frame: Frame) -> bool | None:
