@@ -128,6 +128,7 @@ def test_a_plain_swallow_is_fixed_in_both_languages(project):
         ("job.rb", "logger.error(e.message)", "@order.refund", "every attempt"),
         ("job.rb", "logger.error(e.message)", "Gateway.release(order)", "every attempt"),
         ("job.rb", "logger.error(e.message)", "ENV.delete('TOKEN')", "every attempt"),
+        ("job.rb", "logger.error(e.message)", "Gateway.wipe if order.env == 'test'", "ruled out"),
         ("job.rb", "  def perform", "  def self.now(a) = new.perform(a)\n  def perform", "callers"),
         ("holder.py", "", "", None),
         ("holder.py", "    await store", "    if store.is_empty: return\n    await store", "keep"),
@@ -138,6 +139,24 @@ def test_the_code_around_decides(project, name, old, new, check):
     assert old in FILES[name]
     found = verdict(project, {name: FILES[name].replace(old, new)})
     assert check in (found or "") if check else found is None
+
+
+REPORTERS = """
+def undo(mode):
+    if mode == "refund": gateway.refund()
+class Failure:
+    def __init__(self, mode): undo(mode)
+class Reporter:
+    def report(self, mode): log.error(mode)
+class Refunder(Reporter):
+    def report(self, mode): undo(mode)
+def tell(reporter: Reporter, mode): reporter.report(mode)
+"""
+
+
+@pytest.mark.parametrize("call", ["undo('log')", "Failure('log')", "tell(order.reporter, 'log')"])
+def test_no_proof_rests_on_a_branch_that_is_ruled_out(project, call):
+    assert "ruled out" in verdict(project, {"tasks.py": TASK.replace(LOGGING, call) + REPORTERS})
 
 
 @pytest.mark.parametrize(

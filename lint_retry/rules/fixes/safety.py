@@ -6,17 +6,14 @@ Each function gives what is left for a person to check, or None.
 from collections.abc import Iterable
 from itertools import pairwise
 
-from lint_retry.analysis.flow.solver import steps_of
-from lint_retry.analysis.graph.contexts import shared_frame
-from lint_retry.analysis.graph.places import places_in
+from lint_retry.analysis.flow.solver import successors
+from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.active_job import declarations
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.roles import Role
 from lint_retry.analysis.summaries.work import deeds
-from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass
-from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, path_of
 from lint_retry.languages import layout
 from lint_retry.model.tree import (
@@ -86,11 +83,11 @@ def _check_handler(catch: Catch, job: Job) -> str | None:
         return "each way out of the handler is right"
     if closing and not isinstance(closing.value, Constant | None):
         return "nothing needs the value that it returned"
-    helpers = _helpers(body, frame)
-    if any(map(_skips_a_branch, helpers)):
-        return "its helpers never take the branches that their arguments seem to rule out"
+    below = list(reach(places_in(body, frame), lambda _place, _edge: True))
+    if any(map(_skips_a_branch, below)):
+        return "the branches that seem to be ruled out are never taken"
     acts = _changes_state(catch) or _does_more_than_report(catch)
-    if acts or _may_enqueue([*body, *(node for e in helpers for node in e.node.body)], job):
+    if acts or _may_enqueue({node for each in below for node in each.body}, job):
         return "the handler may run at every attempt"
     return None
 
@@ -173,23 +170,9 @@ def _is_logger(value: object) -> bool:
     return isinstance(value, External) and value.path.startswith("logging.")
 
 
-def _helpers(body: list[Node], frame: Frame) -> list[Frame]:
-    """The functions that some code calls, at any depth and on any branch."""
-    found = [(body, frame)]
-    seen: dict[Frame, None] = {}
-    for nodes, caller in found:
-        for call in (each for each in walk(nodes) if isinstance(each, Call)):
-            if (inner := shared_frame(calls.function_frame(call, caller))) and inner not in seen:
-                seen[inner] = None
-                found.append((inner.node.body, inner))
-    return list(seen)
-
-
-def _skips_a_branch(helper: Frame) -> bool:
-    """A decorator or a patch may change an argument unseen, so no proof rests on one."""
-    assert helper.function and helper.parent
-    body, unbound = helper.node.body, helper.parent.child(helper.function)
-    return steps_of(body, helper) != steps_of(body, unbound)
+def _skips_a_branch(place: Place) -> bool:
+    """An argument may be changed unseen, and an environment is only guessed at."""
+    return place.step.kind == "test" and len(successors(place.step, place.frame)) == 1
 
 
 def _may_enqueue(nodes: Iterable[Node], job: Job) -> bool:
