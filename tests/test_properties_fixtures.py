@@ -1,6 +1,7 @@
 """The fixtures, rewritten in ways that mean nothing, and damaged in ways that mean anything."""
 
 import re
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -9,6 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from marked_code import is_source, marked_fixtures
 from rewrites import add_comments, change_whitespace, reformat, rename_locals
+
+from lint_retry.languages.reading import parse
+from lint_retry.model.source import Language, Source, UnreadableError
+from lint_retry.model.tree import walk
 
 # Comments do matter where they suppress a finding, and a broken file cannot be rewritten.
 _NOT_REWRITABLE = re.compile(rb"lint-retry: ignore|noqa|LRT001")
@@ -38,6 +43,16 @@ def test_rewriting_changes_no_finding(project, fixture):
         rewritten = {name: rewrite(name, data, random) for name, data in sources.items()}
         project.write(rewritten)
         assert findings(project) == before, rewrite.__name__
+
+
+def test_no_node_is_in_a_tree_twice():
+    """The cache would give two for it, and a warm run other findings than a cold one."""
+    for name, data in SOURCES:
+        language = Language.PYTHON if name.endswith(".py") else Language.RUBY
+        with suppress(UnreadableError):
+            tree = parse(Source(name, language, data.decode(errors="replace")))
+            nodes = list(walk(tree.body, into_definitions=True))
+            assert len(nodes) == len(set(nodes)), name
 
 
 @st.composite

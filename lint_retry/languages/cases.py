@@ -1,10 +1,12 @@
 """A `match` or a `case`, as the chain of `if`s that it stands for.
 
 A pattern becomes tests of the subject and its parts, and assignments to what it captures. The nodes
-that read the subject are placed where it is written, since that is when it is read.
+that read the subject are placed where it is written, since that is when it is read. Each is a copy:
+nodes compare by identity, and a tree from the cache shares none.
 """
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 from lint_retry.model.tree import Assign, Branch, Constant, Name, Node, Operation, spelling
 
@@ -24,7 +26,7 @@ class Cases:
             self.subject = Name(end, end, name)
 
     def capture(self, target: Name, value: Node) -> None:
-        self._captures.append(Assign(target.start, target.end, [target], value))
+        self._captures.append(Assign(target.start, target.end, [target], deepcopy(value)))
 
     def test(self, at: int, tests: Sequence[Node], guard: Node | None = None) -> Node:
         """The pattern's own tests, then its captures, then the guard."""
@@ -60,6 +62,7 @@ def either(at: int, alternatives: Sequence[Sequence[Node]]) -> Node:
 
 
 def compared(subject: Node, operator: str, value: Node) -> Node:
+    subject = deepcopy(subject)
     operands = [value, subject] if operator in ("===", "in") else [subject, value]
     return Operation(value.start, value.end, operator, operands)
 
@@ -72,4 +75,5 @@ def has_shape(subject: Node, at: int) -> Node:
 def part(subject: Node, key: Node | int | None = None) -> Node:
     """Without a key, a part that cannot be told."""
     key = Constant(subject.end, subject.end, key) if isinstance(key, int) else key
-    return Operation(subject.start, subject.end, "index", [subject, key] if key else [subject])
+    operands = deepcopy([subject, key] if key else [subject])
+    return Operation(subject.start, subject.end, "index", operands)

@@ -55,7 +55,8 @@ from lint_retry.model.tree import (
     walk,
 )
 
-_TESTS = {"assert", "not", "and", "or", "==", "===", "!=", "<", "<=", ">", ">=", "is", "is not"}
+_COMPARISONS = {"==", "===", "!=", "<", "<=", ">", ">=", "is", "is not", "in", "not in"}
+_TESTS = {"assert", "not", "and", "or", *_COMPARISONS}
 _AWAITABLES = ("Awaitable", "Coroutine")
 _UNIONS = ("typing.Union[", "typing.Optional[")
 _READ_VARIABLES = ("eval", "exec", "locals", "vars")
