@@ -150,6 +150,20 @@ def test_another_file_may_assign_a_ruby_constant(project, other, never_raises):
     assert is_reported(project, "mode != :log", "Codes::LOG", name="app.rb") == never_raises
 
 
+@pytest.mark.parametrize(
+    ("test", "never_raises"),
+    [("order.envelope.kind == 'test'", False), ("settings.APP_ENV == 'test'", True)],
+)
+def test_an_environment_is_named_by_a_whole_word(project, test, never_raises):
+    assert is_reported(project, test, "") == never_raises
+
+
+def test_an_environment_may_be_passed_on(project):
+    test, first = "env == 'test': raise error", "relay(error, load())"
+    project.write({"relays.py": f"def relay(error, env):\n    if {test}\n"})
+    assert is_reported(project, "False", "", first=f"from relays import relay; {first}")
+
+
 def test_no_automatic_fix_rests_on_a_branch_that_is_ruled_out(project):
     assert is_reported(project, "mode == 'raise'", "'log'", decorator="@library.translated")
     before = project.read("app.py")

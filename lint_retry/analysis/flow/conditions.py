@@ -28,7 +28,9 @@ def outcome(test: Node, frame: Frame) -> bool | None:
         if isinstance(value, Known):
             return (value.value is None) == (test.operator == "is")
     elif frame.passed and _is_parameter(_subject(test, frame), frame):
-        return by_constants(test, frame)
+        known = by_constants(test, frame)
+        if known is not None:
+            return known
     return frame.once(("outcome", test), lambda: in_production(test))
 
 

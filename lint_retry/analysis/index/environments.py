@@ -13,6 +13,7 @@ _TEST_FILE = re.compile(
 _NOT_PRODUCTION = re.compile(
     r"(?:^|[._])(?:test|testing|debug|development|dev|local|eager)(?:_mode|_env)?\??$", re.I
 )
+_NAMES_ENVIRONMENT = re.compile(r"env(?:iron(?:ment)?)?(?![a-z])", re.I)
 _ENVIRONMENTS = {"test": False, "development": False, "debug": False, "testing": False}
 
 
@@ -46,7 +47,7 @@ def _by_environment(test: Node) -> bool | None:
     match test:
         case Operation(operator="==" | "!=", operands=[subject, Constant(value=str(name))]):
             outcome = True if name == "production" else _ENVIRONMENTS.get(name)
-            if outcome is None or "env" not in spelling(subject).lower():
+            if outcome is None or not _NAMES_ENVIRONMENT.search(spelling(subject)):
                 return None
             return outcome == (test.operator == "==")
         case Operation(operator="in", operands=[Constant(value="pytest" | "test"), _]):
