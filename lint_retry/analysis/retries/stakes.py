@@ -1,6 +1,6 @@
 """How much of a job's work is lost when an error ends at a catch."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from msgspec.structs import replace
@@ -17,7 +17,7 @@ from lint_retry.analysis.summaries.work import Deed, deeds
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.errors import ErrorClass, ordinary_error
 from lint_retry.catalog.patterns import library_of
-from lint_retry.model.tree import Assign, Call, Raise, Try, walk
+from lint_retry.model.tree import Assign, Call, Function, Name, Node, Raise, Try, walk
 
 _WEIGHTS = {Role.WORKS: 1, Role.SAVES: 0.25}
 _DWARFING_FACTOR = 4
@@ -85,10 +85,12 @@ def guards_the_block(catch: Catch) -> bool:
     """Whether middleware runs the job in the guarded code, or hands it down to be run there."""
     above = list(catch.place.outwards())[1:]
     parts = [(catch.guarded.nodes, catch.guarded.frame), *(([e.node], e.frame) for e in above)]
-    return all(
-        frame.function and not set(block_calls(frame.function)).isdisjoint(walk(nodes))
-        for nodes, frame in parts
-    )
+    return all(frame.function and _uses_block(nodes, frame.function) for nodes, frame in parts)
+
+
+def _uses_block(nodes: Sequence[Node], function: Function) -> bool:
+    runs, names = block_calls(function), [e.name for e in function.parameters if e.kind == "&"]
+    return any(each in runs or (type(each) is Name and each.id in names) for each in walk(nodes))
 
 
 def leaves_work_unguarded(catch: Catch) -> bool:
