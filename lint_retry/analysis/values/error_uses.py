@@ -1,8 +1,17 @@
 """Following a caught exception through variables and arguments."""
 
+from lint_retry.analysis.values.attributes import attribute
 from lint_retry.analysis.values.errors import ErrorClass, error_classes
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Callable, Caught, External, Instance, Ref, members
+from lint_retry.analysis.values.kinds import (
+    Callable,
+    Caught,
+    External,
+    Instance,
+    Ref,
+    Type,
+    members,
+)
 from lint_retry.model.tree import (
     Assign,
     Call,
@@ -46,7 +55,8 @@ def _is_class(pattern: Ref) -> bool:
     """And not a lambda or a matcher, which may admit anything."""
     value = pattern.value
     is_made = isinstance(value, External) and value.steps and value.path != "Class.new()"
-    return bool(spelling(pattern.node)) and not (is_made or isinstance(value, Callable | Instance))
+    test = attribute(value, "===", pattern.frame) if isinstance(value, Type) else value
+    return bool(spelling(pattern.node)) and not (is_made or isinstance(test, Callable | Instance))
 
 
 def mentions_error(node: Node, frame: Frame) -> bool:
