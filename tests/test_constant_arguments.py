@@ -95,6 +95,9 @@ def is_reported(project, test, given, *, name="app.py", decorator="", first="pas
         pytest.param(f"mode != '{'x' * 300}a'", f"'{'x' * 300}b'", False, id="long"),
         ("mode == 'raise'", "*['log'], 'raise'", True),
         ("mode == 'raise'", "*order.modes, 'log'", False),
+        ("mode == 'raise'", "**{'mode': 'log'}", True),
+        ("mode == 'raise'", "mode='log', **order.options", True),
+        ("mode == 'raise'", "**{'mode': 'log', **order.options}", False),
     ],
 )
 def test_python_constants(project, test, given, never_raises):
@@ -162,6 +165,55 @@ def test_an_environment_may_be_passed_on(project):
     test, first = "env == 'test': raise error", "relay(error, load())"
     project.write({"relays.py": f"def relay(error, env):\n    if {test}\n"})
     assert is_reported(project, "False", "", first=f"from relays import relay; {first}")
+
+
+@pytest.mark.parametrize(
+    ("config", "other", "never_raises"),
+    [
+        ("", "", True),
+        ("from other import *", "LEVEL = 1", True),
+        ("from other import *", "MODE = 'raise'", False),
+        ("", "import config\nconfig.MODE = input()", False),
+    ],
+)
+def test_another_module_may_replace_a_constant(project, config, other, never_raises):
+    project.write({"config.py": f"MODE = 'log'\n{config}", "other.py": other})
+    found = is_reported(project, "mode == 'raise'", "MODE", decorator="from config import MODE")
+    assert found == never_raises
+
+
+@pytest.mark.parametrize(
+    ("body", "never_raises"), [("print(table)", True), ("table['mode'] = load()", False)]
+)
+def test_a_helper_may_fill_a_table_of_arguments(project, body, never_raises):
+    project.write(
+        {
+            "relays.py": f"def fill(table): {body}\n"
+            "def check(error, mode='log'):\n    if mode == 'raise': raise error\n"
+            "def relay(error):\n    options = {}\n    fill(options)\n    check(error, **options)\n"
+        }
+    )
+    first = "from relays import relay; relay(error)"
+    assert is_reported(project, "False", "", first=first) == never_raises
+
+
+@pytest.mark.parametrize(("mode", "never_raises"), [(":log", True), (":raise", False)])
+@pytest.mark.parametrize(
+    "methods",
+    [
+        "def relay(...) = check(...)",
+        "def relay(*) = check(*)",
+        "def relay(e, mode) = check(e, mode)\ndef check(e, mode) = super",
+        "def relay(e, mode) = check(e, mode)\ndef check(*all) = super { 1 }",
+        "def relay(e, mode) = last(e, mode)\ndef last(e, tag = 1, mode) = check(e, mode)",
+        "def relay(e, mode) = last(e, 1, 2, mode)\ndef last(e, *tags, mode) = check(e, mode)",
+    ],
+)
+def test_ruby_passes_arguments_on(project, methods, mode, never_raises):
+    base = "class Base\ndef check(e, mode = :other)\nraise e if mode != :log\nend\nend\n"
+    project.write({"relay.rb": f"{base}class Relay < Base\n{methods}\nend\n"})
+    test = "Relay.new.relay(error, mode) && false"
+    assert is_reported(project, test, mode, name="app.rb") == never_raises
 
 
 def test_no_automatic_fix_rests_on_a_branch_that_is_ruled_out(project):

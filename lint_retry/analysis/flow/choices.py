@@ -70,11 +70,10 @@ def constant(ref: Ref) -> Literal | Member | None:
     name = node.id if type(node) is Name else node.name if type(node) is Attribute else ""
     if not name.isupper():
         return None
-    if not isinstance(node, Attribute):
-        return _named(ref.value, None, frame)
-    if spelling(node.owner).partition(".")[0].islower():
+    owner = node.owner if isinstance(node, Attribute) else None
+    if spelling(owner).partition(".")[0].islower():
         return None  # `self.KIND` and `settings.KIND` are there to be replaced.
-    found = _named(ref.value, frame.value(node.owner), frame)
+    found = _named(ref.value, frame.value(owner), frame)
     return None if found and frame.world.is_mentioned(term("sets", name)) else found
 
 

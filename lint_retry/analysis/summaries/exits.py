@@ -248,7 +248,7 @@ class _Exits:
                 return {Exit("raise", site=frame.ref(call))}
         if called_name(call) == "reraise":
             return {_RERAISE}
-        edges = () if call.block else edges_at(step, frame)
+        edges = edges_at(step, frame)
         if not edges or not (callees := [each.callee for each in edges if each.runs_here]):
             return _GOES_ON
 

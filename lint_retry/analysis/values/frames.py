@@ -7,14 +7,16 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from lint_retry.analysis.index.bindings import Bindings
-from lint_retry.analysis.values.kinds import Arguments, Items, Ref, Table, Value
+from lint_retry.analysis.values.kinds import Arguments, Items, Known, Ref, Table, Value
 from lint_retry.catalog.index import Catalog
 from lint_retry.model.outline import DEFINITION
 from lint_retry.model.source import Language, Source
 from lint_retry.model.tree import (
     Class,
     Function,
+    Keyword,
     Node,
+    Parameter,
     Tree,
     header_of,
     is_definition,
@@ -204,16 +206,32 @@ class Frame:
         assert self.function and self.parent
         positional, keywords = list(arguments.positional), dict(arguments.keywords)
         skipped = self.code.takes_receiver and self.receiver is not None
-        for parameter in self.function.parameters[skipped:]:
-            name = parameter.name
+        parameters = self.function.parameters[skipped:]
+        for index, parameter in enumerate(parameters):
+            name, spare = parameter.name, len(positional)
+            if self.is_ruby and spare and not (_is_required(parameter) or arguments.is_open):
+                # Ruby fills the required parameters first, wherever they stand.
+                spare = max(spare - sum(map(_is_required, parameters[index:])), 0)
             if parameter.kind == "*":
-                self.passed[name], positional = Items(positional, arguments.is_open), []
+                self.passed[name] = Items(positional[:spare], arguments.is_open)
+                del positional[:spare]
             elif parameter.kind == "**":
                 self.passed[name] = Table(list(keywords.items()), arguments.is_open)
-            elif parameter.kind == "plain" and len(positional) > arguments.unplaced:
+            elif parameter.kind == "plain" and spare > arguments.unplaced:
                 self.passed[name] = positional.pop(0)
             elif name in keywords:
-                self.passed[name] = keywords.pop(name)
+                given = keywords.pop(name)
+                if not (arguments.is_open and _may_be_overridden(given)):
+                    self.passed[name] = given
             elif parameter.default and not arguments.is_open:
                 self.passed[name] = Ref(parameter.default, self.parent)
         return self
+
+
+def _is_required(parameter: Parameter) -> bool:
+    return parameter.kind == "plain" and parameter.default is None
+
+
+def _may_be_overridden(given: Ref) -> bool:
+    """A literal from a table of options, where part of that table could not be read."""
+    return type(given.node) is not Keyword and isinstance(given.value, Known)

@@ -3,19 +3,27 @@
 import builtins
 from typing import TYPE_CHECKING
 
-from lint_retry.analysis.index.bindings import Binding, Store
+from lint_retry.analysis.index.bindings import Binding
 from lint_retry.analysis.values import (
     annotations,
     attributes,
-    calls,
     expressions,
     python_imports,
     results,
     ruby_stores,
+    tables,
 )
-from lint_retry.analysis.values.kinds import External, Items, Ref, Table, Value, named_parts
+from lint_retry.analysis.values.kinds import External, Items, Ref, Table, Value
 from lint_retry.model.outline import GLOBAL
-from lint_retry.model.tree import Assign, Call, Class, Loop, Name, With, called_name, receiver_of
+from lint_retry.model.tree import (
+    Assign,
+    Call,
+    Class,
+    Loop,
+    Name,
+    With,
+    receiver_of,
+)
 
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
@@ -68,6 +76,9 @@ def variable(name: str, scope: "Frame", offset: int = END) -> Value | None:
         bindings, is_sure = known.reaching(name, offset)
         for binding in bindings:
             values.append(_bound_value(binding, scope))
+        stars = known.names.get("*") if scope.parent is None else None
+        if stars and bindings and bindings[0].start < stars[-1].start <= offset:
+            values += filter(None, [python_imports.starred(name, scope)])
     if scope.function and not is_sure:
         values += [_parameter(name, scope)] if name in scope.code.parameters else ()
     elif scope.parent is None and offset == END:
@@ -76,26 +87,7 @@ def variable(name: str, scope: "Frame", offset: int = END) -> Value | None:
     value = values[0] if len(values) == 1 else expressions.either(values)
     if type(value) is Items and (added := known.added.get(name)):
         return Items([*value.refs, *map(scope.ref, added)], is_open=True)
-    if type(value) is Table and (updates := known.updates.get(name)):
-        return _updated(value, [each for each in updates if each.end <= offset], scope)
-    return value
-
-
-def _updated(table: Table, updates: list[Store | Call], frame: "Frame") -> Table:
-    result = Table(list(table.pairs), table.is_open)
-    for update in updates:
-        if isinstance(update, Store):
-            result.pairs.append((frame.ref(update.key), frame.ref(update.value)))
-            continue
-        passed = calls.arguments(update, frame)
-        if called_name(update) == "setdefault" and len(passed.positional) == 2:
-            result.pairs.insert(0, (passed.positional[0], passed.positional[1]))
-            continue
-        others = [each.value for each in passed.positional]
-        result.pairs += [pair for each in others for pair in named_parts(each).items()]
-        result.pairs += passed.keywords.items()
-        result.is_open |= passed.is_open or not all(isinstance(each, Table) for each in others)
-    return result
+    return tables.as_changed(value, name, scope, offset) if type(value) is Table else value
 
 
 def _global_setters(module: "Frame") -> dict[str, list["Frame"]]:

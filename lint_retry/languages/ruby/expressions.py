@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from tree_sitter import Node as Syntax
 
 from lint_retry.languages.literals import collection, literal
+from lint_retry.languages.ruby.forwarding import splat
 from lint_retry.languages.ruby.grammar import KINDS
 from lint_retry.languages.ruby.offsets import Offsets
 from lint_retry.model.source import MAX_DEPTH, PastLimitError, Source
@@ -173,12 +174,10 @@ class ExpressionLowering:
         return name if word in self.locals else Call(name.start, name.end, name, [])
 
     def visit_splat_argument(self, node: Syntax) -> Node:
-        return self.operation(node, "*")
+        stars = "*" if node.type == "splat_argument" else "**"
+        return self.operation(node, stars) if parts(node) else splat(*self.span(node), stars, stars)
 
-    def visit_hash_splat_argument(self, node: Syntax) -> Node:
-        return self.operation(node, "**")
-
-    visit_forward_argument = visit_hash_splat_argument
+    visit_hash_splat_argument = visit_splat_argument
 
     def visit_element_reference(self, node: Syntax) -> Node:
         return self.operation(node, "index")

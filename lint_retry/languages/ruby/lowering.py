@@ -1,11 +1,13 @@
 """Lowering Ruby's calls, definitions and control flow."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from tree_sitter import Node as Syntax
 
 from lint_retry.languages.cases import Cases, joined
 from lint_retry.languages.ruby.expressions import parts
+from lint_retry.languages.ruby.forwarding import SPLATS, passed_on, splat
 from lint_retry.languages.ruby.patterns import PatternLowering, admits
 from lint_retry.model.tree import (
     Assign,
@@ -50,6 +52,7 @@ _IMPLICIT_PARAMETERS = {"it": 1, **{f"_{number}": number for number in range(1, 
 class Lowering(PatternLowering):
     _implicit: set[str] | None = None
     """Which of `it`, `_1` and so on this block has used. None where they are ordinary words."""
+    _method_parameters: Sequence[Parameter] = ()
 
     def body(self, node: Syntax | None) -> list[Node]:
         """A sequence of statements. Its `rescue`, `else` and `ensure` are siblings of them."""
@@ -177,7 +180,9 @@ class Lowering(PatternLowering):
             return Raise(start, end, None)
         return Call(start, end, Name(start, end, word), [])
 
-    visit_super = visit_identifier
+    def visit_super(self, node: Syntax) -> Node:
+        start, end = self.span(node)
+        return Call(start, end, Name(start, end, "super"), passed_on(self._method_parameters, end))
 
     def visit_call(self, node: Syntax) -> Node:
         start, end = self.span(node)
@@ -191,6 +196,8 @@ class Lowering(PatternLowering):
         else:
             callee = Attribute(start, name_end, owner, name)
         arguments = self._arguments(listed) if listed else []
+        if not listed and method and method.type == "super":
+            arguments = passed_on(self._method_parameters, name_end)
         if name in _RAISES and isinstance(callee, Name):
             return Raise(start, end, arguments[0] if arguments else None, arguments[1:])
         block = node.child_by_field_name("block")
@@ -207,6 +214,8 @@ class Lowering(PatternLowering):
                 lowered.append(Keyword(*self.span(child), name, self.pair_value(child)))
             elif key:
                 rockets.append(child)
+            elif kind == "forward_argument":
+                lowered += (splat(*self.span(child), each, each) for each in SPLATS)
             elif kind == "block_argument":
                 start, end = self.span(child)
                 passed = [self.visit(each) for each in parts(child) if self.text(each)]
@@ -223,10 +232,12 @@ class Lowering(PatternLowering):
         listed = node.child_by_field_name("parameters")
         self.locals = set() if kind == "def" else set(self.locals)
         self._implicit = implicit = None if kind == "def" or listed else set[str]()
-        parameters = [self._parameter(each) for each in parts(listed)]
+        parameters = [each for written in parts(listed) for each in self._parameters(written)]
+        around = self._method_parameters
+        self._method_parameters = parameters if kind == "def" else around
         holder = node.child_by_field_name("body") if kind == "lambda" else node
         body = self._part(holder or node, "body")
-        self.locals, self._implicit = outer
+        (self.locals, self._implicit), self._method_parameters = outer, around
         if implicit:
             count = max(_IMPLICIT_PARAMETERS[each] for each in implicit)
             names = ["it"] if "it" in implicit else [f"_{each + 1}" for each in range(count)]
@@ -235,12 +246,15 @@ class Lowering(PatternLowering):
         is_static = node.type == "singleton_method"
         return Function(start, end, name, kind, parameters, body, is_static=is_static)
 
-    def _parameter(self, node: Syntax) -> Parameter:
+    def _parameters(self, node: Syntax) -> list[Parameter]:
+        if node.type == "forward_parameter":
+            return [Parameter(*self.span(node), each, each) for each in SPLATS]
         name = self.text(node.child_by_field_name("name") or node)
         self.locals.update(self.text(each) for each in parts(node) if each.type == "identifier")
         self.locals.add(name)
         default = next(iter(self._part(node, "value")), None)
-        return Parameter(*self.span(node), name, _PARAMETER_KINDS.get(node.type, "plain"), default)
+        start, end = self.span(node)
+        return [Parameter(start, end, name, _PARAMETER_KINDS.get(node.type, "plain"), default)]
 
     def visit_method(self, node: Syntax) -> Node:
         return self._function(node, "def")
