@@ -216,6 +216,22 @@ def test_ruby_passes_arguments_on(project, methods, mode, never_raises):
     assert is_reported(project, test, mode, name="app.rb") == never_raises
 
 
+@pytest.mark.parametrize("modes", [("once", "retrying"), ("retrying", "once")])
+def test_a_handler_is_judged_for_each_mode(project, modes):
+    calls = "".join(f"    attempt(self, order, '{each}')\n" for each in modes)
+    text = f"""import celery
+def attempt(task, order, mode):
+    try:
+        if order.charge() and mode == "retrying": raise task.retry()
+    except Exception: pass
+@celery.shared_task(bind=True)
+def job(self, order):
+{calls}    order.close()
+"""
+    project.write({"app.py": text})
+    assert [each["code"] for each in project.json()] == ["LRT103"]
+
+
 def test_no_automatic_fix_rests_on_a_branch_that_is_ruled_out(project):
     assert is_reported(project, "mode == 'raise'", "'log'", decorator="@library.translated")
     before = project.read("app.py")

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterator
 
+from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.flow.choices import constant
 from lint_retry.analysis.graph.edges import Edge
 from lint_retry.analysis.graph.places import Place, places_in, reach
 from lint_retry.analysis.jobs.discovery import is_job
@@ -15,7 +17,7 @@ from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.waits import is_awaited_later
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Instance, Known, Ref, Type
-from lint_retry.model.tree import Call, spelling
+from lint_retry.model.tree import Call, Name, spelling
 
 
 def job_catches(job: Job) -> list[Catch]:
@@ -34,7 +36,7 @@ def job_catches(job: Job) -> list[Catch]:
         return "direct" if place in direct else "in doubt"
 
     entered: set[tuple[Place | None, Frame]] = {(None, job.frame)}
-    met: set[Hashable] = set()
+    met: dict[Hashable, list[Frame]] = {}
     for place in reach(places_in(job.body, job.frame), follows):
         frame = place.frame
         if (place.caller, frame) not in entered and frame.function and frame.parent:
@@ -46,14 +48,15 @@ def job_catches(job: Job) -> list[Catch]:
             continue
         if catches := list(_own_catches(place, job)):
             route = (place.caller in direct, place.is_one_of_several)
-            if (meeting := (place.step, *route, *_choices_made_for(frame))) not in met:
-                met.add(meeting)
+            alike = met.setdefault((place.step, *route, *_choices_made_for(frame)), [])
+            if all(_steps_chosen(each) != _steps_chosen(frame) for each in alike):
+                alike.append(frame)
                 found += catches
     return [*found, *callback_catches(job)]
 
 
 def _choices_made_for(frame: Frame) -> Iterator[Hashable]:
-    """The flags and the code that a function is given. Another message is no other case."""
+    """The flags and the code that a function is given. A string counts by the steps it chooses."""
     for passed in (frame.receiver, *frame.passed.values()):
         match value := passed.value if isinstance(passed, Ref) else passed:
             case Known(value=str(text)):
@@ -62,6 +65,19 @@ def _choices_made_for(frame: Frame) -> Iterator[Hashable]:
                 yield value.type
             case _:
                 yield value if isinstance(value, Known | Callable | Type) else None
+
+
+def _steps_chosen(frame: Frame) -> frozenset[Step]:
+    """The function's own, and those of the helpers to which it passes a constant on."""
+
+    def passes_on(_: Place, edge: Edge) -> bool:
+        refs = (each for each in edge.callee.passed.values() if isinstance(each, Ref))
+        return any(type(each.expression) is Name and constant(each) for each in refs)
+
+    def find() -> frozenset[Step]:
+        return frozenset(each.step for each in reach(places_in(frame.node.body, frame), passes_on))
+
+    return frame.remember("chosen", find)
 
 
 def local_catches(point: Point) -> Iterator[Catch]:
