@@ -577,6 +577,8 @@ class Framework(Entry, frozen=True, kw_only=True):
     """Results that make the job count as failed."""
     pollers: Patterns = ()
     """The decorators, registrations and methods of jobs that run until their result is true."""
+    deciders: Patterns = ()
+    """The decorators and registrations of jobs whose result chooses what runs next."""
     enqueue_methods: Names = ()
     """Methods that hand a job to its queue."""
     passes_records: bool = False

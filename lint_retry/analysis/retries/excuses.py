@@ -31,6 +31,7 @@ from lint_retry.analysis.values.errors import (
     library_error,
 )
 from lint_retry.analysis.values.frames import Frame
+from lint_retry.catalog.patterns import matches
 from lint_retry.model.tree import Node
 
 
@@ -67,8 +68,15 @@ def _about_place(catch: Catch) -> Iterator[str]:
         yield "it isolates one item of a loop"
     if catch.place.is_one_of_several:
         yield ONE_OF_SEVERAL
-    if is_result_used(catch):
+    if is_result_used(catch) or _decides(catch):
         yield "the result is used, and may tell of the failure"
+
+
+def _decides(catch: Catch) -> bool:
+    """Whether the handler gives a result to a framework that acts on it."""
+    job = catch.job
+    is_read = job is not None and matches(job.declaration.path, job.framework.deciders)
+    return is_read and catch.can_exit("return")
 
 
 def _about_class(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
