@@ -104,7 +104,9 @@ def test_a_plain_swallow_is_fixed_in_both_languages(project):
     ("name", "old", "new", "check"),
     [
         ("tasks.py", LOGGING, "pass", None),
-        ("tasks.py", LOGGING, "return False\n    order.save()", None),
+        ("tasks.py", LOGGING, "return\n    order.save()", None),
+        ("tasks.py", LOGGING, "return False\n    order.save()", "value"),
+        ("tasks.py", "    gateway.charge", "    return gateway.charge", "value"),
         ("tasks.py", LOGGING, f"{LOGGING}\n    return None", None),
         ("tasks.py", LOGGING, f"{LOGGING}\n    seen.discard(order)", "skipped"),
         ("tasks.py", LOGGING, f"{LOGGING}\n    finally:\n        gateway.close()", "around"),
@@ -253,6 +255,7 @@ app, plain = Shop(), celery.Celery()
         ("@plain.task(autoretry_for=(Exception,))", "", "automatic"),
         ("", "rq.Queue().enqueue(charge, retry=rq.Retry(max=2))", "automatic"),
         ("@app.nightly(autoretry_for=(Exception,))", "", "suggested"),
+        ("import tenacity\n@tenacity.retry(reraise=True)", "", "suggested"),
         ("@queued", "", "suggested"),
         ("", "enqueue(charge)", "suggested"),
         ("", "made = job(charge)\nmade()", "suggested"),

@@ -72,7 +72,9 @@ def _check_place(catch: Catch, job: Job) -> str | None:
 
 
 def _check_callers(job: Job) -> str | None:
-    return "the job's callers are ready for the error" if has_callers(job) else None
+    # With no queue, something calls it, if only from outside the project.
+    is_called = job.framework.is_in_process or has_callers(job)
+    return "the job's callers are ready for the error" if is_called else None
 
 
 def _check_handler(catch: Catch, job: Job) -> str | None:
@@ -81,8 +83,8 @@ def _check_handler(catch: Catch, job: Job) -> str | None:
     ways_out = [each for each in walk(body) if isinstance(each, Jump | Raise | Yield)]
     if any(each is not closing for each in ways_out) or (closing and closing.kind != "return"):
         return "each way out of the handler is right"
-    if closing and not isinstance(closing.value, Constant | None):
-        return "nothing needs the value that it returned"
+    if not all(type(each) is Constant and each.value is None for each in frame.bindings.returned):
+        return "nothing needs the value that the job returns"
     below = list(reach(places_in(body, frame), lambda _place, _edge: True))
     if any(map(_skips_a_branch, below)):
         return "the branches that seem to be ruled out are never taken"
