@@ -61,6 +61,8 @@ discarded counts. A class whose ancestry cannot be read is not reported. These a
 only `--strict` reports:
 
 - the handler saves the failure;
+- an earlier clause lets some kinds of the retried class out;
+- it is a catch-all, and the retried class is seen to be raised only elsewhere, or nowhere;
 - it is a catch-all in a helper beside the job's work, or in one of several possible callees;
 - the job's policy depends on something that is not known.
 
@@ -77,6 +79,7 @@ from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.aftermath import work_after
 from lint_retry.analysis.retries.amends import saves_failure
 from lint_retry.analysis.retries.catches import Catch
+from lint_retry.analysis.retries.excuses import doubts_about_conversion
 from lint_retry.analysis.retries.stakes import guarded_work, is_main
 from lint_retry.analysis.retries.swallows import (
     is_transient,
@@ -120,7 +123,7 @@ def check(file: Subject) -> Iterator[Finding]:
             help="let errors that may pass through unchanged, or raise a class that is retried",
             notes=[policy_note(job, lost), note(first.site, f"{raised} is raised instead")],
             fix=partial(list_the_class, first, catch, job),
-            doubts=list(_doubts(catch, job)),
+            doubts=[*_doubts(catch, job), *doubts_about_conversion(catch, lost)],
             outcome="caught here",
         )
 

@@ -22,7 +22,7 @@ from lint_retry.analysis.retries.swallows import (
     is_result_used,
     is_transient,
     isolates_item,
-    lets_some_out,
+    let_out_earlier,
     names_listed_class,
 )
 from lint_retry.analysis.summaries.raises import raised_in
@@ -33,6 +33,8 @@ from lint_retry.analysis.values.errors import (
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.catalog.patterns import matches
 from lint_retry.model.tree import Node
+
+_SORTED_EARLIER = "an earlier clause lets chosen errors out"
 
 
 def doubts_about(catch: Catch, lost: ErrorClass | None) -> list[str]:
@@ -87,8 +89,25 @@ def _about_class(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
         yield "the errors that should be retried get through"
     elif not catch.is_broad and not names_listed_class(catch):
         yield "it takes a narrow class that the job does not list"
-    elif not names_listed_class(catch) and lets_some_out(catch):
-        yield "an earlier clause lets chosen errors out"
+    elif (let_out_earlier(catch) and not names_listed_class(catch)) or _is_sorted(lost, catch):
+        yield _SORTED_EARLIER
+
+
+def doubts_about_conversion(catch: Catch, lost: ErrorClass) -> Iterator[str]:
+    """Why no error that should be retried may come to a handler that raises another."""
+    if _is_sorted(lost, catch):
+        yield _SORTED_EARLIER
+    if not _may_be_raised(lost, catch):
+        yield _not_raised(lost)
+
+
+def _is_sorted(error: ErrorClass | None, catch: Catch) -> bool:
+    """Whether an earlier clause lets out some kinds of this error, as those that may pass."""
+    return error is not None and any(map(error.catches, let_out_earlier(catch)))
+
+
+def _not_raised(error: ErrorClass) -> str:
+    return f"nothing is seen to raise {error.label} here"
 
 
 def _about_work(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
@@ -107,7 +126,7 @@ def _about_work(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
     if not names_listed_class(catch) and not is_main(catch):
         yield "most of the job's work lies outside it"
     if lost and not _may_be_raised(lost, catch):
-        yield f"nothing is seen to raise {lost.label} here"
+        yield _not_raised(lost)
     if lost is None and amends.leaves_a_trace(catch):
         yield "it leaves a trace of the failure"
     if not is_whole_job(catch):

@@ -75,15 +75,17 @@ def names_listed_class(catch: Catch) -> bool:
     return not catch.is_broad and any(map(catch.receives, specific))
 
 
-def lets_some_out(catch: Catch) -> bool:
-    """Whether a handler before this one keeps a failure, and not just a signal, alive."""
+def let_out_earlier(catch: Catch) -> list[ErrorClass]:
+    """The failures, other than signals, that the handlers before this one keep alive."""
     job, signals = catch.job, catch.frame.catalog.signals
-    return any(
-        any(each.keeps_failure for each in exits(ref.node.body, ref.frame, job))
-        and not all(any(map(signals.get, e.lineage)) for e in classes_caught(ref.node, ref.frame))
+    return [
+        error
         for ref in catch.earlier
         if isinstance(ref.node, Handler)
-    )
+        and any(each.keeps_failure for each in exits(ref.node.body, ref.frame, job))
+        for error in classes_caught(ref.node, ref.frame)
+        if not any(map(signals.get, error.lineage))
+    ]
 
 
 def is_asked(job: Job) -> bool:
@@ -107,7 +109,7 @@ def kills_retry(catch: Catch) -> bool:
         return False
     if catch.is_broad:
         is_elsewhere = bool(policy.handlers) and raises_only_others(catch, policy.listed)
-        return not (is_elsewhere or lets_some_out(catch))
+        return not (is_elsewhere or let_out_earlier(catch))
     handlers = node.handlers if isinstance(node, Try) else [catch.handler]
     quiet = [e for e in handlers if all(w.kind in _QUIET for w in exits(e.body, catch.frame))]
     ended = [each for handler in quiet for each in classes_caught(handler, catch.ref.frame)]
