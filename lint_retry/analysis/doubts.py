@@ -1,6 +1,7 @@
 """The doubts that several analyses or rules give, so that each has one wording."""
 
 ENDS_WITHIN_GRACE = "it ends within the shutdown grace"
+IN_A_GENERATOR = "it is in a generator expression, which may be run later, or elsewhere"
 LIMIT_IS_SHARED = "the limit is not written for this job"
 ONE_OF_SEVERAL = "the callee is one of several"
 SAVES_FAILURE = "it seems to save the failure"

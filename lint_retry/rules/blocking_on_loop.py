@@ -66,6 +66,7 @@ These are doubts, which only `--strict` reports:
 - one that only start-up hooks and scripts run, and test code;
 - any other wait behind a guess;
 - a wait in only one of the overrides or other callees that a call may run;
+- a wait in a generator expression that is kept, returned or handed to a function;
 - a wait of less than 0.1 s, an enqueue, and a Redis or memcached command that does not block;
 - in Python, a subprocess, a password hash, and a DNS look-up unless its host is taken from a URL;
 - `connect` on a Python socket that is not seen to be made with `SOCK_STREAM`;
@@ -89,7 +90,6 @@ from math import inf
 
 from msgspec.structs import replace
 
-from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.graph.callers import Route, entry_of
 from lint_retry.analysis.scopes.kinds import Reactor, of_kind
 from lint_retry.analysis.stalls.seldom import regular_waits, why_seldom
@@ -165,8 +165,7 @@ def _doubts(stall: Stall) -> Iterator[str]:
     yield from filter(None, map(why_seldom, stall.reached.chain()))
     if doubt := stall.loop_doubt():
         yield doubt
-    if stall.reached.is_one_of_several:
-        yield ONE_OF_SEVERAL
+    yield from stall.reached.doubts()
     wait = stall.wait
     longest = inf if wait.seconds is None else wait.seconds
     # Only a sleep takes the whole of its bound.

@@ -12,7 +12,7 @@ from lint_retry.analysis.contention.acquires import (
     sure_acquires_below,
 )
 from lint_retry.analysis.contention.holds import is_released
-from lint_retry.analysis.doubts import WAIT_IS_LIMITED
+from lint_retry.analysis.doubts import IN_A_GENERATOR, WAIT_IS_LIMITED
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.solver import (
     reachable,
@@ -74,6 +74,8 @@ def _surest(
 def _doubts(hold: Hold, reached: Reached[Hashable], *, is_sure: bool) -> Iterator[str]:
     if not is_sure or reached.is_one_of_several:
         yield "only some paths take the lock again"
+    if reached.may_run_later:
+        yield IN_A_GENERATOR
     if has_limit(reached.scopes):
         yield WAIT_IS_LIMITED
     *way, last = reached.points()

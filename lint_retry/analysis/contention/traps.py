@@ -5,7 +5,6 @@ from collections.abc import Hashable, Iterator
 from msgspec import Struct
 
 from lint_retry.analysis.contention.acquires import acquires_below, always_runs, sure_acquires_below
-from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.summaries.raises import ended_by
@@ -42,7 +41,7 @@ def _in_block(trap: Call, frame: Frame) -> Iterator[Trapped]:
         for reached in (*sure, *acquires_below(point)):
             *_, last = way = list(reached.points())
             doubts = ["only some paths take the lock"] * (reached not in sure)
-            doubts += [ONE_OF_SEVERAL] * reached.is_one_of_several
+            doubts += reached.doubts()
             if any(ended_by(error, each.step.on_error, each.frame) for each in way):
                 doubts.append("the error is rescued")
             if (lock := last.takes) and lock.kind.is_owned and lock.kind.blocks == "fiber":

@@ -7,7 +7,6 @@ from math import inf
 from msgspec import Struct
 from msgspec.structs import replace
 
-from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.scopes.kinds import (
     TIMEOUTS,
@@ -68,8 +67,7 @@ class Stall(Struct, frozen=True, eq=False):
             yield "the length of the sleep is not known"
         if wait.doubt:
             yield wait.doubt
-        if self.reached.is_one_of_several:
-            yield ONE_OF_SEVERAL
+        yield from self.reached.doubts()
 
     def loop_doubt(self) -> str:
         """Why a loop may well bear the wait. Empty if there is no such reason."""

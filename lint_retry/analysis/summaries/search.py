@@ -8,6 +8,8 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from lint_retry.analysis.doubts import IN_A_GENERATOR, ONE_OF_SEVERAL
+from lint_retry.analysis.flow.laziness import may_run_later
 from lint_retry.analysis.graph.edges import Edge, edges_at, only_makes_coroutines
 from lint_retry.analysis.scopes.kinds import Scopes
 from lint_retry.analysis.scopes.paths import regions
@@ -37,6 +39,15 @@ class Reached(Struct, Generic[T], frozen=True, eq=False):
 
     def chain(self) -> Iterator[Ref]:
         return (each.ref for each in self.points())
+
+    @property
+    def may_run_later(self) -> bool:
+        """Then the scopes that enclose it may be over."""
+        return any(may_run_later(each.step, each.frame) for each in self.points())
+
+    def doubts(self) -> list[str]:
+        """Why it may not happen within its scopes."""
+        return [ONE_OF_SEVERAL] * self.is_one_of_several + [IN_A_GENERATOR] * self.may_run_later
 
 
 class _Sight(Struct, Generic[T], frozen=True):

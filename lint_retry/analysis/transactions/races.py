@@ -7,7 +7,6 @@ from math import inf
 
 from msgspec import Struct
 
-from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.flow.solver import preceding, steps_of
 from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.graph.wrapping import block_calls
@@ -162,8 +161,7 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
         doubts.append("the job is not seen to read a model that has changed")
     if is_chosen_against(route, frames, database):
         doubts.append("an argument that the caller passes may choose another branch")
-    if reached.is_one_of_several:
-        doubts.append(ONE_OF_SEVERAL)
+    doubts += reached.doubts()
     return Race(opening, route, send, written, read, saved_at, doubts)
 
 

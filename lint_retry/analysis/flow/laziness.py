@@ -1,0 +1,36 @@
+"""Generator expressions, which the graph runs where they are written, and Python may run later."""
+
+import builtins
+from collections.abc import Iterator, Sequence
+
+from lint_retry.analysis.flow.cfg import Step
+from lint_retry.analysis.values.frames import Frame
+from lint_retry.model.tree import Assign, Attribute, Call, Loop, Node, Operation, called_name, walk
+
+
+def may_run_later(step: Step, frame: Frame) -> bool:
+    """Whether a step is in one that is kept, returned or handed to a function."""
+    loop = step.context.loop
+    if not (isinstance(loop, Loop) and loop.form == "lazy"):
+        return False
+    return loop not in frame.once(("drained", frame.node), lambda: set(_drained(frame.node.body)))
+
+
+def _drained(body: Sequence[Node]) -> Iterator[Node]:
+    for node in walk(body):
+        for each in _iterated_by(node):
+            # Each `for` of one expression is a loop, inside the one before.
+            yield from (part for part in walk([each]) if type(part) is Loop)
+
+
+def _iterated_by(node: Node) -> Sequence[Node]:
+    match node:
+        case Call() if type(node.callee) is Attribute or hasattr(builtins, called_name(node)):
+            return [each for each in node.arguments if type(each) is Loop]
+        case Operation(operator="*" | "in" | "not in"):
+            return node.operands
+        case Loop():
+            return [node.head]
+        case Assign(targets=[Operation(operator="list")]) if node.value:
+            return [node.value]
+    return ()
