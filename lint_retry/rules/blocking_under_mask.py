@@ -58,6 +58,7 @@ timeout that can interrupt the call. A wait that the signal's handler ends is co
 doubts, which only `--strict` reports:
 
 - only SIGINT is deferred, as in a child that leaves Ctrl-C to its parent;
+- `pthread_sigmask` is called in a function that is only ever run as a thread;
 - a sleep of unknown length, or of at least a second but within the grace;
 - a wait that may be over before it starts: on a raw socket, a queue, a future or `Popen.wait`;
 - a client that may have been given a limit where it was made, out of sight;
@@ -72,6 +73,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from lint_retry.analysis.doubts import ENDS_WITHIN_GRACE
+from lint_retry.analysis.graph.callers import callers
+from lint_retry.analysis.scopes.kinds import Mask
 from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
@@ -108,7 +111,7 @@ def check(file: Subject) -> Iterator[Finding]:
             ],
             fix=partial(add_bound, stall, grace),
             cause=wait_cause(stall),
-            doubts=_doubts(stall, signal, grace),
+            doubts=[*_doubts(stall, signal, grace), *_thread_doubts(mask)],
         )
 
 
@@ -126,3 +129,10 @@ def _doubts(stall: Stall, signal: str, grace: float) -> Iterator[str]:
     if (longest := stall.longest()) is not None and longest <= grace:
         yield ENDS_WITHIN_GRACE
     yield from stall.doubts()
+
+
+def _thread_doubts(mask: Mask) -> Iterator[str]:
+    """To block signals in every thread but the main one is how POSIX means them to be handled."""
+    kinds = {each.kind for each in callers(mask.site.frame)} if mask.mechanism == "blocked" else ()
+    if kinds == {"thread"}:
+        yield "it is blocked in this thread alone, and another may take it"
