@@ -34,6 +34,7 @@ These are doubts, which only `--strict` reports:
 
 - a blocking call that ends within the grace, or whose length is not known;
 - a wait that may be over before it starts: on an event, a queue, a raw socket or `Popen.wait`;
+- an await in a scope that is stored, passed on or cancelled, since that still ends it;
 - a client that may have been given a limit where it was made, out of sight;
 - a callee that is one of several, and an await that cannot be resolved.
 
@@ -49,6 +50,7 @@ from math import inf
 from lint_retry.analysis.doubts import ENDS_WITHIN_GRACE
 from lint_retry.analysis.scopes.kinds import Shield, Timeout, of_kind
 from lint_retry.analysis.scopes.points import Point
+from lint_retry.analysis.scopes.shields import may_be_cancelled
 from lint_retry.analysis.stalls.stalls import Stall
 from lint_retry.analysis.subject import Subject
 from lint_retry.analysis.values import calls
@@ -82,7 +84,7 @@ def check(file: Subject) -> Iterator[Finding]:
             if stall.blocks_thread
             else partial(add_deadline, shields[-1]),
             cause=wait_cause(stall),
-            doubts=_doubts(stall, file.options.shutdown_grace),
+            doubts=_doubts(stall, shields[-1], file.options.shutdown_grace),
         )
     for point in file.points:
         if (shields := of_kind(Shield, point.scopes)) and _is_unknown_wait(point, shields[-1]):
@@ -97,8 +99,10 @@ def check(file: Subject) -> Iterator[Finding]:
             )
 
 
-def _doubts(stall: Stall, grace: float) -> Iterator[str]:
+def _doubts(stall: Stall, shield: Shield, grace: float) -> Iterator[str]:
     yield from stall.doubts()
+    if not stall.blocks_thread and may_be_cancelled(shield):
+        yield "the scope is kept, and may be cancelled itself"
     longest = stall.longest()
     if longest is None and not stall.wait.entry.is_sleep:
         yield "it has a limit, of unknown length"
