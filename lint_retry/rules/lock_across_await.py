@@ -43,6 +43,7 @@ and nor is one whose taker does not wait.
 These are doubts, which only `--strict` reports:
 
 - only some paths hold the lock, or the wait for it has a limit;
+- the lock is tested before it is taken, as with `locked()`;
 - a file lock, which may only be there to keep other processes out;
 - a coroutine that its file runs on a loop of its own;
 - entering an async lock, which suspends only if that is held.
@@ -56,6 +57,7 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf
 
+from lint_retry.analysis.contention.handling import is_asked_first
 from lint_retry.analysis.contention.holds import holds_at, patience, runs_on_own_loop, suspends
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.locks import lock_of
@@ -108,6 +110,8 @@ def _doubts(hold: Hold, point: Point) -> Iterator[str]:
         yield "the lock may only be there to keep other processes out"
     if patience(hold.lock) != inf:
         yield "the wait for the lock has a time limit"
+    if is_asked_first(hold):
+        yield "the lock is tested first, so a second task may not wait for it"
     if runs_on_own_loop(point.frame):
         yield "the coroutine is run on a loop of its own"
     if isinstance(node := point.step.node, With) and lock_of(point.frame.ref(node.manager)):

@@ -57,8 +57,8 @@ def compact_in_child():
 project chooses a start method. Re-entrant locks, and locks shared between processes, are safe.
 
 It is an **error** if the child takes this very lock on every path. It is a doubt, which only
-`--strict` reports, if only some paths do, if it may be another lock, or if the child's code cannot
-be read.
+`--strict` reports, if only some paths do, if it may be another lock, if a second place assigns the
+lock's variable, as a hook after a fork does, or if the child's code cannot be read.
 
 ## Fix
 
@@ -68,6 +68,7 @@ The edit is only suggested: check that nothing relies on the lock during the for
 from collections.abc import Iterator
 from functools import partial
 
+from lint_retry.analysis.contention.handling import is_replaced
 from lint_retry.analysis.contention.holds import (
     child_points,
     forked_children,
@@ -102,6 +103,7 @@ def check(file: Subject) -> Iterator[Finding]:
                     doubts=[
                         *hold_doubts(hold, point),
                         *(taken.doubts if taken else [UNREAD_CHILD]),
+                        *["the child may be given a new lock"] * is_replaced(lock),
                     ],
                     cause=cause_below(taken.reached, point, f"the {kind.name} that the child takes")
                     if taken

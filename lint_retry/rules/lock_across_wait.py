@@ -81,7 +81,7 @@ These are doubts, which only `--strict` reports:
 - the function calls itself;
 - the wait has a limit;
 - the other side is cancelled first, or cannot be read;
-- another thread may release it, as a signal;
+- another thread may release it, as a signal, or the holder has waited on its condition;
 - a `trap` block's ThreadError is rescued;
 - two orders that are not seen to run at the same time.
 
@@ -95,6 +95,7 @@ from functools import partial
 
 from lint_retry.analysis.contention.acquires import has_limit
 from lint_retry.analysis.contention.children import Child, is_bounded
+from lint_retry.analysis.contention.handling import is_lent_before
 from lint_retry.analysis.contention.holds import awaited_children, holds_at
 from lint_retry.analysis.contention.orders import Inversion, inversions
 from lint_retry.analysis.contention.rivals import Rival, looping_rival_in, rival_below, rival_in
@@ -156,6 +157,7 @@ def _needed_by_child(hold: Hold, point: Point, wait: Reached[Child]) -> Iterator
     *_, last = wait.points()
     doubts += [WAIT_IS_LIMITED] * (is_bounded(last) or has_limit(wait.scopes))
     doubts += [f"the {child.kind} may be stopped first"] * last.frame.mentions(child.stop)
+    doubts += ["a wait on its condition lets others take it first"] * is_lent_before(hold, point)
     need = "may need it" if doubts or looping else "needs it, so both wait for ever"
     yield report(
         "LRT303",
