@@ -67,6 +67,7 @@ Options that a job only inherits are not reported.
 These are doubts, which only `--strict` reports:
 
 - The task is handed to code that cannot be read, or has such a base class or decorator.
+- Another decorator stands between the retry and a generator, and may run it.
 - The job is a stub, reads the option itself, or only has a limit of one.
 - Each `retry()` passes a delay of its own.
 - The list has only one client's classes, and the job is seen to use another.
@@ -135,6 +136,7 @@ def _skipped(job: Job) -> Iterator[Finding]:
         help=remedy,
         notes=[note(cause, f"this makes it a {kind}")],
         within=job.name,
+        doubts=["a decorator below it may run the generator"] * job.may_be_drained,
     )
 
 

@@ -18,6 +18,13 @@ from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.schema import Framework
 from lint_retry.model.tree import Call, Node, called_name, walk
 
+_LAZY_DECORATORS = (
+    "staticmethod",
+    "classmethod",
+    "contextlib.contextmanager",
+    "contextlib.asynccontextmanager",
+)
+
 
 class Mode(Enum):
     """In order of strength: where a job is enqueued in several ways, the strongest counts."""
@@ -145,6 +152,11 @@ class Job(Struct, eq=False, dict=True):
             )
         is_skipped = framework.skips_coroutines and frame.is_async and not self.wrappers
         return "coroutine" if is_skipped else None
+
+    @property
+    def may_be_drained(self) -> bool:
+        """A decorator between it and its framework may run its generator to the end."""
+        return any(path_of(each.value) not in _LAZY_DECORATORS for each in self.wrappers)
 
     @property
     def is_skipped_generator(self) -> bool:
