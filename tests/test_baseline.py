@@ -205,3 +205,11 @@ def test_a_lock_that_was_left_behind_is_named(project, monkeypatch):
     monkeypatch.setattr(baseline, "_LOCK_SECONDS", 0)
     project.write({"a.py": PYTHON, f"{FILE}.lock": ""})
     assert project.refusal("--write-baseline").endswith(f"delete {FILE}.lock")
+
+
+def test_the_entry_of_a_deleted_broken_file_covers_no_other(project):
+    project.write({"old.py": "print 1"})
+    project.lint("--write-baseline")
+    os.remove("old.py")
+    project.write({"a.py": PYTHON + "("})
+    assert project.found() == ["a.py:10 LRT001"]

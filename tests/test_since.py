@@ -168,3 +168,9 @@ def test_each_obstacle_gets_one_line_that_says_what_to_do(project, branch, monke
     assert "shares no commit with `main`" in project.refusal("--since=main")
     monkeypatch.setenv("PATH", "")
     assert "needs git" in project.refusal("--since=main")
+
+
+def test_a_broken_file_is_old_only_if_git_sees_it_renamed(project, branch):
+    branch({"deleted.py": "print 1", "renamed.py": PYTHON + "("})
+    commit(project, {"deleted.py": None, "renamed.py": None, "b.py": PYTHON + "(", "c.py": "("})
+    assert project.found("--since=main") == ["c.py:1 LRT001"]

@@ -83,7 +83,9 @@ class Baseline:
         """Whether it has that many, or can make them up from where the code used to be."""
         for old in self._alike.get((key.code, portable(key.anchor)), ()):
             missing = min(copies - self.counts[key], self.counts[old])
-            if missing > 0 and has_moved(key.anchor, self.file_of(old), self.file_of(key)):
+            if missing > 0 and has_moved(
+                key.code, key.anchor, self.file_of(old), self.file_of(key)
+            ):
                 self.counts[old] -= missing
                 self.counts[key] += missing
                 self._notes.setdefault(key, self._notes.get(old, ""))

@@ -4,7 +4,7 @@ import os
 import re
 
 from lint_retry.engine.stack import call_on_deep_stack
-from lint_retry.engine.tasks import Content
+from lint_retry.engine.tasks import UNREADABLE, Content
 from lint_retry.languages.reading import parse
 from lint_retry.model.source import UnreadableError
 from lint_retry.model.tree import Class, Function, walk
@@ -16,8 +16,10 @@ def portable(anchor: str) -> str:
     return f"{definition.rpartition('::')[2]}: {code}"
 
 
-def has_moved(anchor: str, old_file: str, new_file: str) -> bool:
+def has_moved(code: str, anchor: str, old_file: str, new_file: str) -> bool:
     """If the old file still has the definition, the finding was fixed there, and this is new."""
+    if code == UNREADABLE:  # Its anchor is the same for every file, so it shows no kinship.
+        return False
     if not os.path.lexists(old_file):
         return True
     names = set(re.split(r"[.#]", portable(anchor).partition(": ")[0]))

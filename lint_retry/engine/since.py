@@ -200,4 +200,5 @@ def _standing(each: _Sighting) -> Hashable:
 
 
 def _may_be(old: _Sighting, new: _Sighting) -> bool:
-    return old.file == new.file or has_moved(new.finding.anchor, old.file, new.target.file)
+    code, anchor = new.finding.code, new.finding.anchor
+    return old.file == new.file or has_moved(code, anchor, old.file, new.target.file)
