@@ -174,3 +174,15 @@ def test_a_broken_file_is_old_only_if_git_sees_it_renamed(project, branch):
     branch({"deleted.py": "print 1", "renamed.py": PYTHON + "("})
     commit(project, {"deleted.py": None, "renamed.py": None, "b.py": PYTHON + "(", "c.py": "("})
     assert project.found("--since=main") == ["c.py:1 LRT001"]
+
+
+@pytest.mark.parametrize("name", ["Procfile", "deploy/w.sh", "deploy/eu/workers/w.sh"])
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_a_deleted_file_that_is_not_code_causes_findings(project, branch, name, is_renamed):
+    job = "import celery, requests\n@celery.shared_task\ndef poll():\n    requests.get(URL)\n"
+    command = "celery -A shop worker --time-limit 60\n"
+    branch({"a.py": job, "b.py": PYTHON, name: command})
+    assert project.found() == ["b.py:8 LRT101"]
+    commit(project, {name: None} | ({"notes.txt": command} if is_renamed else {}))
+    assert project.found("--since=main") == ["a.py:4 LRT205"]
+    assert project.found() == ["a.py:4 LRT205", "b.py:8 LRT101"]

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from lint_retry.languages.reading import language_of
@@ -22,8 +22,7 @@ def read_bytes(file: str) -> bytes:
     """
     try:
         if os.path.basename(file) == "*":
-            names = sorted(each for each in os.listdir(os.path.dirname(file)) if each.isascii())
-            return "\n".join(e for e in names if e[0] != "." and not language_of(e)).encode()
+            return folder_text(os.listdir(os.path.dirname(file)))
         status = os.stat(file)
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError("it is not a regular file")
@@ -33,6 +32,12 @@ def read_bytes(file: str) -> bytes:
             return stream.readall()
     except OSError as error:
         raise UnreadableError(f"it cannot be read: {error.strerror}") from None
+
+
+def folder_text(names: Iterable[str]) -> bytes:
+    """What `folder/*` holds, for a folder with these names in it."""
+    listed = (each for each in names if each.isascii() and each[0] != "." and not language_of(each))
+    return "\n".join(sorted(listed)).encode()
 
 
 def replace(file: str, *parts: bytes, is_durable: bool = True) -> None:

@@ -2,13 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
 from lint_retry.config import UsageError
 from lint_retry.engine.causes import check, reported_at, rest_of_project, trail
-from lint_retry.engine.files import absolute, is_within, language_of_file, relative
+from lint_retry.engine.files import absolute, folder_text, is_within, language_of_file, relative
 from lint_retry.engine.history import Change, History
 from lint_retry.engine.moves import has_moved, portable
 from lint_retry.engine.review import is_failing, is_held
@@ -134,22 +135,47 @@ class Since:
         gone = {relative(each.new, workspace.root) for each in changes if each.new}
         past = workspace.with_members((workspace.members.keys() - gone) | contents.keys())
         paths = ({each.path for each in present} - gone) | contents.keys()
-        contents = self._documents_before(workspace, present) | contents
-        drafts = {Target(past, path): content for path, content in contents.items()}
+        contents |= self._folders_before(workspace)
         # The past starts from what is known of the present, and is then forgotten.
         self._session.save()
         targets = [Target(past, path) for path in sorted(paths)]
-        results = check(self._session, targets, drafts, rest_of_project)
+        documents = self._documents_before(workspace, present, contents)
+        while True:  # Only its own check shows which files the past reads and the present does not.
+            contents |= documents
+            drafts = {Target(past, path): content for path, content in contents.items()}
+            results = check(self._session, targets, drafts, rest_of_project)
+            if not (documents := self._documents_before(workspace, results, contents)):
+                break
         self._session.look_again()
         return results
 
-    def _documents_before(self, workspace: Workspace, present: Results) -> dict[str, Content]:
+    def _folders_before(self, workspace: Workspace) -> dict[str, Content]:
+        """`folder/*` for each folder that has lost a file which is not code, such as a Procfile."""
+        lost: dict[str, set[str]] = defaultdict(set)
+        for path, new, _ in self._changes:
+            if path and path != new and not language_of(path):
+                while path != self._history.top:
+                    path, name = os.path.split(path)
+                    lost[path].add(name)
+        found = {}
+        for folder, names in lost.items():
+            with suppress(OSError):
+                names.update(os.listdir(folder))
+            path = relative(os.path.join(folder, "*"), workspace.root)
+            found[path] = Content(Language.PYTHON, folder_text(names))
+        return found
+
+    def _documents_before(
+        self, workspace: Workspace, results: Results, known: Iterable[str]
+    ) -> dict[str, Content]:
         """The changed files that were read and are not code, such as `config/sidekiq.yml`."""
-        reads = (each.reads for each in present.values() if isinstance(each, Checked))
-        paths = set().union(*reads) - workspace.members.keys()
+        reads = (each.reads for each in results.values() if isinstance(each, Checked))
+        paths = set().union(*reads).difference(workspace.members, known)
         files = {absolute(path, workspace.root): path for path in paths}
         changed = {each.new: "" for each in self._changes if each.new in files}
         changed |= {each.old: each.blob for each in self._changes if each.old in files}
+        if not changed:
+            return {}
         blobs = self._history.contents(list(filter(None, changed.values())))
         found = {}
         for file, path in files.items():
