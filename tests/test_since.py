@@ -186,3 +186,12 @@ def test_a_deleted_file_that_is_not_code_causes_findings(project, branch, name, 
     commit(project, {name: None} | ({"notes.txt": command} if is_renamed else {}))
     assert project.found("--since=main") == ["a.py:4 LRT205"]
     assert project.found() == ["a.py:4 LRT205", "b.py:8 LRT101"]
+
+
+@pytest.mark.parametrize("name", ["local.py", "scratch/deep/b.py", "new/local.py", "kept/b.py"])
+def test_a_named_file_that_git_ignores_is_new(project, branch, name):
+    branch({"kept/a.py": PYTHON, "kept/untracked.py": REFUND})
+    project.git("rm", "--cached", "kept/untracked.py")
+    project.write({".gitignore": "local.py\nscratch/\nkept/\n", name: PYTHON, "new/c.py": ""})
+    named = ("kept/a.py", "kept/untracked.py", name)
+    assert project.found("--since=HEAD", *named) == [f"{name}:8 LRT101"]

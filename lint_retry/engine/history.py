@@ -48,6 +48,11 @@ class History:
                 untracked.discard(new)
         return changes + [Change(None, each) for each in sorted(untracked)]
 
+    def ignored(self) -> set[str]:
+        """The files, and the whole folders, that git neither tracks nor lists as new."""
+        options = ("--others", "--ignored", "--exclude-standard", "--directory", "-z")
+        return {absolute(each, self.top) for each in self._names("ls-files", *options)}
+
     def contents(self, blobs: list[str]) -> dict[str, bytes]:
         request = "".join(f"{each}\n" for each in blobs).encode()
         stream = BytesIO(self._output("cat-file", "--batch", input=request))

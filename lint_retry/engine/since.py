@@ -9,7 +9,14 @@ from typing import NamedTuple
 
 from lint_retry.config import UsageError
 from lint_retry.engine.causes import check, reported_at, rest_of_project, trail
-from lint_retry.engine.files import absolute, folder_text, is_within, language_of_file, relative
+from lint_retry.engine.files import (
+    absolute,
+    ancestors,
+    folder_text,
+    is_within,
+    language_of_file,
+    relative,
+)
 from lint_retry.engine.history import Change, History
 from lint_retry.engine.moves import has_moved, portable
 from lint_retry.engine.review import is_failing, is_held
@@ -61,13 +68,14 @@ class Since:
         self._before: dict[str, Content | None] = {}
         """By its present name, what each changed file held."""
         self._revision = cache(self._compare)
+        self._ignored = cache(history.ignored)
 
     def old_findings(self, results: Results) -> set[tuple[Target, Finding]]:
         by_workspace: dict[Workspace, Results] = defaultdict(dict)
         for target, checked in results.items():
             if not is_within(target.file, self._history.top):
                 raise UsageError(f"--since: {target.shown} is not in {self._history.top}")
-            if isinstance(checked, Checked) and checked.findings:
+            if isinstance(checked, Checked) and checked.findings and not self._is_unlisted(target):
                 by_workspace[target.workspace][target] = checked
         return {each for at, own in by_workspace.items() for each in self._old_in(at, own)}
 
@@ -87,6 +95,12 @@ class Since:
         span = revision.line(evidence[index].path, row) if distance else evidence[index]
         where = f"{finding.span.path}:{finding.span.start.row}"
         return finding if span == finding.span else reported_at(span, finding, where)
+
+    def _is_unlisted(self, target: Target) -> bool:
+        """Whether it is a new file that is not among the changes, because git ignores it."""
+        file = target.file
+        is_ignored = not self._ignored().isdisjoint(ancestors(file))
+        return is_ignored and all(each.old != file for each in self._changes)
 
     def _old_in(self, workspace: Workspace, results: Results) -> Iterator[tuple[Target, Finding]]:
         paths = workspace.members.keys() | {each.path for each in results}
