@@ -112,3 +112,33 @@ def test_unreadable_code_elsewhere_is_a_warning(project):
     project.write({"a.rb": f"{RUBY}\ndef other\n  {UNREADABLE}\n  a\nend\n"})
     assert project.found() == ["a.rb:8 LRT101"]
     assert "cannot read the code on line 14; the rest was checked" in project.lint().err
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        (RUBY.replace("Job\n\n", "Job\n  end\n"), 11),
+        (RUBY_FIXED + "end\n", 13),
+        (RUBY.replace("def ", "def\N{NO-BREAK SPACE}"), 11),
+        (RUBY.replace("class ", "class\N{NO-BREAK SPACE}"), 11),
+        (RUBY.replace("(order)\n  rescue", "(order)\n  end\n  end\n  rescue"), 10),
+    ],
+)
+def test_a_word_that_closes_nothing_is_an_error(project, text, row):
+    project.write({"a.rb": text})
+    assert project.found() == [f"a.rb:{row} LRT001"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "range.end; range&.end = 1; range::end; range.\n  end",
+        "def end; end; def self.when; end; def end=(at) end; def ensure = 1",
+        "alias end finish; undef rescue",
+        "def a(end:, else: 1) = b(end:, when: :end)",
+        "weekend = @end + $end # end\n%w[end else]; 'end'; <<end\n  when\nend",
+        "a\n=begin\nend\n=end\n__END__\nend",
+    ],
+)
+def test_a_word_that_closes_may_be_a_name(text):
+    assert parse(Source("a.rb", Language.RUBY, text)).gaps == []

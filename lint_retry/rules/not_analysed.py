@@ -30,7 +30,7 @@ It is always an **error**.
 - Python that is newer than the interpreter running lint-retry is accepted.
 - The Ruby grammar cannot read every valid construct, and the rest of such a file is analysed. It is
   this rule if the construct touches a job, a scope or a lock, and otherwise a warning on standard
-  error.
+  error. An `end` that closes nothing counts as touching all the code above it.
 """
 
 from lint_retry.model.finding import Finding

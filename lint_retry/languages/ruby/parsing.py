@@ -1,5 +1,7 @@
 """Parsing Ruby with tree-sitter."""
 
+import re
+
 from tree_sitter import Node
 
 from lint_retry.languages.ruby.grammar import root_of
@@ -9,10 +11,15 @@ from lint_retry.languages.ruby.respelling import respelled
 from lint_retry.model.source import Source
 from lint_retry.model.tree import Gap, Tree
 
+# Words that go on with, or close, what another has opened.
+_CLOSER = re.compile(rb"(?:end|else|elsif|ensure|rescue|when)(?![\w?!:])")
+_NAMING = {"method", "singleton_method", "setter", "alias", "undef"}
+
 
 def parse_ruby(source: Source) -> Tree:
     root, offsets = syntax_tree(source)
-    return Tree(Lowering(source, offsets).body(root), _gaps(root, offsets))
+    gaps = _gaps(root, offsets) or _stray_closer(root, offsets)
+    return Tree(Lowering(source, offsets).body(root), gaps)
 
 
 def syntax_tree(source: Source) -> tuple[Node, Offsets]:
@@ -50,3 +57,24 @@ def _gaps(root: Node, offsets: Offsets) -> list[Gap]:
             start, end = offsets.span(parent)
             gaps.append(Gap(start, end, start))
     return gaps
+
+
+def _stray_closer(root: Node, offsets: Offsets) -> list[Gap]:
+    """The grammar reads an `end` that closes nothing as a variable, and calls that no error."""
+    for word in _CLOSER.finditer(offsets.data):
+        node = root.descendant_for_byte_range(*word.span())
+        is_word = node is not None and node.type == "identifier" and node.byte_range == word.span()
+        if node and is_word and not _names_a_method(node):
+            start, end = offsets.span(node)
+            return [
+                Gap(0, end, start)
+            ]  # The slip may lie anywhere above, and misplace all below it.
+    return []
+
+
+def _names_a_method(node: Node) -> bool:
+    parent = node.parent
+    if parent is None or parent.type in _NAMING:
+        return True
+    has_receiver = parent.child_by_field_name("receiver") is not None
+    return has_receiver and parent.child_by_field_name("method") == node
