@@ -270,3 +270,17 @@ def test_the_first_file_of_a_language_has_its_openers_found(project):
     opener = "LOCK = Mutex.new\ndef grab = LOCK.lock\n"
     project.write({"b.rb": opener + "def work\n  grab\n  Fiber.yield\n  LOCK.unlock\nend\n"})
     assert "b.rb:5 LRT302" in project.found()
+
+
+@pytest.mark.parametrize(("name", "named"), [("vendor/a.py", "."), ("ignored.py", "ignored.py")])
+def test_a_file_that_supplies_no_facts_is_cached_too(project, monkeypatch, name, named):
+    project.write(SPREAD | {name: SPREAD["shop/tasks.py"], ".gitignore": "ignored.py", "b.py": ""})
+    first = project.lint(named)
+    assert "1 job" in first.out + first.err
+    project.write({"b.py": "\n"})
+    project.lint("b.py")
+    checked, real = [], check.check_file
+    monkeypatch.setattr(check, "check_file", lambda w: checked.append(w.path) or real(w))
+    assert (project.lint(named), checked) == (first, [])
+    project.write({"shop/queueing.py": ""})
+    assert project.lint(named) == project.lint(named, "--no-cache") != first

@@ -85,7 +85,9 @@ class Index:
         stored = self._stored
         for table in (stored.stamps, stored.results):
             for path in table.keys() - live:
-                del table[path]
+                # A vendored or ignored file is no member, and a later run may check it again.
+                if not os.path.lexists(absolute(path, self._scope.root)):
+                    del table[path]
         self._cache.save(self._scope, stored)
 
     def _holds(self, known: Checked | Openers, drafts: Mapping[str, Content]) -> bool:
