@@ -73,3 +73,9 @@ def test_threads_may_call_it_and_the_process_is_left_as_it_was():
 def test_importing_the_package_loads_no_engine():
     program = "import sys, lint_retry; print('lint_retry.engine' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+
+
+def test_the_cache_tells_the_languages_of_one_text_apart(project):
+    project.write({"a.rb": ""})
+    for language, code in [("python", "LRT001"), (None, "LRT101"), ("python", "LRT001")]:
+        assert [each.code for each in check_source(RUBY, "a.rb", language=language)] == [code]

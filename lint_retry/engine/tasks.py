@@ -36,7 +36,7 @@ class Content(Struct, frozen=True):
 
     @property
     def digest(self) -> str:
-        return digest(self.data) + ("-text" if self.is_decoded else "")
+        return digest(self.data) + self.language + ("-text" if self.is_decoded else "")
 
     def source(self, path: str) -> Source:
         """Raises UnreadableError."""
@@ -49,7 +49,7 @@ class Content(Struct, frozen=True):
 def digest_of(file: str) -> str:
     """For a file that cannot be read, the cause stands in, as it does in the finding."""
     try:
-        return digest(read_bytes(file))
+        return Content.read(file).digest
     except UnreadableError as error:
         return error.cause
 
