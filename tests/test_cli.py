@@ -227,3 +227,11 @@ def test_rule_names_work_wherever_codes_do(project):
 def test_ruby_on_standard_input_gets_a_hint(project):
     assert "--stdin-filename job.rb" in project.spawn("lint-retry", "-", input=RUBY).err
     assert project.spawn("lint-retry", "--stdin-filename=a.py", input=RUBY).err == ""
+
+
+@pytest.mark.parametrize("options", [[], ["--select=LRT1"], ["--output-format=json"]])
+def test_list_jobs_names_the_files_that_it_could_not_analyse(project, options):
+    project.write({"tasks.py": PYTHON + "("})
+    status, _, err = project.lint("--list-jobs", *options)
+    assert status == 0
+    assert err.count("warning: tasks.py:10: this file was not analysed: ") == 1

@@ -27,7 +27,7 @@ from lint_retry.engine.files import MAX_READ, language_of_script, locate, relati
 from lint_retry.engine.review import Reviewer
 from lint_retry.engine.session import Drafts, Results, Session
 from lint_retry.engine.summary import Summary, summarise
-from lint_retry.engine.tasks import Checked, Content
+from lint_retry.engine.tasks import UNREADABLE, Checked, Content
 from lint_retry.engine.unmatched import unmatched_entries
 from lint_retry.engine.workspace import Target
 from lint_retry.languages.reading import language_of
@@ -185,6 +185,10 @@ class Check:
         from lint_retry.output.jobs import render_jobs
 
         summary = self._summarise(results)
+        for target, checked in results.items():
+            for each in checked.findings if isinstance(checked, Checked) else ():
+                if each.code == UNREADABLE:
+                    self._console.warn(f"{target.shown}:{each.span.start.row}: {each.message}")
         self._console.report(render_jobs(summary.jobs, self._options.output_format == "json"))
         self._console.remark(closing_line(summary, with_findings=False))
         return self._status(summary, False)
