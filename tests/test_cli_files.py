@@ -159,3 +159,23 @@ def test_a_project_named_through_a_link(project):
 def test_a_project_that_is_its_own_virtual_environment(project):
     project.write(SPREAD | {"pyvenv.cfg": "", "lib/python3/site-packages/x.py": PYTHON})
     assert project.found() == SPREAD_FINDINGS
+
+
+@pytest.mark.parametrize("wrong", ["other/.lint-retry.toml", ".lint-retry.toml"])
+def test_the_wrong_settings_of_an_unrelated_project_stop_no_run(project, wrong):
+    project.git("init")
+    project.write({wrong: "wrong = 1", "other/a.py": "", "shop/.lint-retry.toml": ""})
+    project.write({"shop/a.py": "x = 1  # lint-retry: ignore[LRT101]\n"})
+    assert project.found("shop/a.py") == ["shop/a.py:1 LRT002"]
+    assert project.found("--follow-causes", "shop/a.py") == ["shop/a.py:1 LRT002"]
+    assert "unknown key `wrong`" in project.refusal()
+
+
+def test_wrong_settings_stop_a_run_only_if_their_project_uses_the_file(project):
+    unused = "x = 1  # lint-retry: ignore[LRT101]\n"
+    project.git("init")
+    project.write({"app/Gemfile": 'gem "lib", path: "../lib"', "lib/Gemfile": ""})
+    project.write({"app/a.rb": unused, "lib/b.rb": unused, "lib/.lint-retry.toml": "wrong = 1"})
+    assert project.found("app/a.rb") == ["app/a.rb:1 LRT002"]
+    os.rename("lib/.lint-retry.toml", "app/.lint-retry.toml")
+    assert project.refusal("lib/b.rb").startswith("app/.lint-retry.toml: unknown key")

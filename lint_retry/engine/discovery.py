@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import takewhile
 
-from lint_retry.config import UsageError
+from lint_retry.config import Config, UsageError
 from lint_retry.engine.files import (
     absolute,
     ancestors,
@@ -17,7 +17,7 @@ from lint_retry.engine.files import (
 from lint_retry.engine.globs import Globs
 from lint_retry.engine.manifests import Manifests
 from lint_retry.engine.roots import is_foreign, repository_of, root_of
-from lint_retry.engine.settings import Request, SettingsFinder
+from lint_retry.engine.settings import Request, Settings, SettingsFinder
 from lint_retry.engine.walking import walk, walk_vendored
 from lint_retry.engine.workspace import Target, Workspace
 from lint_retry.model.source import Language
@@ -85,12 +85,13 @@ class Discovery:
         own = {each.workspace for each in targets}
         workspaces = own.union(*map(self._dependents, own))
         files = {absolute(path, each.root) for each in workspaces for path in each.members}
+        roots = {each.root for each in workspaces}
         return [
             target
             for file in sorted(files.difference(besides, (each.file for each in targets)))
-            if (target := self.target(file)).workspace in workspaces
+            if self._root_of(os.path.dirname(file)) in roots
             and language_of_file(file) in languages
-            and not self.is_excluded(target)
+            and not self.is_excluded(target := self.target(file))
         ]
 
     def is_excluded(self, target: Target) -> bool:
@@ -116,11 +117,21 @@ class Discovery:
     def _dependents(self, workspace: Workspace) -> Iterator[Workspace]:
         pending = [repository_of(workspace.root) or workspace.settings.folder]
         while pending and workspace.is_marked:
-            other = self._workspace_of(top := pending.pop())
+            other = self._glance_at(top := pending.pop())
             if other.draws_on(workspace.root):
-                yield other
-            nested = other.listing.nested
-            pending += (e for e in nested if not self._is_excluded(os.path.join(e, ""), top, top))
+                yield self._workspace_of(top)
+            for nested in other.listing.nested:
+                if not any(e.matches(os.path.join(nested, "")) for e in self._excludes(other, top)):
+                    pending.append(nested)
+
+    def _glance_at(self, folder: str) -> Workspace:
+        """With default settings if its own are wrong, which is no error until it is checked."""
+        try:
+            return self._workspace_of(folder)
+        except UsageError:
+            root = self._root_of(folder)
+            settings = Settings(Config(), root)
+            return Workspace(root, settings, self._request, self._manifests.linked_to(root))
 
     def _files_under(self, named: str) -> Iterator[str]:
         for file in self._walk(named):
