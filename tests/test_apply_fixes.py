@@ -201,3 +201,14 @@ def test_rounds_are_bounded(project, rewrite_fixes, monkeypatch):
     project.write({"a.py": PYTHON * 3})
     assert "its fixes did not settle in 2 rounds" in project.lint("--fix", UNSAFE).err
     assert project.read("a.py") == PYTHON * 3
+
+
+def test_a_patch_that_reaches_outside_the_folder_starts_at_the_repository(project, monkeypatch):
+    project.git("init")
+    names = ["src/docs/a.py", "src/shop/tasks.py"]
+    project.write(dict.fromkeys(names, PYTHON))
+    monkeypatch.chdir("src/docs")
+    _, patch, err = project.lint("--diff", UNSAFE, "..")
+    project.git("apply", input=patch.encode(), cwd=project.path)
+    assert [project.read(name) for name in names] == [PYTHON_FIXED] * 2
+    assert f"so apply it in {project.path}\n" in err

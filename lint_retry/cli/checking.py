@@ -142,14 +142,13 @@ class Check:
         return self._report(left, list(fix_lines("Fixed", fixer.fixed())))
 
     def _diff(self, results: Results) -> int:
-        from lint_retry.cli.patch import displayed, for_github_log, patch
+        from lint_retry.cli.patch import displayed, for_github_log, patch, start_of
 
         summary, fixer = self._summarise(results), self._settled(results)
         # git patches a file by its own name, never through a link.
-        by_path = {
-            relative(os.path.realpath(target.file), os.getcwd()): repair
-            for target, repair in fixer.repairs.items()
-        }
+        by_file = {os.path.realpath(each.file): repair for each, repair in fixer.repairs.items()}
+        start = start_of(by_file)
+        by_path = {relative(file, start): repair for file, repair in by_file.items()}
         data = b"".join(
             patch(path, by_path[path].before.data, by_path[path].after.data)
             for path in sorted(by_path)
@@ -160,6 +159,8 @@ class Check:
             data = for_github_log(data)
         self._console.report_bytes(data)
         self._console.warn(*fixer.warnings)
+        if start != os.getcwd():
+            self._console.warn(f"the patch reaches outside this folder, so apply it in {start}")
         for line in (closing_line(summary), *fix_lines("Would fix", fixer.fixed())):
             self._console.remark(line, is_aside=True)
         return self._status(summary, bool(data))

@@ -2,9 +2,12 @@
 
 import os
 import re
+from collections.abc import Collection
 from difflib import diff_bytes, unified_diff
 
+from lint_retry.engine.files import ancestors, is_within
 from lint_retry.engine.packing import digest
+from lint_retry.engine.roots import repository_of
 from lint_retry.output.escaping import inline
 
 # To git, only LF ends a line.
@@ -20,6 +23,14 @@ def patch(path: str, before: bytes, after: bytes) -> bytes:
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
         for line in lines
     )
+
+
+def start_of(files: Collection[str]) -> str:
+    """The folder from which a patch names these files. Neither tool takes a name with `..`."""
+    cwd = os.getcwd()
+    holders = (each for each in ancestors(cwd) if all(is_within(file, each) for file in files))
+    start = next(holders, cwd)
+    return start if start == cwd else repository_of(start) or start
 
 
 def displayed(data: bytes) -> bytes:
