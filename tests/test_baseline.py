@@ -3,7 +3,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from job_samples import PYTHON, PYTHON_FIXED, RUBY, UNRETRIED
+from job_samples import PYTHON, PYTHON_FIXED, RUBY, SPREAD, UNRETRIED
 
 from lint_retry.engine import baseline
 
@@ -55,6 +55,7 @@ def test_writing_keeps_what_the_run_did_not_look_at(project):
     project.lint("--write-baseline")
     noted = project.read(FILE).replace('"count": 1', '"count": 1, "note": "später"')
     project.write({FILE: noted, "a.py": PYTHON_FIXED, "b.py": PYTHON_FIXED, "d.py": PYTHON + "("})
+    project.write({".lint-retry.toml": 'per-file-ignores = {"d.py" = ["LRT001"]}'})
     project.lint("--write-baseline", "--select=LRT101", "a.py", "c.py", "d.py")
     assert entries(project) == [("b.py", "LRT101", 1), ("c.py", "LRT102", 1), ("d.py", "LRT101", 1)]
     assert project.read(FILE).count('"note": "später"') == 3
@@ -213,3 +214,58 @@ def test_the_entry_of_a_deleted_broken_file_covers_no_other(project):
     os.remove("old.py")
     project.write({"a.py": PYTHON + "("})
     assert project.found() == ["a.py:10 LRT001"]
+
+
+@pytest.mark.parametrize("action", ["--prune-baseline", "--write-baseline"])
+@pytest.mark.parametrize("options", [[], ["--select=LRT101"], ["shop/tasks.py", "app/work"]])
+@pytest.mark.parametrize(
+    ("helper", "broken"),
+    [
+        ("shop/queueing.py", SPREAD["shop/queueing.py"] + "("),
+        ("app/models/runner.rb", "class Runner\n  x = (\nend\n"),
+    ],
+)
+def test_entries_outlast_a_helper_that_does_not_parse(project, action, options, helper, broken):
+    project.write(SPREAD)
+    project.lint("--write-baseline")
+    project.write({FILE: project.read(FILE).replace('"count": 1', '"count": 1, "note": "later"')})
+    project.write({helper: broken})
+    assert "stale" not in project.lint(*options).out
+    status, _, err = project.lint(action, *options)
+    assert project.read(FILE).count('"note": "later"') == 2
+    assert status == 0
+    assert f"{helper} could not be analysed in full, so baseline entries" in err
+    project.write(SPREAD)
+    assert project.found() == []
+
+
+def test_an_entry_outlasts_a_move_to_a_file_that_does_not_parse(project):
+    project.write({"a.py": PYTHON})
+    project.lint("--write-baseline")
+    os.remove("a.py")
+    project.write({"b.py": PYTHON + "("})
+    project.lint("--prune-baseline")
+    assert entries(project) == [("a.py", "LRT101", 1)]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"old.py": "("},
+        {"old.py": "# lint-retry: ignore-file[LRT001] Python 2\nprint 1\n"},
+        {"old.py": "print 1  # noqa: LRT001\n"},
+        {"old.py": "(", ".lint-retry.toml": 'exclude = ["old.py"]'},
+        {"old.py": "(", ".lint-retry.toml": 'ignore = ["LRT001"]'},
+        {"old.py": "(", ".lint-retry.toml": 'per-file-ignores = {"old.py" = ["LRT001"]}'},
+        {"{{name}}/old.py": "("},
+        {"odd.rb": "x = :$,\n", ".lint-retry.toml": 'exclude = ["odd.rb"]'},
+    ],
+)
+@pytest.mark.parametrize("named", [".", "a.py"])
+def test_a_file_that_is_broken_for_good_does_not_stop_pruning(project, files, named):
+    project.write({"a.py": PYTHON} | files)
+    project.lint("--write-baseline")
+    project.write({"a.py": PYTHON_FIXED})
+    _, out, err = project.lint("--prune-baseline", named)
+    assert "Removed 1 stale entry" in out
+    assert "are kept" not in err

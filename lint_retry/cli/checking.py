@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,13 +20,15 @@ from lint_retry.cli.wording import (
     counted,
     fix_lines,
     hints,
+    kept_entries_line,
     pruned_lines,
 )
 from lint_retry.config import UsageError
+from lint_retry.engine.blindness import Blindness
 from lint_retry.engine.causes import check
 from lint_retry.engine.discovery import Discovery
 from lint_retry.engine.files import MAX_READ, language_of_script, locate, relative
-from lint_retry.engine.review import Reviewer
+from lint_retry.engine.review import Reviewer, Survey
 from lint_retry.engine.session import Drafts, Results, Session
 from lint_retry.engine.summary import Summary, summarise
 from lint_retry.engine.tasks import UNREADABLE, Checked, Content
@@ -114,7 +118,8 @@ class Check:
             console.report(render(options.output_format, run, colour=console.has_colour))
         if options.output_format == "github":
             self._append_step_summary(run)
-        stale = self._reviewer.count_stale(results, self._discovery.folders)
+        with self._survey(results) as survey:
+            stale = self._reviewer.count_stale(survey)
         last = hints(summary, stale, offers_fix=not options.fix)
         for line in (*preamble, closing_line(summary), *last):
             console.remark(line)
@@ -167,7 +172,8 @@ class Check:
 
     def _write_baseline(self, results: Results) -> int:
         summary = self._summarise(results)
-        written = self._reviewer.write(results, self._discovery.folders)
+        with self._survey(results) as survey:
+            written = self._reviewer.write(survey)
         for line in (*accepted_lines(summary.findings), closing_line(summary, with_findings=False)):
             self._console.remark(line)
         for baseline in written:
@@ -177,10 +183,17 @@ class Check:
 
     def _prune_baseline(self, results: Results) -> int:
         summary = self._summarise(results)
-        dropped = self._reviewer.prune(results, self._discovery.folders)
+        with self._survey(results) as survey:
+            dropped = self._reviewer.prune(survey)
         for line in (closing_line(summary), *pruned_lines(dropped)):
             self._console.remark(line)
         return self._status(summary, False)
+
+    @contextmanager
+    def _survey(self, results: Results) -> Iterator[Survey]:
+        blindness = Blindness(self._session, self._discovery, results, self._drafts)
+        yield Survey(results, self._discovery.folders, blindness.may_hide)
+        self._console.warn(*map(kept_entries_line, sorted(blindness.blamed)))
 
     def _list_jobs(self, results: Results) -> int:
         from lint_retry.output.jobs import render_jobs

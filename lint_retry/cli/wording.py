@@ -60,6 +60,13 @@ def accepted_lines(findings: list[Finding]) -> Iterator[str]:
         yield from (f"  {place(each.span)}: {each.code} {headline(each)}" for each in findings)
 
 
+def kept_entries_line(path: str) -> str:
+    return (
+        f"{path} could not be analysed in full, so baseline entries that were not found are kept: "
+        "correct it, or add it to `exclude`"
+    )
+
+
 def pruned_lines(dropped: dict[Baseline, int]) -> Iterator[str]:
     if not dropped:
         yield "There is no baseline to prune."

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -23,6 +23,16 @@ class Verdict(Enum):
     """The merge base of `--since` has it too."""
     HELD = auto()
     """It is in doubt, and only `--strict` would report it."""
+
+
+class Survey(NamedTuple):
+    """What a run can tell of the entries of a baseline."""
+
+    results: Results
+    folders: Sequence[str]
+    """Those that were named, in which a missing file is a deleted one."""
+    may_hide: Callable[[str], bool]
+    """Whether a file that was not analysed may be why a finding of this one is missing."""
 
 
 class _Difference(NamedTuple):
@@ -62,7 +72,7 @@ class Reviewer:
         for finding in sorted(findings, key=lambda f: (f not in old, bool(f.doubts), f.span)):
             copies[finding.code, finding.anchor] += 1
             # A rule that is left out is looked up too, so that its entries follow their code.
-            if self._is_baselined(target, finding, copies[finding.code, finding.anchor]):
+            if self.is_baselined(target, finding, copies[finding.code, finding.anchor]):
                 verdict = Verdict.BASELINED
             elif finding in old:
                 verdict = Verdict.OLD
@@ -76,34 +86,35 @@ class Reviewer:
         reviewed = self.review(target, checked.findings)
         return [finding for finding, verdict in reviewed if verdict is Verdict.REPORTED]
 
-    def count_stale(self, results: Results, folders: Sequence[str]) -> int:
-        return sum(each.stale.total() for each in self._compare(results, folders))
+    def count_stale(self, survey: Survey) -> int:
+        return sum(each.stale.total() for each in self._compare(survey))
 
-    def write(self, results: Results, folders: Sequence[str]) -> list[Baseline]:
+    def write(self, survey: Survey) -> list[Baseline]:
         """Renews the entries that this run can speak for, and keeps all others."""
-        changes = list(self._compare(results, folders))
+        changes = list(self._compare(survey))
         # Of several projects, one that has nothing to record gets no file.
         needed = [each for each in changes if each.baseline.exists or each.new] or changes[:1]
         for baseline, stale, new in needed:
             baseline.write(baseline.counts - stale + new)
         return [each.baseline for each in needed]
 
-    def prune(self, results: Results, folders: Sequence[str]) -> dict[Baseline, int]:
+    def prune(self, survey: Survey) -> dict[Baseline, int]:
         """Drops stale entries, and accepts nothing. Gives the number dropped from each file."""
         dropped = {}
-        for baseline, stale, _ in self._compare(results, folders):
+        for baseline, stale, _ in self._compare(survey):
             if baseline.exists:
                 baseline.write(baseline.counts - stale)
                 dropped[baseline] = stale.total()
         return dropped
 
-    def _is_baselined(self, target: Target, finding: Finding, copy: int) -> bool:
+    def is_baselined(self, target: Target, finding: Finding, copy: int) -> bool:
         if not self._uses_baseline:
             return False
         baseline = self.baseline(target.workspace)
         return baseline.holds(baseline.key(target.file, finding), copy)
 
-    def _compare(self, results: Results, folders: Sequence[str]) -> Iterator[_Difference]:
+    def _compare(self, survey: Survey) -> Iterator[_Difference]:
+        results, folders, may_hide = survey
         for baseline in self._by_place.values():
             looked_for: dict[str, frozenset[str]] = {}
             found: dict[Verdict, Counter[Key]] = defaultdict(Counter)
@@ -123,6 +134,9 @@ class Reviewer:
                 or (file not in looked_for and _is_deleted(file, folders))
             }
             stale = Counter(covered) - found[Verdict.BASELINED]
+            for key in list(stale):
+                if key.code != UNREADABLE and may_hide(baseline.file_of(key)):
+                    del stale[key]
             yield _Difference(baseline, stale, found[Verdict.REPORTED])
 
 

@@ -15,6 +15,7 @@ from lint_retry.engine.cache import cache_folder
 from lint_retry.engine.files import absolute, is_within, relative
 from lint_retry.engine.index import Index
 from lint_retry.engine.roots import is_marked, is_package, package_name
+from lint_retry.engine.selection import codes_of
 from lint_retry.engine.settings import Request, Settings
 from lint_retry.engine.tasks import UNREADABLE, Scope
 from lint_retry.engine.walking import Listing, walk, walk_loose_folder
@@ -135,3 +136,11 @@ class Target(NamedTuple):
     def codes(self) -> frozenset[str]:
         codes = self.workspace.codes - self.workspace.settings.ignored_in(self.file)
         return codes - {UNREADABLE} if _PLACEHOLDER.search(self.file) else codes
+
+    @property
+    def may_be_unreadable(self) -> bool:
+        """It is a template, or its settings ignore LRT001. To select other rules is not that."""
+        settings = self.workspace.settings
+        ignored = codes_of(settings.config.ignore, "ignore") - settings.codes
+        is_ignored = UNREADABLE in ignored | settings.ignored_in(self.file)
+        return is_ignored or bool(_PLACEHOLDER.search(self.file))
