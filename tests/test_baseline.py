@@ -269,3 +269,13 @@ def test_a_file_that_is_broken_for_good_does_not_stop_pruning(project, files, na
     _, out, err = project.lint("--prune-baseline", named)
     assert "Removed 1 stale entry" in out
     assert "are kept" not in err
+
+
+@pytest.mark.parametrize("action", ["--prune-baseline", "--write-baseline"])
+def test_standard_input_changes_no_baseline(project, action):
+    project.write({"a.py": PYTHON})
+    project.lint("--write-baseline")
+    status, _, err = project.spawn("lint-retry", action, "--stdin-filename=a.py", input="")
+    assert entries(project) == [("a.py", "LRT101", 1)]
+    assert status == 2
+    assert "not of standard input" in err

@@ -43,6 +43,8 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
         raise UsageError("--stdin-filename names standard input, and cannot be given with paths")
     if options.since is not None and options.paths == [STDIN]:
         raise UsageError("--since compares the working tree, and cannot read standard input")
+    if (options.write_baseline or options.prune_baseline) and options.paths == [STDIN]:
+        raise UsageError("a baseline is of the files on disk, and not of standard input")
     if options.unsafe_fixes and not (options.fix or options.diff):
         raise UsageError("--unsafe-fixes needs --fix or --diff")
     if options.list_jobs and options.output_format not in (None, "full", "concise", "json"):
