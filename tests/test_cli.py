@@ -235,3 +235,15 @@ def test_list_jobs_names_the_files_that_it_could_not_analyse(project, options):
     status, _, err = project.lint("--list-jobs", *options)
     assert status == 0
     assert err.count("warning: tasks.py:10: this file was not analysed: ") == 1
+
+
+@pytest.mark.parametrize("flag", ["--statistics", "--list-rules"])
+@pytest.mark.parametrize("output_format", FORMATS)
+def test_a_table_is_not_passed_off_as_another_format(project, flag, output_format):
+    project.write({"tasks.py": PYTHON})
+    arguments = (flag, "--output-format", output_format)
+    if output_format in ("full", "concise", "github", "json"):
+        assert "LRT101" in project.lint(*arguments).out
+    else:
+        expected = f"{flag} prints a table or JSON, and not {output_format}"
+        assert project.refusal(*arguments) == expected

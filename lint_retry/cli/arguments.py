@@ -49,6 +49,12 @@ def parse_arguments(arguments: Sequence[str]) -> Namespace:
         raise UsageError("--unsafe-fixes needs --fix or --diff")
     if options.list_jobs and options.output_format not in (None, "full", "concise", "json"):
         raise UsageError(f"--list-jobs prints a table or JSON, and not {options.output_format}")
+    if options.output_format not in (None, "full", "concise", "github", "json"):
+        for flag in ("statistics", "list-rules"):
+            if getattr(options, flag.replace("-", "_")):
+                raise UsageError(
+                    f"--{flag} prints a table or JSON, and not {options.output_format}"
+                )
     if options.output_format is None:
         in_actions = os.environ.get("GITHUB_ACTIONS", "") not in ("", "false")
         options.output_format = "github" if in_actions else "full"
