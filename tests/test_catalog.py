@@ -8,7 +8,7 @@ import pytest
 from lint_retry.catalog.bundled import read_libraries
 from lint_retry.catalog.index import Catalog
 from lint_retry.catalog.patterns import expand, matches
-from lint_retry.catalog.schema import Library
+from lint_retry.catalog.schema import Library, Lock
 
 ROOTS = {"python": "BaseException", "ruby": "Exception"}
 CATALOGS = {language: Catalog(language, Library()) for language in ROOTS}
@@ -199,3 +199,13 @@ def test_every_bound_names_an_argument(catalog):
 def test_only_real_waits_are_found(catalog, written, name):
     wait = catalog.blocking(evaluate(catalog, written))
     assert (wait and wait.name) == name
+
+
+def test_a_projects_own_entries_win_in_every_table():
+    lock, lookalikes = Lock(objects=("threading.*()",)), {"requests.ReadTimeout": "OSError"}
+    aliases = {"acme.get": ("requests.api.*",)}
+    catalog = Catalog("python", Library(locks=(lock,), lookalikes=lookalikes, aliases=aliases))
+    assert catalog.locks.get("threading.Lock()") is lock
+    assert catalog.locks.get("asyncio.Lock()").blocks == "task"
+    assert catalog.lookalikes["requests.ReadTimeout"] == "OSError"
+    assert catalog.canonical("requests.api.get") == "acme.get"

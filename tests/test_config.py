@@ -111,3 +111,13 @@ def test_a_wrong_setting_is_named(project, text, expected):
     line = project.refusal()
     assert line.startswith(".lint-retry.toml: ")
     assert expected in line
+
+
+@pytest.mark.parametrize("pattern", ["requests.get", "requests.*", "**.get"])
+def test_a_teams_own_entry_wins_over_a_bundled_one(project, pattern):
+    job = "import celery, requests\n@celery.shared_task\ndef poll():\n    requests.get(URL)\n"
+    other = job.replace("requests.get(URL)", "requests.Session().post(URL)")
+    project.write({"a.py": job, "b.py": other})
+    assert project.found() == ["a.py:4 LRT205", "b.py:4 LRT205"]
+    project.write({".lint-retry.toml": f'[[python.blocking]]\ncalls = ["{pattern}"]\ndefault = 5'})
+    assert project.found() == ["b.py:4 LRT205"]

@@ -1,14 +1,18 @@
 """The catalog of one language, loaded and indexed for look-up."""
 
 import re
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import msgspec
 
 from lint_retry.catalog.bundled import bundled_libraries
 from lint_retry.catalog.patterns import PatternTable, expand, heads, matches
-from lint_retry.catalog.schema import Blocking, Library
+from lint_retry.catalog.schema import Blocking, Library, Patterns
 from lint_retry.model.source import Language
+
+T = TypeVar("T")
 
 
 class Catalog:
@@ -25,6 +29,7 @@ class Catalog:
         }
         self.transient = tuple(name for library in libraries for name in library.transient)
         self.lookalikes = {k: v for library in libraries for k, v in library.lookalikes.items()}
+        self.lookalikes |= own.lookalikes
         self.generated = tuple(each for library in libraries for each in library.generated)
         self.suppressors = tuple(each for library in libraries for each in library.suppressors)
         self.transparent = tuple(each for library in libraries for each in library.transparent)
@@ -57,21 +62,19 @@ class Catalog:
         self.databases = [each for library in libraries for each in library.databases]
         self.all_spawns = [each for library in libraries for each in library.spawns]
 
-        self.decorators = PatternTable((each.decorators, each) for each in self.frameworks)
-        self.job_classes = PatternTable((each.classes, each) for each in self.frameworks)
-        self.attempts = PatternTable((each.attempts, each) for each in self.frameworks)
-        self.signals = PatternTable((each.classes, each) for each in self.all_signals)
-        self.signal_raisers = PatternTable((each.raised_by, each) for each in self.all_signals)
-        self.locks = PatternTable((e.objects, e) for e in self.all_locks if not e.keyed_with)
-        self.keyed_locks = PatternTable((e.objects, e) for e in self.all_locks if e.keyed_with)
-        self.scopes = PatternTable((each.calls, each) for each in self.all_scopes)
-        self.spawns = PatternTable((each.calls, each) for each in self.all_spawns)
-        self._described: dict[str, bool] = {}
-        self._aliases = PatternTable(
-            (spellings, path)
-            for library in libraries
-            for path, spellings in library.aliases.items()
+        self.decorators = self._table(lambda at: ((e.decorators, e) for e in at.frameworks))
+        self.job_classes = self._table(lambda at: ((e.classes, e) for e in at.frameworks))
+        self.attempts = self._table(lambda at: ((e.attempts, e) for e in at.frameworks))
+        self.signals = self._table(lambda at: ((e.classes, e) for e in at.signals))
+        self.signal_raisers = self._table(lambda at: ((e.raised_by, e) for e in at.signals))
+        self.locks = self._table(lambda at: ((e.objects, e) for e in at.locks if not e.keyed_with))
+        self.keyed_locks = self._table(
+            lambda at: ((e.objects, e) for e in at.locks if e.keyed_with)
         )
+        self.scopes = self._table(lambda at: ((e.calls, e) for e in at.scopes))
+        self.spawns = self._table(lambda at: ((e.calls, e) for e in at.spawns))
+        self._described: dict[str, bool] = {}
+        self._aliases = self._table(lambda at: ((v, k) for k, v in at.aliases.items()))
 
     def canonical(self, path: str) -> str:
         return self._aliases.get(path) or path.removeprefix("builtins.")
@@ -107,9 +110,16 @@ class Catalog:
         """Whether the configuration gives a meaning to this function or class of the project."""
         return matches(name, self._own_names)
 
+    def _table(self, rows: Callable[[Library], Iterable[tuple[Patterns, T]]]) -> PatternTable[T]:
+        """A project's wildcard wins even over a bundled exact path."""
+        own, *bundled = self.libraries
+        table = PatternTable(row for library in bundled for row in rows(library))
+        own_rows = list(rows(own))
+        return PatternTable(own_rows, otherwise=table) if own_rows else table
+
     @cached_property
     def _blocking(self) -> PatternTable[Blocking]:
-        return PatternTable((each.calls, each) for each in self.all_blocking)
+        return self._table(lambda at: ((e.calls, e) for e in at.blocking))
 
     @cached_property
     def _bundled_patterns(self) -> list[str]:

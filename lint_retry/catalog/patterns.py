@@ -48,9 +48,15 @@ def matches(path: str | None, patterns: tuple[str, ...]) -> bool:
 
 
 class PatternTable(Generic[T]):
-    """Finds the entry for a path. Exact patterns win, then the earliest that matches."""
+    """Finds the entry for a path. Exact patterns win, then the earliest that matches.
 
-    def __init__(self, rows: Iterable[tuple[Iterable[str], T]]) -> None:
+    `otherwise` is asked only for a path that no row matches.
+    """
+
+    def __init__(
+        self, rows: Iterable[tuple[Iterable[str], T]], otherwise: "PatternTable[T] | None" = None
+    ) -> None:
+        self._otherwise = otherwise
         self._found: dict[str, T | None] = {}
         self._wild: dict[str, list[tuple[str, T]]] = {}
         self._written: dict[str, list[tuple[str, T]]] = defaultdict(list)
@@ -63,6 +69,8 @@ class PatternTable(Generic[T]):
         if path not in self._found:
             rows = [*self._open(_head(path)), *self._open("*")]
             self._found.setdefault(path, next((e for p, e in rows if _fits(path, p)), None))
+            if self._otherwise and self._found[path] is None:
+                self._found[path] = self._otherwise.get(path)
         return self._found[path]
 
     def _open(self, head: str) -> list[tuple[str, T]]:
