@@ -1,12 +1,16 @@
 """The settings in `.lint-retry.toml`, or under `[tool.lint-retry]` in `pyproject.toml`."""
 
 import re
-from collections.abc import Iterable
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 
 from lint_retry.catalog.schema import Entry, Library
+from lint_retry.model.source import Language
+
+if TYPE_CHECKING:
+    from lint_retry.catalog.faults import Fault
 
 OWN_FILE = ".lint-retry.toml"
 SHARED_FILE = "pyproject.toml"
@@ -36,6 +40,13 @@ class Config(Entry, frozen=True, kw_only=True):
     baseline: Annotated[str, msgspec.Meta(min_length=1)] | None = None
     python: Library = Library()
     ruby: Library = Library()
+
+    def faults(self) -> Iterator["Fault"]:
+        for language, own in ((Language.PYTHON, self.python), (Language.RUBY, self.ruby)):
+            if own != Library():
+                from lint_retry.catalog.faults import faults_in
+
+                yield from faults_in(own, language)
 
 
 def parse_config(data: bytes, *, is_shared: bool) -> Config | None:
@@ -80,9 +91,12 @@ def _parse_toml(data: bytes) -> dict[str, Any]:
 
 def _convert(table: object) -> Config:
     try:
-        return msgspec.convert(table, Config)
+        config = msgspec.convert(table, Config)
     except msgspec.ValidationError as error:
         raise UsageError(_explain(str(error))) from None
+    if fault := next((each for each in config.faults() if each.is_fatal), None):
+        raise UsageError(f"wrong value for `{fault.key}`: {fault.problem}")
+    return config
 
 
 def _explain(error: str) -> str:

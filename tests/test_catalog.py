@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 import pytest
 
 from lint_retry.catalog.bundled import read_libraries
+from lint_retry.catalog.faults import faults_in
 from lint_retry.catalog.index import Catalog
 from lint_retry.catalog.patterns import expand, matches
 from lint_retry.catalog.schema import Library, Lock
@@ -209,3 +210,7 @@ def test_a_projects_own_entries_win_in_every_table():
     assert catalog.locks.get("asyncio.Lock()").blocks == "task"
     assert catalog.lookalikes["requests.ReadTimeout"] == "OSError"
     assert catalog.canonical("requests.api.get") == "acme.get"
+
+
+def test_no_bundled_value_is_one_that_a_project_would_be_refused(language, catalog):
+    assert [each for library in catalog.libraries for each in faults_in(library, language)] == []

@@ -1,6 +1,8 @@
 import pytest
 from job_samples import DOUBTFUL, PYTHON, SPREAD, UNRETRIED
 
+BOUND = '[[python.blocking]]\ncalls = ["acme.get"]\nbounds = [{keyword = "timeout", %s}]'
+
 
 def test_both_files_are_read_and_our_own_wins(unmarked):
     unmarked.write({"a.py": PYTHON, "b.py": UNRETRIED})
@@ -93,6 +95,24 @@ def test_a_teams_own_framework(project):
             "`python.scopes[0].kind` cannot be `sheild`; did you mean `shield`?",
         ),
         ("[[python.locks]]", "`python.locks[0]`: table missing required field `objects`"),
+        (
+            '[[python.blocking]]\ncalls = [""]',
+            '`python.blocking[0].calls[0]`: "" stands for a path',
+        ),
+        ('[[ruby.locks]]\nobjects = ["A", "{,a}"]', '`ruby.locks[0].objects[1]`: "{,a}" stands'),
+        ('[python.aliases]\n"()" = ["a"]', '`python.aliases`: "()" stands for a path with no name'),
+        (BOUND % "unit = 0", "`python.blocking[0].bounds[0].unit`: expected `float` > 0"),
+        (BOUND % "position = -1", "wrong value for `python.blocking[0].bounds[0].position`"),
+        (BOUND % 'written = "{x}"', "`python.blocking[0].bounds[0].written`: write `{}` for"),
+        (BOUND % 'written = "{"', "`python.blocking[0].bounds[0].written`: write `{}` for"),
+        ('[python.exceptions]\n"a.E" = "a.E"', "a class is its own base: a.E < a.E"),
+        ('[python.exceptions]\nOSError = "ConnectionError"', "a class is its own base: "),
+        ('[ruby.exceptions]\nStandardError = "Unlisted"', "a class is its own base: "),
+        (
+            '[[python.senders]]\nframeworks = ["Celry"]\nmethods = ["go"]',
+            "`python.senders[0].frameworks`: no framework has the name `Celry`",
+        ),
+        ('[[ruby.deferrals]]\nframeworks = ["Celery"]', "no framework has the name `Celery`"),
         ('strict = "yes"', "wrong value for `strict`: expected `bool`, got `str`"),
         ('select = "LRT1"', "wrong value for `select`: expected `array`, got `str`"),
         ("shutdown-grace = -1", "wrong value for `shutdown-grace`: expected `float` >= 0"),
@@ -121,3 +141,26 @@ def test_a_teams_own_entry_wins_over_a_bundled_one(project, pattern):
     assert project.found() == ["a.py:4 LRT205", "b.py:4 LRT205"]
     project.write({".lint-retry.toml": f'[[python.blocking]]\ncalls = ["{pattern}"]\ndefault = 5'})
     assert project.found() == ["b.py:4 LRT205"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (BOUND % "position = 0", "`python.blocking[0].bounds[0].position` is ignored: positions"),
+        (
+            '[[ruby.frameworks]]\nname = "Acme"\nreader = "shoryuken"',
+            "`ruby.frameworks[0].reader` is ignored: there is no reader `shoryuken`",
+        ),
+    ],
+)
+def test_a_wrong_value_that_the_first_release_passed_over_is_a_warning(project, text, expected):
+    project.write({".lint-retry.toml": text, "a.py": PYTHON})
+    assert project.found() == ["a.py:8 LRT101"]
+    assert expected in project.lint().err
+
+
+def test_a_sender_may_name_a_teams_own_framework(project):
+    framework = '[[python.frameworks]]\nname = "Acme"\nreader = "celery"\n'
+    sender = '[[python.senders]]\nframeworks = ["Acme", "Celery"]\nmethods = ["go"]\n'
+    project.write({".lint-retry.toml": framework + sender, "a.py": ""})
+    assert project.lint()[::2] == (0, "")

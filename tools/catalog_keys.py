@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from itertools import pairwise
 from types import NoneType, UnionType
-from typing import Literal, Union, get_args, get_origin
+from typing import Annotated, Literal, Union, get_args, get_origin
 
 from msgspec.structs import FieldInfo, fields
 
@@ -53,6 +53,8 @@ def entries_in(annotation: object) -> Iterator[type[Entry]]:
 
 def value_of(annotation: object) -> str:
     origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return value_of(parts[0])
     if origin is Literal:
         return ", ".join(f"`{each}`" for each in parts)
     if origin in (Union, UnionType):

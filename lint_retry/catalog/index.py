@@ -123,7 +123,7 @@ class Catalog:
 
     @cached_property
     def _bundled_patterns(self) -> list[str]:
-        return [each for library in self.libraries[1:] for each in _patterns(library)]
+        return [each for library in self.libraries[1:] for each in naming_patterns(library)]
 
     @cached_property
     def _bundled_heads(self) -> set[str]:
@@ -151,7 +151,7 @@ class Catalog:
 
     @cached_property
     def _own_names(self) -> tuple[str, ...]:
-        stems = _stems(_patterns(self.libraries[0], with_exceptions=False))
+        stems = _stems(naming_patterns(self.libraries[0], with_exceptions=False))
         # A Ruby path starts at its constant.
         return tuple(sorted({s.partition(".")[0] if s[0].isupper() else s for s in stems}))
 
@@ -165,7 +165,7 @@ def _catalog_for(language: Language, own: bytes) -> Catalog:
     return Catalog(language, msgspec.msgpack.decode(own, type=Library))
 
 
-def _patterns(library: Library, *, with_exceptions: bool = True) -> list[str]:
+def naming_patterns(library: Library, *, with_exceptions: bool = True) -> list[str]:
     """The patterns that name a library's own modules, classes and functions."""
     patterns = [*library.aliases, *library.suppressors, *library.switches, *library.transparent]
     patterns += library.aborts

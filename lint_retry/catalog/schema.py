@@ -7,12 +7,13 @@ alternatives.
 """
 
 from math import inf
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Patterns = tuple[str, ...]
 Names = tuple[str, ...]
+Unit = Annotated[float, Meta(gt=0)]
 
 Delivery = Literal["cancellation", "signal", "hub", "thread"]
 """How a timeout arrives: at an await, in a signal handler, from the gevent hub or the fiber
@@ -28,7 +29,7 @@ class Parameter(Entry, frozen=True, kw_only=True):
 
     keyword: str | None = None
     """`a.b` is the key or keyword `b` inside the argument `a`."""
-    position: int | None = None
+    position: Annotated[int, Meta(ge=0)] | None = None
     """The argument's place, when it is passed without its keyword."""
 
 
@@ -39,7 +40,7 @@ class Bound(Parameter, frozen=True, kw_only=True):
     """The earlier call that takes it, such as the client's constructor. By default, the wait."""
     unless: Patterns = ()
     """The entry's calls that do not take it."""
-    unit: float = 1
+    unit: Unit = 1
     """Seconds per unit: 0.001 for milliseconds."""
     forever: tuple[float | Literal["none"], ...] = ("none",)
     """The values that mean no limit."""
@@ -289,7 +290,7 @@ class TimeLimit(Entry, frozen=True, kw_only=True):
 
     options: Names
     """Options that give the limit."""
-    unit: float = 1
+    unit: Unit = 1
     """Seconds per unit."""
     default: float = inf
     """Seconds, when no option or setting gives a limit."""

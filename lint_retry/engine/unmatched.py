@@ -1,4 +1,4 @@
-"""The entries of a project's own catalog that cannot match, because a name of theirs is nowhere."""
+"""The entries of a project's own catalog that do nothing, as when a name of theirs is nowhere."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -30,6 +30,7 @@ def unmatched_entries(
         if settings.config not in configs and any(is_within(settings.folder, e) for e in folders):
             configs.append(settings.config)
     for config in (each for each in configs if (each.python, each.ruby) != (Library(), Library())):
+        yield from (f"`{each.key}` is ignored: {each.problem}" for each in config.faults())
         outlines = {
             absolute(path, each.root): outline
             for each in workspaces
