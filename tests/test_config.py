@@ -164,3 +164,18 @@ def test_a_sender_may_name_a_teams_own_framework(project):
     sender = '[[python.senders]]\nframeworks = ["Acme", "Celery"]\nmethods = ["go"]\n'
     project.write({".lint-retry.toml": framework + sender, "a.py": ""})
     assert project.lint()[::2] == (0, "")
+
+
+def test_keys_that_only_the_first_releases_catalog_used_still_load(project):
+    entry = """
+        [[python.frameworks]]
+        name = "Acme"
+        decorators = ["acme.job"]
+        ambient-task = ["current_job"]
+        time-limit = { options = ["limit"], delivery = "signal", hard-settings = ["ACME_KILL"] }
+    """
+    job = "import acme, requests\n@acme.job\ndef poll():\n    requests.get(URL)\n"
+    project.write({".lint-retry.toml": entry, "a.py": job})
+    assert project.found() == ["a.py:4 LRT205"]
+    project.write({"settings.py": "ACME_KILL = 60\n"})
+    assert project.found() == []
