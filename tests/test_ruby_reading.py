@@ -142,3 +142,9 @@ def test_a_word_that_closes_nothing_is_an_error(project, text, row):
 )
 def test_a_word_that_closes_may_be_a_name(text):
     assert parse(Source("a.rb", Language.RUBY, text)).gaps == []
+
+
+@pytest.mark.parametrize("name", ["utf-8-unix", "UTF-8-DOS", "utf8-mac", "binary-unix"])
+def test_an_encoding_may_name_its_line_ends(project, name):
+    project.write({"a.rb": f"# -*- coding: {name} -*-\n{RUBY}puts 'é'\n"})
+    assert project.found() == ["a.rb:9 LRT101"]

@@ -23,6 +23,8 @@ _BY_NAME = {
     **dict.fromkeys((".rb", ".rake", ".ru", "Gemfile", "Rakefile"), Language.RUBY),
 }
 _RUBY_MAGIC_COMMENT = re.compile(rb"(?:#!.*\n)?[ \t]*#.*?coding[ \t]*[:=][ \t]*([\w.-]+)", re.I)
+# Emacs adds the kind of line end to an encoding's name, and Ruby drops it.
+_LINE_END_SUFFIX = re.compile(r"-(?:unix|dos|mac)$")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 # Ruby's names that Python lacks. Ruby allows any bytes in the comments of a US-ASCII file.
 _RUBY_CODECS = {
@@ -42,7 +44,7 @@ def language_of(path: str) -> Language | None:
 def encoding_of(data: bytes, language: Language) -> str:
     if language is Language.RUBY:
         comment = _RUBY_MAGIC_COMMENT.match(data)
-        name = comment[1].decode().lower() if comment else "utf-8"
+        name = _LINE_END_SUFFIX.sub("", comment[1].decode().lower()) if comment else "utf-8"
         return _RUBY_CODECS.get(name, name)
     try:
         return tokenize.detect_encoding(io.BytesIO(data).readline)[0].removesuffix("-sig")
