@@ -151,3 +151,11 @@ def test_a_missing_file_keeps_no_earlier_analysis_alive(project, monkeypatch):
     project.write({f"job_{number}.rb": RUBY for number in range(4)})
     project.lint("--jobs=1")
     assert alive == [0, 0, 0, 0]
+
+
+def test_what_is_too_large_to_read_is_told_that_limit(project):
+    with open("a.py", "wb") as stream:
+        stream.truncate(65 << 20)
+    assert "limit of 64 MiB" in project.json()[0]["message"]
+    with open("a.py", "rb") as stream:
+        assert "limit of 64 MiB" in project.spawn("lint-retry", "-", stdin=stream).err

@@ -253,5 +253,5 @@ def _since(options: Namespace, session: Session) -> Since:
 def _read_stdin() -> bytes:
     data = sys.stdin.buffer.read(MAX_READ + 1) if sys.stdin else b""
     if len(data) > MAX_READ:
-        raise UsageError(f"standard input was not checked: {PastLimitError.too_large()}")
+        raise UsageError(f"standard input was not checked: {PastLimitError.too_large(MAX_READ)}")
     return data

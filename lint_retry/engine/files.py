@@ -27,7 +27,7 @@ def read_bytes(file: str) -> bytes:
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError("it is not a regular file")
         if status.st_size > MAX_READ:
-            raise PastLimitError.too_large()
+            raise PastLimitError.too_large(MAX_READ)
         with open(file, "rb", buffering=0) as stream:
             return stream.readall()
     except OSError as error:

@@ -78,8 +78,8 @@ class PastLimitError(UnreadableError):
     """A file is larger than MAX_SIZE or nests deeper than MAX_DEPTH."""
 
     @classmethod
-    def too_large(cls) -> "PastLimitError":
-        return cls(f"it is larger than the limit of {MAX_SIZE >> 20} MiB")
+    def too_large(cls, limit: int = MAX_SIZE) -> "PastLimitError":
+        return cls(f"it is larger than the limit of {limit >> 20} MiB")
 
     @classmethod
     def too_deep(cls, position: Position) -> "PastLimitError":
