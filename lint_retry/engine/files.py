@@ -11,7 +11,7 @@ from lint_retry.model.source import Language, PastLimitError, UnreadableError
 
 # Files past the limit of analysis are still searched for jobs, but memory must hold them.
 MAX_READ = 64 * 1024 * 1024
-_LONGEST_SHEBANG = 256
+LONGEST_SHEBANG = 256
 _SHEBANG = re.compile(rb"#!.*?\b(python|ruby)[\d.]*\s")
 
 
@@ -74,12 +74,12 @@ def language_of_file(file: str, data: bytes | None = None) -> Language | None:
         return None
     if data is None and os.path.isfile(file):
         with suppress(OSError), open(file, "rb", buffering=0) as stream:
-            data = stream.read(_LONGEST_SHEBANG)
+            data = stream.read(LONGEST_SHEBANG)
     return language_of_script(data or b"") or language
 
 
 def language_of_script(data: bytes) -> Language | None:
-    shebang = _SHEBANG.match(data, 0, _LONGEST_SHEBANG)
+    shebang = _SHEBANG.match(data, 0, LONGEST_SHEBANG)
     return Language(shebang[1].decode()) if shebang else None
 
 

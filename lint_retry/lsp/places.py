@@ -12,13 +12,14 @@ from pygls.workspace import PositionCodec
 from lint_retry.engine.files import absolute
 from lint_retry.engine.tasks import Content
 from lint_retry.engine.workspace import Target
+from lint_retry.languages.reading import LINE_END
 from lint_retry.lsp.checking import Report
 from lint_retry.model.finding import Edit
 from lint_retry.model.source import Language, Position, Span, UnreadableError
 
-_LINE_END = re.compile(r"\r\n?|\n")
-# To Ruby, a CR alone ends no line.
-_ROW_END = {Language.PYTHON: _LINE_END, Language.RUBY: re.compile(r"\r?\n")}
+_ROW_END = {language: re.compile(each.pattern.decode()) for language, each in LINE_END.items()}
+# The protocol ends its lines as Python does. To Ruby, a CR alone ends none.
+_LINE_END = _ROW_END[Language.PYTHON]
 
 
 class Text:

@@ -10,7 +10,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 from pygls.workspace import TextDocument
 
-from lint_retry.engine.files import language_of_script
+from lint_retry.engine.files import LONGEST_SHEBANG, language_of_script
 from lint_retry.engine.session import Session
 from lint_retry.engine.settings import Request
 from lint_retry.engine.tasks import Failed
@@ -144,7 +144,8 @@ class Server(LanguageServer):
 def _document(held: TextDocument) -> Document | None:
     """None for another language, and for such text as an old revision in a diff."""
     file, text = to_fs_path(held.uri), held.source
-    language = language_of_script(text[:256].encode(errors="replace")) or language_of(held.path)
+    start = text[:LONGEST_SHEBANG].encode(errors="replace")
+    language = language_of_script(start) or language_of(held.path)
     if not file and held.uri.startswith("untitled:"):
         language = next((each for each in Language if each == held.language_id), None)
     elif not file:

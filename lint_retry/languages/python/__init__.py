@@ -1,1 +1,1 @@
-"""Python, read with libcst."""
+"""Python, read with `ast`. libcst reads syntax newer than the interpreter, and writes edits."""
