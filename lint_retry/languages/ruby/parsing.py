@@ -66,9 +66,8 @@ def _stray_closer(root: Node, offsets: Offsets) -> list[Gap]:
         is_word = node is not None and node.type == "identifier" and node.byte_range == word.span()
         if node and is_word and not _names_a_method(node):
             start, end = offsets.span(node)
-            return [
-                Gap(0, end, start)
-            ]  # The slip may lie anywhere above, and misplace all below it.
+            # The slip may lie anywhere above, and misplace all below it.
+            return [Gap(0, end, start)]
     return []
 
 
