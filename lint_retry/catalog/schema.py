@@ -766,6 +766,8 @@ class Database(Entry, frozen=True, kw_only=True):
     commits: Names = ()
     """Methods that end a transaction which began by itself. In such a one, assigning to a record's
     attribute writes it."""
+    open_tests: Names = ()
+    """Attributes and methods that say whether a transaction is open."""
     hooks: tuple[Hook, ...] = ()
     remedy: str = "send it after the commit"
     """As an imperative."""

@@ -103,6 +103,7 @@ These are doubts, which only `--strict` reports:
 - an updated row, if the job's first query waits for its lock, by `select_for_update()` or `lock`;
 - a delay under 5 seconds, which is seldom there for any other reason;
 - a block that always rolls back;
+- an enqueue that runs only if `in_atomic_block` or `transaction_open?` is false;
 - an enqueue, or a job's read, in only one of the overrides or other callees that a call may run;
 - an enqueue behind a test that a caller's constant seems to decide against it: one that passes
   through a variable or a loop, becomes a record's enum state, or is missing from a named list or

@@ -1,4 +1,4 @@
-"""Whether the arguments that are handed down a route seem to lead away from its enqueue."""
+"""Whether the tests along a route seem to lead away from its enqueue."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -10,6 +10,7 @@ from lint_retry.analysis.transactions.states import is_in_state
 from lint_retry.analysis.values.attributes import ancestors
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Instance, Items, Ref, Table, Type, members
+from lint_retry.catalog.patterns import last_name
 from lint_retry.catalog.schema import Database
 from lint_retry.model.tree import (
     Assign,
@@ -21,6 +22,7 @@ from lint_retry.model.tree import (
     Name,
     Node,
     Operation,
+    spelling,
 )
 
 
@@ -30,6 +32,16 @@ def is_chosen_against(route: list[Point], frames: list[Frame], database: Databas
         point.step in ruled_out(frame, partial(_outcome, frame, database))
         for point, frame in zip(route[1:], frames[1:], strict=True)
     )
+
+
+def is_only_outside(route: list[Point], database: Database) -> bool:
+    """Whether it is taken only when the code has asked, and no transaction is open."""
+
+    def if_open(test: Node) -> bool | None:
+        return last_name(spelling(test)) in database.open_tests or None
+
+    asking = (each for each in route if each.frame.mentions(database.open_tests))
+    return any(each.step in ruled_out(each.frame, if_open) for each in asking)
 
 
 def _outcome(frame: Frame, database: Database, test: Node) -> bool | None:

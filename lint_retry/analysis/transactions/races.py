@@ -16,7 +16,7 @@ from lint_retry.analysis.scopes.points import Point, Regions
 from lint_retry.analysis.summaries.search import Reached, Search
 from lint_retry.analysis.transactions.databases import may_read, reads_in, sure_work_of
 from lint_retry.analysis.transactions.deferrals import doubts_of_deferral
-from lint_retry.analysis.transactions.guards import is_chosen_against
+from lint_retry.analysis.transactions.guards import is_chosen_against, is_only_outside
 from lint_retry.analysis.transactions.hooks import Hooked, saved_in_transaction
 from lint_retry.analysis.transactions.needs import Needs
 from lint_retry.analysis.transactions.openings import Opening, is_commit, openings_in
@@ -161,6 +161,8 @@ def _judged(opening: Opening, reached: Reached[Call]) -> Race | None:
         doubts.append("the job is not seen to read a model that has changed")
     if is_chosen_against(route, frames, database):
         doubts.append("an argument that the caller passes may choose another branch")
+    if is_only_outside(route, database):
+        doubts.append("the code first asks whether a transaction is open")
     doubts += reached.doubts()
     return Race(opening, route, send, written, read, saved_at, doubts)
 
