@@ -90,6 +90,41 @@ def verdict(project, files):
     return check or None
 
 
+WAITING = """\
+class ShipJob < ActiveJob::Base
+  retry_on Net::OpenTimeout, wait: :exponentially_longer{condition}
+  def perform(order) = order.ship!
+end
+"""
+OWN_GEM = "PATH\n  remote: .\n  specs:\n    ships (1.0.0)\n\n"
+
+
+@pytest.mark.parametrize(
+    ("own", "condition", "is_automatic"),
+    [("", "", True), (OWN_GEM, "", False), ("", " if Rails.version < '7.1'", False)],
+)
+def test_a_wait_is_renamed_only_for_one_version(project, own, condition, is_automatic):
+    lock = f"{own}GEM\n  specs:\n    activejob (7.2.1)\n"
+    project.write({"Gemfile.lock": lock, "job.rb": WAITING.format(condition=condition)})
+    assert (fixes(project)[0]["applicability"] == "automatic") == is_automatic
+
+
+@pytest.mark.parametrize(
+    ("way_out", "is_automatic"),
+    [
+        ("raise ValueError('empty')", True),
+        ("return store", True),
+        ("raise ValueError(f'{store} is empty')", False),
+        ("return repr(store)", False),
+    ],
+)
+def test_nothing_is_formatted_under_a_lock_that_was_released(project, way_out, is_automatic):
+    early = f"    if store.is_empty:\n        GUARD.release()\n        {way_out}\n    await store"
+    project.write({"holder.py": HOLDER.replace("    await store", early)})
+    [found] = fixes(project)
+    assert (found is not None and found["applicability"] == "automatic") == is_automatic
+
+
 def test_a_plain_swallow_is_fixed_in_both_languages(project):
     project.write({"tasks.py": TASK, "job.rb": JOB})
     out = project.lint().out

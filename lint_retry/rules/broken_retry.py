@@ -72,12 +72,14 @@ reports:
   statements of its `try`.
 - The `try` hands the task to code that cannot be read, calls a function that is not known, or waits
   for another job. Or tenacity may retry on a result, which ends in `RetryError` all the same.
+- The removed wait is declared under a condition, such as a test of the version.
 - A job is sent just before the `Retry` is raised by hand.
 - The task may be bound where that cannot be seen, or a caller passes a value for `self`.
 
 ## Fix
 
-`exc=` and `:polynomially_longer` are automatic. `bind=True` is suggested.
+`exc=` is automatic. So is `:polynomially_longer`, except in a gem, whose users may have an older
+Rails. `bind=True` is suggested.
 """
 
 from collections.abc import Iterator
@@ -87,7 +89,7 @@ from lint_retry.analysis.doubts import ONE_OF_SEVERAL
 from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.jobs.job import Job
 from lint_retry.analysis.retries.bypassed import bypassed_handlers
-from lint_retry.analysis.retries.declared import removed_values
+from lint_retry.analysis.retries.declared import is_conditional, removed_values
 from lint_retry.analysis.retries.exhaustion import dead_handlers
 from lint_retry.analysis.retries.requests import (
     false_requests,
@@ -148,6 +150,7 @@ def check(file: Subject) -> Iterator[Finding]:
             help=f"write `:{entry.renamed_to}`, which waits the same",
             notes=[note(option, "the locked version does not know this")],
             fix=partial(rename_value, option, entry),
+            doubts=["its condition may choose it for older versions"] * is_conditional(site),
         )
 
 

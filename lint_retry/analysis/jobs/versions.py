@@ -37,6 +37,12 @@ def is_at_least(library: str, version: Version, frame: Frame) -> bool | None:
     return None if locked is None else (*locked, 0, 0) >= version
 
 
+def is_in_gem(frame: Frame) -> bool:
+    """Its lock file then says what it is developed with, and not what it is used with."""
+    source = nearest("Gemfile.lock", frame)
+    return source is not None and "  remote: ." in source.text.splitlines()
+
+
 def _versions(text: str, pattern: re.Pattern[str]) -> dict[str, Version]:
     return {_normal(name): tuple(map(int, v.split("."))) for name, v in pattern.findall(text)}
 

@@ -55,7 +55,7 @@ def hidden_handlers(module: Frame) -> Iterator[Hidden]:
             for error in handling.classes if handling.kind != "rescue" else ():
                 later = next((each for each in handlers[:index] if each.takes(error)), None)
                 if later and _effect(later) != _effect(handling):
-                    yield Hidden(handling, error, later, _is_conditional(later.site))
+                    yield Hidden(handling, error, later, is_conditional(later.site))
 
 
 def _effect(handling: Handling) -> object:
@@ -67,7 +67,7 @@ def _effect(handling: Handling) -> object:
     return called_name(call), handling.attempts, options, block
 
 
-def _is_conditional(site: Ref) -> bool:
+def is_conditional(site: Ref) -> bool:
     return any(isinstance(e.node, Branch) for e in around(site.node.start, site.frame.module))
 
 

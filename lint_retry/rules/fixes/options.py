@@ -1,6 +1,7 @@
 """Fixes to how a job asks for retries."""
 
 from lint_retry.analysis.jobs.job import Job, Mode
+from lint_retry.analysis.jobs.versions import is_in_gem
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.summaries.exits import Exit
 from lint_retry.analysis.values import calls
@@ -154,4 +155,5 @@ def rename_value(option: Ref, entry: Removed) -> Fix | None:
     if not isinstance(value, Constant) or start < 0:
         return None
     edit = layout.replace(source, start, start + len(entry.value), entry.renamed_to)
-    return fix(option.frame, f"write `:{entry.renamed_to}`", [edit], check=None)
+    check = "each version that the gem supports knows it" if is_in_gem(option.frame) else None
+    return fix(option.frame, f"write `:{entry.renamed_to}`", [edit], check=check)

@@ -39,7 +39,6 @@ from lint_retry.rules.fixes.building import fix
 from lint_retry.rules.fixes.callers import mentions_of
 from lint_retry.rules.fixes.shapes import (
     block_of,
-    does_nothing,
     holders_of,
     is_inert,
     with_its_await,
@@ -102,8 +101,16 @@ def _can_go(release: Node, acquire: Node, frame: Frame) -> bool:
             isinstance(error, Call) and calls.callee_path(error, frame) in frame.catalog.bases
         )
         parts = error.arguments if isinstance(error, Call) and is_library else [error]
-        return all(is_inert(each, frame) for each in (*parts, *leaving.rest))
-    return isinstance(leaving, Jump) and does_nothing(following, frame)
+        return all(_runs_nothing(each, frame) for each in (*parts, *leaving.rest))
+    is_return = isinstance(leaving, Jump) and leaving.kind == "return"
+    return is_return and all(_runs_nothing(each, frame) for each in leaving.children())
+
+
+def _runs_nothing(node: Node | None, frame: Frame) -> bool:
+    """Not even a `__repr__` or a `to_s`, which may take the lock."""
+    parts = walk(filter(None, [node]))
+    is_shown = any(type(e) is Call or getattr(e, "operator", "") == "format" for e in parts)
+    return is_inert(node, frame) and not is_shown
 
 
 def _is_left_at_once(inner: Node, outer: Node) -> bool:
