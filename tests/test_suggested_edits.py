@@ -202,6 +202,8 @@ def test_imports(project, header, expected):
         ("Lock()", "with open('a') as f, GUARD:\n    f.read()\n    await items", None),
         ("Lock()", "with GUARD:\n    for a in items, 1: yield a", "snapshot = list((items, 1))\n"),
         ("Lock()", "with GUARD:\n    for a in iter(items.get, None): yield a", None),
+        ("Lock()", "with GUARD:\n    for a in items.listen(): yield a", None),
+        ("Lock()", "with GUARD:\n    for a in items.keys(): yield a", "list(items.keys())"),
     ],
 )
 def test_locks(project, lock, body, expected):
@@ -244,3 +246,42 @@ def test_a_job_with_one_try_is_not_told_to_retry(project):
     text = python("import arq, gateway\nasync def f(order):", TRY + "except Exception:\n    pass")
     text += "class Worker: cron_jobs = [arq.cron(f, minute=0)]\n"
     assert_edit(project, "a.py", text, "        raise\n")
+
+
+IMPORTER = """\
+class Order < ApplicationRecord; end
+class ReceiptJob
+  include Sidekiq::Job
+  def perform(id) = Order.find(id).mail
+end
+class Importer
+  def call(rows)
+    Order.transaction do
+      {}
+    end
+  end
+
+  def place(row)
+    @order = Order.create!(row)
+    ReceiptJob.perform_async(@order.id)
+  end
+end
+"""
+PLACE = "{0} = Order.create!(row); ReceiptJob.perform_async({0}.id)"
+
+
+@pytest.mark.parametrize(
+    ("body", "has_edit"),
+    [
+        ("place(rows.first)", True),
+        ("rows.each { |row| place(row) }", False),
+        (f"rows.each {{ |row| {PLACE.format('order')} }}", True),
+        (f"rows.each {{ |row| {PLACE.format('@order')} }}", False),
+        (f"order = nil; rows.each {{ |row| {PLACE.format('order')} }}", False),
+        (f"row = rows.first; {PLACE.format('@order')}; @order = nil", False),
+    ],
+)
+def test_a_commit_hook_must_send_the_same_record(project, body, has_edit):
+    project.write({"Gemfile.lock": "GEM\n  specs:\n    activerecord (7.2.1)\n"})
+    expected = "after_all_transactions_commit" if has_edit else None
+    assert_edit(project, "importer.rb", IMPORTER.format(body), expected)

@@ -121,7 +121,8 @@ A field that only a template reads, or a method that cannot be resolved, is not 
 The edit is only suggested. It hands the enqueue to Django's `on_commit` or, where the project has
 one, to Ruby's commit hook. Check that nothing waits for the job inside the transaction, and that
 your tests commit. There is no edit when the result of the enqueue is used, or when a handler guards
-it, which would no longer see the broker's errors.
+it, which would no longer see the broker's errors. Nor is there one where a Ruby block would read a
+variable that has changed by then.
 
 Moving the call below the block is not enough when a caller has a transaction of its own.
 """

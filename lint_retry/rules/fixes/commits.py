@@ -1,12 +1,14 @@
 """Handing an enqueue to the hook that runs after the commit."""
 
+from itertools import chain
+
 from lint_retry.analysis.jobs.versions import is_at_least, locked_version
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.transactions.races import Race
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.languages import layout
 from lint_retry.model.finding import Edit, Fix
-from lint_retry.model.tree import Call, Loop, Try, blocks_of, walk
+from lint_retry.model.tree import Attribute, Call, Loop, Name, Try, blocks_of, spelling, walk
 from lint_retry.rules.fixes.building import fix
 from lint_retry.rules.fixes.names import written
 
@@ -20,7 +22,7 @@ def send_on_commit(race: Race) -> Fix | None:
     if not _stands_alone(race) or any(map(_is_guarded, race.route)):
         return None
     if frame.is_ruby:
-        hook = _ruby_hook(frame) if not _may_change(point) else None
+        hook = _ruby_hook(frame) if not _may_change(race) else None
         edits = _around(call, frame, f"{hook} {{ ", " }") if hook else []
     else:
         edits = _on_commit(call, frame) if race.opening.database.name == "Django" else []
@@ -45,12 +47,20 @@ def _is_guarded(point: Point) -> bool:
     return any(node.contains(point.node) for each in tries for node in each.body)
 
 
-def _may_change(point: Point) -> bool:
+def _may_change(race: Race) -> bool:
     """Whether a block would see another value of a variable that the enqueue reads now."""
-    names = {getattr(each, "id", "") for each in walk([point.node])}
-    bindings = point.frame.bindings
-    later = (each.start > point.node.end for name in names for each in bindings.names.get(name, ()))
-    return isinstance(point.step.context.loop, Loop) or any(later)
+    point = race.route[-1]
+    bindings, loop = point.frame.bindings, point.step.context.loop
+    read = {spelling(each) for each in walk([point.node]) if isinstance(each, Name | Attribute)}
+    starts = [[each.start for each in bindings.names.get(name, ())] for name in read]
+    stores = [each.start for name in read for each in bindings.attributes.get(name, ())]
+    if isinstance(loop, Loop) or any(each > point.node.end for each in chain(stores, *starts)):
+        return True
+    # Each turn of a block has its own variables, but shares those from outside and the object's.
+    if loop and any(each and each[0] < loop.start < each[-1] for each in starts):
+        return True
+    is_repeated = any(each.step.context.loop for each in race.route)
+    return is_repeated and any(each.startswith("self.@") for each in read)
 
 
 def _ruby_hook(frame: Frame) -> str | None:

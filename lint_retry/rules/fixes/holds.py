@@ -10,7 +10,17 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.kinds import Ref, path_of
 from lint_retry.languages import layout
 from lint_retry.model.finding import Fix
-from lint_retry.model.tree import Assign, Call, Constant, Loop, With, Yield, spelling, walk
+from lint_retry.model.tree import (
+    Assign,
+    Call,
+    Constant,
+    Loop,
+    With,
+    Yield,
+    called_name,
+    spelling,
+    walk,
+)
 from lint_retry.rules.fixes.building import fix
 from lint_retry.rules.fixes.callers import mentions_of
 from lint_retry.rules.fixes.names import free_name, is_free, written
@@ -18,6 +28,8 @@ from lint_retry.rules.fixes.shapes import holders_of
 
 _GRACE, _PLACEHOLDER = 30, 600
 _HAVE_ASYNC_TWINS = ("threading.Lock", "threading.Semaphore", "threading.BoundedSemaphore")
+
+_VIEWS = ("items", "keys", "values", "copy")
 
 
 def free_for_await(hold: Hold, point: Point) -> Fix | None:
@@ -61,8 +73,8 @@ def _copy_first(hold: Hold, point: Point) -> Fix | None:
     ):
         return None
     iterated = [last.head] if isinstance(last, Loop) else last.children()
-    # What a call with arguments gives, as `iter(queue.get, None)` does, may have no end.
-    if any(isinstance(each, Call) and each.arguments for each in walk(iterated)):
+    # What any other call gives may be a stream, with no end.
+    if any(isinstance(each, Call) and called_name(each) not in _VIEWS for each in walk(iterated)):
         return None
     if not is_free("list", frame) or any(isinstance(each, Yield) for each in walk(iterated)):
         return None
