@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lint_retry.analysis.flow.laziness import DRAINING
 from lint_retry.analysis.jobs.decorators import decorator_paths
 from lint_retry.analysis.mentions import Mention, files_mentioning, mentions
 from lint_retry.analysis.scopes.points import Point
@@ -27,7 +28,6 @@ from lint_retry.model.tree import (
 
 # The two languages' own ways to wrap, drain and step.
 _PLAIN_DECORATORS = ("staticmethod", "classmethod", "property", "abc.**", "typing.**")
-_DRAINING = ("list", "tuple", "set", "frozenset", "dict", "sorted", "sum", "min", "max")
 _ENUMERATING = ("enum_for", "to_enum")
 _STEPPING = ("next", "peek", "next_values", "peek_values")
 
@@ -73,7 +73,7 @@ def _finishes(use: Mention) -> bool:
             for each in walk(user.body)
         )
         return user.form != "lazy" and not any(leaves)
-    return isinstance(user, Call) and calls.callee_path(user, use[2].frame) in _DRAINING
+    return isinstance(user, Call) and calls.callee_path(user, use[2].frame) in DRAINING
 
 
 def is_drained(point: Point) -> bool:

@@ -1,15 +1,17 @@
 """Generator expressions, which the graph runs where they are written, and Python may run later."""
 
-import builtins
 from collections.abc import Iterator, Sequence
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.model.tree import Assign, Attribute, Call, Loop, Node, Operation, called_name, walk
+from lint_retry.model.tree import Assign, Call, Loop, Node, Operation, called_name, walk
+
+DRAINING = ("list", "tuple", "set", "frozenset", "dict", "sorted", "sum", "min", "max")
+_ITERATING = (*DRAINING, "any", "all", "next", "join", "extend", "update")
 
 
 def may_run_later(step: Step, frame: Frame) -> bool:
-    """Whether a step is in one that is kept, returned or handed to a function."""
+    """Whether a step is in one that is kept, returned or handed to other code."""
     loop = step.context.loop
     if not (isinstance(loop, Loop) and loop.form == "lazy"):
         return False
@@ -25,7 +27,7 @@ def _drained(body: Sequence[Node]) -> Iterator[Node]:
 
 def _iterated_by(node: Node) -> Sequence[Node]:
     match node:
-        case Call() if type(node.callee) is Attribute or hasattr(builtins, called_name(node)):
+        case Call() if called_name(node) in _ITERATING:
             return [each for each in node.arguments if type(each) is Loop]
         case Operation(operator="*" | "in" | "not in"):
             return node.operands
