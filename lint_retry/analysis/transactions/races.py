@@ -7,6 +7,7 @@ from math import inf
 
 from msgspec import Struct
 
+from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.solver import preceding, steps_of
 from lint_retry.analysis.graph.places import Place
 from lint_retry.analysis.graph.wrapping import block_calls
@@ -26,7 +27,7 @@ from lint_retry.analysis.transactions.states import watched_fields
 from lint_retry.analysis.transactions.writes import Writes, Written
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Known, Ref, Type
+from lint_retry.analysis.values.kinds import Generator, Known, Ref, Type
 from lint_retry.analysis.values.models import is_model
 from lint_retry.catalog.schema import Database
 from lint_retry.model.tree import Assign, Call, Jump, Name, Raise, With, called_name, walk
@@ -202,10 +203,24 @@ def _run_before(opening: Opening, route: list[Point], frames: list[Frame]) -> li
         first = inf if opening.is_implicit else own[0].step.rank
         steps = [each for each in earlier if each.rank <= first or isinstance(each.node, Assign)]
         ends = {each.step for each in own if database.commits and commits.at(each)}
+        ends.update(e for e in steps if database.commits and _ends_block(e, point.frame, commits))
         last = next((at for at, each in enumerate(steps) if each in ends), None)
         found = found if last is None else [[] for _ in found]
         found.append([Place(each, frame, body) for each in reversed(steps[:last])])
     return found
+
+
+def _ends_block(step: Step, frame: Frame, commits: Search[bool]) -> bool:
+    """Whether it leaves a `with` whose manager commits."""
+    if step.kind != "leave" or not isinstance(step.node, With):
+        return False
+    manager = frame.ref(step.node.manager)
+    value = manager.value
+    leaving = calls.special_method(value, frame, "__exit__", "__aexit__")
+    code = value.frame if isinstance(value, Generator) else leaving
+    return bool(
+        of_kind(Transaction, MANAGERS.opened_by(manager)) or (code and commits.within(code))
+    )
 
 
 def _commits(database: Database, point: Point) -> list[bool]:
