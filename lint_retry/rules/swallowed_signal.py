@@ -72,7 +72,8 @@ only `--strict` reports:
   run again;
 - a coroutine that a job starts first and awaits later, which may be the one to cancel it;
 - a limit that is caught by name, when no loop follows;
-- a cancellation outside a job;
+- a cancellation outside a job, and a stop that the handler answers by sending the job again;
+- a request for a retry, where the handler may raise a new one or an error that is retried;
 - a handler that keeps the error for later, or saves the failure and finishes up.
 
 ## Fix
@@ -139,6 +140,8 @@ def _requested(catch: Catch) -> _Verdict:
     doubts = [] if signal.is_sure else [ONE_OF_SEVERAL]
     if keeps_the_error(catch) and is_raised_later(catch):
         doubts.append("the error is kept, and may be raised further on")
+    if signals.may_be_retried_anyway(signal, catch):
+        doubts.append("what it raises instead may be retried")
     return signal, Severity.ERROR, doubts
 
 
@@ -156,6 +159,8 @@ def _named(catch: Catch) -> _Verdict:
     severity = Severity.WARNING if signal.entry.kind == "cancel" else Severity.ERROR
     if not (ends_job or ignores):
         return signal, severity, ["the task ends here anyway"]
+    if catch.can_exit("request"):
+        return signal, severity, ["it sends the job again"]
     is_put_off = signal.entry.kind == "cancel" and catch.job is None
     return signal, severity, [_PUT_OFF] * is_put_off
 

@@ -19,6 +19,7 @@ from lint_retry.analysis.values.errors import ErrorClass, library_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Ref
 from lint_retry.catalog import schema
+from lint_retry.catalog.patterns import matches
 from lint_retry.model.tree import Await, Call, called_name, is_loop, walk
 
 _TAKES_TASKS = {"gather", "wait", "wait_for", "shield", "wrap_future"}
@@ -63,6 +64,21 @@ def is_passed_on(signal: IncomingSignal, catch: Catch) -> bool:
         return True
     is_repeated = all(each.error and each.error.catches(signal.error) for each in ways_out)
     return is_repeated and not signal.entry.raised_by
+
+
+def may_be_retried_anyway(signal: IncomingSignal, catch: Catch) -> bool:
+    """A request that has no effect until it is raised then loses only its delay."""
+    job = catch.job
+    if (
+        not job
+        or signal.entry.raised_by
+        or not matches(signal.error.name, job.framework.retry_raised)
+    ):
+        return False
+    return any(
+        each.kind == "request" or (each.error and job.policy.is_retried and job.retries(each.error))
+        for each in catch.exits_for(signal.error)
+    )
 
 
 def named_stop(catch: Catch) -> IncomingSignal | None:
