@@ -51,6 +51,7 @@ another enclosing timeout works, and when a hard limit will kill the worker. The
 only `--strict` reports:
 
 - a job's limit that is a default or a global setting, or that the worker pool ignores;
+- a call that gevent's patch would make interruptible, since Gunicorn or Celery may apply that;
 - an SQL query under a job's limit, since most queries are short;
 - a wait that may be over before it starts: on a raw socket, a queue, a future or `Popen.wait`;
 - a client that may have been given a limit where it was made, out of sight;
@@ -68,6 +69,7 @@ from math import inf
 from lint_retry.analysis.scopes.kinds import Timeout, of_kind
 from lint_retry.analysis.stalls.stalls import Stall, defers_timeouts
 from lint_retry.analysis.subject import Subject
+from lint_retry.analysis.summaries.waits import is_patched
 from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.waits import bound_or_move
 from lint_retry.rules.support.reporting import note, report
@@ -111,6 +113,8 @@ def check(file: Subject) -> Iterator[Finding]:
 
 def _doubts(stall: Stall, timeout: Timeout) -> Iterator[str]:
     yield from (*timeout.doubts, *stall.doubts())
+    if timeout.delivery == "hub" and stall.wait.entry.yields and not is_patched(stall.point.frame):
+        yield "no patch is in sight, but a server or a worker pool may apply one"
     # A limit on a whole job does not show that its author expects this call to be slow.
     if timeout.is_of_job and stall.wait.entry.is_query:
         yield "the query may be short, or limited by its server"

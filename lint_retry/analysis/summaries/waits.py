@@ -89,13 +89,18 @@ def library_wait(function: External, step: Step, *, is_in_thread: bool = False) 
         return
     length, doubt = length_of(entry, function, step)
     cooperates = bool(world.mentioning(*entry.cooperates_after))
-    patches = vocabulary(frame.catalog).patches  # A language that has none needs none.
-    is_patched = not patches or bool(world.mentioning(*patches))
     is_native = bool(entry.native_urls) and _is_given_url(function.steps, entry.native_urls)
-    yields = cooperates or (entry.yields and not is_native and (is_patched or entry.is_awaited))
+    yields = cooperates or (
+        entry.yields and not is_native and (entry.is_awaited or is_patched(frame))
+    )
     runs_handlers = cooperates or (entry.runs_handlers and not is_native)
     if length != 0 or entry.is_awaited:
         yield Wait(entry, function.path, length, runs_handlers, yields, is_in_thread, doubt)
+
+
+def is_patched(frame: Frame) -> bool:
+    patches = vocabulary(frame.catalog).patches  # A language that has none needs none.
+    return not patches or bool(frame.world.mentioning(*patches))
 
 
 def _is_given_url(steps: tuple[Step, ...], starts: tuple[str, ...]) -> bool:
