@@ -126,3 +126,18 @@ def test_a_lock_across_an_await_is_an_error_only_if_it_can_deadlock(project, kin
     task = "async def save(row):\n    with LOCK:\n        await row.write()\n"
     project.write({"a.py": f"import threading\nLOCK = threading.{kind}()\n{task}"})
     assert [(e["code"], e["severity"]) for e in project.json()] == [("LRT301", severity)]
+
+
+@pytest.mark.parametrize(
+    ("last", "ending"), [("raise error", "fails the job"), ("nil", "ends the job as a success")]
+)
+def test_a_callback_that_hides_a_retry_is_told_how_the_job_ends(project, last, ending):
+    job = f"""class ShipJob < ActiveJob::Base
+      self.queue_adapter = :solid_queue
+      retry_on Net::OpenTimeout
+      rescue_from(StandardError) {{ |error| Rails.error.report(error); {last} }}
+      def perform(url) = Net::HTTP.get(url)
+    end"""
+    project.write({"job.rb": job})
+    [found] = project.json("--select", "LRT101")
+    assert ending in found["message"]

@@ -94,7 +94,7 @@ from lint_retry.analysis.retries.swallows import (
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding, Severity
 from lint_retry.rules.fixes.catches import raise_again
-from lint_retry.rules.support.catch_evidence import policy_note, report_catch, subject
+from lint_retry.rules.support.catch_evidence import SWALLOWED, policy_note, report_catch, subject
 
 _REMEDIES = {
     "suppress": "do not suppress errors that should be retried",
@@ -113,13 +113,13 @@ def check(file: Subject) -> Iterator[Finding]:
         yield from report_catch(
             "LRT101",
             catch,
-            f"{subject(catch)} ends the {_unit(catch)} as a success, "
-            f"so {catch.job.runner} never retries it",
+            f"{subject(catch)} {_ending(catch)}, so {catch.job.runner} never retries it",
             help=_remedy(catch),
             notes=[policy_note(catch.job, lost)],
             fix=partial(raise_again, catch, lost),
             doubts=doubts_about(catch, lost),
             severity=Severity.ERROR if kills_retry(catch) else Severity.WARNING,
+            outcome="caught here" if catch.raises_in_vain else SWALLOWED,
         )
 
 
@@ -131,5 +131,8 @@ def _remedy(catch: Catch) -> str:
     return _REMEDIES.get(catch.form, "raise the error again")
 
 
-def _unit(catch: Catch) -> str:
-    return "call" if catch.job and catch.job.framework.is_in_process else "job"
+def _ending(catch: Catch) -> str:
+    if catch.raises_in_vain:
+        return "fails the job before `retry_on` sees the error"
+    unit = "call" if catch.job and catch.job.framework.is_in_process else "job"
+    return f"ends the {unit} as a success"

@@ -72,11 +72,21 @@ class Catch(Struct, eq=False, dict=True):
 
     def exits_for(self, error: ErrorClass | None) -> Exits:
         ways = exits(self.handler.body, self.frame, self.job, error)
-        policy = self.job.policy if self.job else None
-        if self.declared_in and policy and policy.is_retried and not policy.is_retried_behind:
-            # Only one callback runs. What it raises goes to an adapter that does not retry.
+        if self._is_last_chance:
             return frozenset(each if each.kind == "request" else FALL for each in ways)
         return ways
+
+    @property
+    def raises_in_vain(self) -> bool:
+        """It always fails the job, which is then not retried."""
+        ways = exits(self.handler.body, self.frame, self.job) if self._is_last_chance else ()
+        return bool(ways) and all(each.keeps_failure for each in ways)
+
+    @property
+    def _is_last_chance(self) -> bool:
+        """Only one callback runs. What it raises goes to an adapter that does not retry."""
+        policy = self.job.policy if self.job and self.declared_in else None
+        return policy is not None and policy.is_retried and not policy.is_retried_behind
 
     @property
     def ref(self) -> Ref:

@@ -12,6 +12,7 @@ from lint_retry.model.source import Source
 from lint_retry.model.tree import Call
 from lint_retry.rules.support.reporting import call_steps, note, report, span_of
 
+SWALLOWED = "caught here and not raised again"
 _FORMS = {
     "handler": "this handler",
     "suppress": "suppressing this error",
@@ -80,7 +81,7 @@ def report_catch(
     fix: Callable[[], Fix | None] | None,
     doubts: Sequence[str] = (),
     severity: Severity | None = None,
-    outcome: str = "caught here and not raised again",
+    outcome: str = SWALLOWED,
 ) -> list[Finding]:
     at = position(catch)
     if at is None:
