@@ -1,12 +1,13 @@
 """What a frame knows of the choices in its graph."""
 
-from lint_retry.analysis.flow.arguments import keeps_argument
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.flow.choices import by_constants, choice_in
 from lint_retry.analysis.index.environments import in_production
 from lint_retry.analysis.values import calls
+from lint_retry.analysis.values.constants import is_none, is_truthy
 from lint_retry.analysis.values.frames import Frame
-from lint_retry.analysis.values.kinds import Known, Ref, Value, truth
+from lint_retry.analysis.values.kinds import Known, Value
+from lint_retry.analysis.values.parameters import keeps_argument
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import (
     Call,
@@ -24,7 +25,7 @@ def outcome(test: Node, frame: Frame) -> bool | None:
     if frame.passed and (name := _tested_name(test)) and keeps_argument(name.id, frame):
         value = _given(name, frame)
         if not isinstance(test, Operation):
-            return _is_truthy(value, frame)
+            return is_truthy(value, frame)
         if isinstance(value, Known):
             return (value.value is None) == (test.operator == "is")
     elif frame.passed and _is_parameter(_subject(test, frame), frame):
@@ -60,22 +61,6 @@ def _tested_name(test: Node) -> Name | None:
 
 def _given(name: Name, frame: Frame) -> Value | None:
     return Known(None) if is_none(frame.passed[name.id]) else frame.value(name)
-
-
-def _is_truthy(value: Value | None, frame: Frame) -> bool | None:
-    if frame.is_ruby and isinstance(value, Known):
-        return value.value is not None and value.value is not False  # So 0 and "" are true.
-    return truth(value)
-
-
-def is_none(passed: Ref | Value | None) -> bool:
-    """Whether an argument is a literal `None`, whatever annotations it has passed through."""
-    if type(passed) is not Ref:
-        return False
-    node, frame = passed.expression, passed.frame
-    if type(node) is Name and keeps_argument(node.id, frame):
-        return frame.remember(("is none", node.id), lambda: is_none(frame.passed[node.id]))
-    return type(node) is Constant and node.value is None
 
 
 def runs_elsewhere(call: Call, frame: Frame) -> bool:

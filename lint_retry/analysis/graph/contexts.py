@@ -7,9 +7,8 @@ from typing import TypeGuard
 
 from msgspec import Struct
 
-from lint_retry.analysis.flow.choices import constant
-from lint_retry.analysis.flow.conditions import is_none
 from lint_retry.analysis.values.attributes import any_instance, project_bodies
+from lint_retry.analysis.values.constants import constant, is_none
 from lint_retry.analysis.values.error_uses import mentions_error
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (

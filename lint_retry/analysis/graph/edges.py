@@ -42,7 +42,7 @@ def edges_at(step: Step, frame: Frame) -> Sequence[Edge]:
 
 def only_makes_coroutines(step: Step, frame: Frame) -> bool:
     """Whether each function that a call may run is one. Its arguments are not evaluated."""
-    options = _options(step.node, frame) if type(step.node) is Call and not frame.is_ruby else ()
+    options = _options(step.node, frame) if type(step.node) is Call else ()
     return bool(options) and all(type(each) is Callable and each.node.is_async for each in options)
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.flow.arguments import argument_named
 from lint_retry.analysis.flow.choices import by_constants
 from lint_retry.analysis.flow.conditions import outcome
 from lint_retry.analysis.flow.solver import steps_given
 from lint_retry.analysis.index.environments import decided
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Items, Known, Value, number, truth
+from lint_retry.analysis.values.parameters import argument_named
 from lint_retry.model.tree import Branch, Call, Constant, Jump, Name, Node, Operation, spelling
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from lint_retry.analysis.flow.choices import Choice, choice_in, constant
+from lint_retry.analysis.flow.choices import Choice, choice_in
 from lint_retry.analysis.flow.solver import ruled_out
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.transactions.states import is_in_state
 from lint_retry.analysis.values.attributes import ancestors
+from lint_retry.analysis.values.constants import constant
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Instance, Items, Ref, Table, Type, members
 from lint_retry.catalog.patterns import last_name
