@@ -246,10 +246,10 @@ class _Exits:
                 return {_REQUEST}
             if calls.is_described(call, frame, frame.catalog.aborts):
                 return {Exit("raise", site=frame.ref(call))}
-        if called_name(call) == "reraise":
-            return {_RERAISE}
-        edges = edges_at(step, frame)
-        if not edges or not (callees := [each.callee for each in edges if each.runs_here]):
+        if not (edges := edges_at(step, frame)):
+            # Only where there is no code to read does the name count.
+            return {_RERAISE} if called_name(call) == "reraise" else _GOES_ON
+        if not (callees := [each.callee for each in edges if each.runs_here]):
             return _GOES_ON
 
         def is_handed() -> bool:
