@@ -1,7 +1,7 @@
-"""A name that a library also has changes no result."""
+"""A name that a library also has, and a comment in a schedule, change no result."""
 
 import pytest
-from job_samples import PYTHON
+from job_samples import PYTHON, RUBY
 
 STREAM = """\
 import requests
@@ -18,6 +18,17 @@ def NAME(pages):
 async def index(urls):
     NAME(requests.get(each) for each in urls)
 """
+
+SENDERS = {
+    "app/jobs/charge_job.rb": RUBY,
+    "app/billing.rb": "class Billing\n  def self.sweep = ChargeJob.perform_async(1)\nend\n",
+    "app/other.rb": "class Other\n  def self.sweep; end\nend\n",
+    "app/controllers/orders_controller.rb": (
+        "class OrdersController < ActionController::Base\n"
+        "  def create\n    Billing.sweep\n  end\nend\n"
+    ),
+}
+SCRIPT = "every(:day) { runner 'Other.sweep' }\n"
 
 
 @pytest.mark.parametrize("name", ["tell", "reraise"])
@@ -42,3 +53,23 @@ def test_a_helper_that_keeps_a_generator_does_not_run_it(project, name):
     project.write({"a.py": STREAM.replace("NAME", name).replace("BODY", "KEPT.append(pages)")})
     assert project.found() == []
     assert project.found("--strict") == ["a.py:13 LRT203"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "scheduled"),
+    [
+        ("schedule.rb", SCRIPT, False),
+        ("schedule.rb", f"# Billing has no entry.\n{SCRIPT}", False),
+        ("schedule.rb", f"{SCRIPT}=begin\nBilling.sweep\n=end\n", False),
+        ("schedule.rb", SCRIPT.replace("Other", "Billing"), None),
+        ("schedule.rb", 'every(:day) { command "#{path}/bin/run Billing.sweep" }\n', None),
+        ("sidekiq.yml", "note: Billing.sweep\n", False),
+        ("sidekiq.yml", "# We use no cron.\nnote: Billing.sweep\n", False),
+        ("schedule.yml", "a:\n  cron: '0 * * * *'\n  args:\n    - Billing.sweep\n", None),
+        ("schedule.yml", "a:\n  cron: '0 * * * *'\n  args:\n    # - Billing.sweep\n", False),
+    ],
+)
+def test_only_what_a_schedule_runs_may_send_a_job(project, path, text, scheduled):
+    project.write(SENDERS | {f"config/{path}": text})
+    [job] = project.json("--list-jobs")
+    assert job["scheduled"] is scheduled

@@ -17,6 +17,7 @@ _YAML_ENTRY = re.compile(
     r"""^( *+(?:- ++)?)["']?:?(\w[^\n#"']*?)["']?:(?!\S) *+(?:[&*]\S+ *+)?((?: *+[^\s#]\S*+)*+)""",
     re.M,
 )
+_COMMENT = re.compile(r"(?<!\S)#(?!\{).*|^=begin\b(?s:.*?)(?:^=end\b|\Z)", re.M)
 _YAML_WORDS = {"true": True, "false": False, "null": None, "~": None}
 _DEEPEST_YAML = 20
 _OTHER_ENVIRONMENTS = {"ci", "debug", "dev", "development", "local", "staging", "test", "testing"}
@@ -48,6 +49,17 @@ def is_for_other_environment(name: str) -> bool:
 
 def lowercase_words(name: str) -> set[str]:
     return {each.lower() for each in re.findall(r"[A-Z]?[a-z]+", name)}
+
+
+def word_in(document: Frame, word: str) -> Ref | None:
+    """Outside comments. A schedule keeps commands in lists and heredocs, which the tree lacks."""
+
+    def uncommented() -> str:
+        return _COMMENT.sub(lambda each: " " * len(each[0]), document.source.text)
+
+    text = document.once(("uncommented", document.node), uncommented)
+    found = re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text)
+    return document.ref(Constant(*found.span(), word)) if found else None
 
 
 def yaml_module(path: str, frame: Frame) -> Frame | None:

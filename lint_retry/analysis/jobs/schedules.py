@@ -1,13 +1,17 @@
 """Whether a schedule runs a job again and again."""
 
-import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from posixpath import basename, join
 
 from lint_retry.analysis.index.modules import folders_above
 from lint_retry.analysis.jobs.declaration import Declaration
-from lint_retry.analysis.jobs.documents import files_in, is_for_other_environment, yaml_module
+from lint_retry.analysis.jobs.documents import (
+    files_in,
+    is_for_other_environment,
+    word_in,
+    yaml_module,
+)
 from lint_retry.analysis.jobs.recurring import RECURRING_FILE
 from lint_retry.analysis.jobs.uses import JobUse, body_of, is_named_in, names_of
 from lint_retry.analysis.mentions import around, files_mentioning, mentions, mentions_in
@@ -120,10 +124,9 @@ def entry_naming(ref: Ref) -> Ref | None:
         words = [e.name if isinstance(e, Keyword) else str(getattr(e, "value", e)) for e in firsts]
     entries = (entry for each in frame.catalog.libraries for entry in each.schedules)
     for document in (each for entry in entries for each in _documents(entry, frame)):
-        text = document.source.text
-        for word in words if owner in text else ():
-            if found := re.search(rf"^[^#\n]*?(?<!\w)({re.escape(word)})(?!\w)", text, re.M):
-                return document.ref(Constant(*found.span(1), word))
+        found = next(filter(None, (word_in(document, each) for each in words)), None)
+        if found and (not owner or word_in(document, owner)):
+            return found
     return None
 
 
@@ -135,7 +138,7 @@ def _documents(entry: Schedule, frame: Frame) -> list[Frame]:
         patterns = [f"config/{each}" for each in entry.files]
         paths = (p for e in above for p in files_in(join(e, "config"), patterns, frame.world, 1))
         modules = filter(None, (yaml_module(each, frame) for each in paths))
-        timed = (e for e in modules if any(key in e.source.text for key in entry.keys))
+        timed = (e for e in modules if any(word_in(e, key) for key in entry.keys))
         return [*timed, *_scripts(entry, frame)]
 
     return frame.world.remember(("schedules", entry.files, entry.scripts, frame.source.path), find)
