@@ -70,7 +70,8 @@ the caller will wait for it. There is no edit for a call that is indexed or aske
 from collections.abc import Iterator
 from functools import partial
 
-from lint_retry.analysis.stalls.unawaited import Unawaited, taken_apart, unawaited_calls
+from lint_retry.analysis.stalls.coroutine_uses import taken_apart
+from lint_retry.analysis.stalls.unawaited import Unawaited, unawaited_calls
 from lint_retry.analysis.subject import Subject
 from lint_retry.model.finding import Finding
 from lint_retry.model.tree import Assign, Attribute, Jump, Operation, spelling

@@ -13,8 +13,8 @@ from lint_retry.analysis.scopes.kinds import (
     deferring,
     of_kind,
 )
+from lint_retry.analysis.stalls.coroutine_uses import candidates, may_be_run_later
 from lint_retry.analysis.stalls.stalls import Stall
-from lint_retry.analysis.stalls.unawaited import candidates, may_be_run_later
 from lint_retry.analysis.summaries.waits import wait_search
 from lint_retry.model.tree import Call
 from lint_retry.rules.why.surroundings import lasts
