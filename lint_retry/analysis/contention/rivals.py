@@ -22,6 +22,7 @@ from lint_retry.analysis.flow.solver import (
 from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.search import Reached
+from lint_retry.model.shapes import shape_of
 from lint_retry.model.tree import Call, Node, is_loop, receiver_of, spelling
 
 
@@ -82,7 +83,7 @@ def _doubts(hold: Hold, reached: Reached[Hashable], *, is_sure: bool) -> Iterato
     is_same_object = (
         spelling(hold.site.node).startswith("self.") or hold.site.frame.is_ruby
     ) and all(_is_on_self(each.node) for each in way)
-    is_same_name = last.takes and last.takes.ref.text == hold.lock.ref.text
+    is_same_name = last.takes and shape_of(last.takes.ref.node) == shape_of(hold.lock.ref.node)
     if hold.lock.is_by_key or (
         hold.lock.is_of_any_instance and not (is_same_object and is_same_name)
     ):

@@ -24,6 +24,7 @@ from lint_retry.analysis.jobs.documents import (
 from lint_retry.analysis.mentions import Mention, files_mentioning, mentions, mentions_in, parent_of
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import External, Known, Ref, Table, named_parts
+from lint_retry.model.shapes import shape_of
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -130,7 +131,9 @@ def _candidates(name: list[str], frame: Frame) -> Iterator[Mention]:
 
 
 def _are_equal(one: Ref, other: Ref) -> bool:
-    return one.value == other.value if isinstance(one.value, Known) else one.text == other.text
+    if isinstance(one.value, Known):
+        return one.value == other.value
+    return shape_of(one.node) == shape_of(other.node)
 
 
 def _written(name: list[str], frame: Frame) -> Iterator[_Found]:

@@ -17,6 +17,7 @@ from lint_retry.analysis.values.errors import ErrorClass
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Known, Ref, number
 from lint_retry.catalog.schema import Framework, Removed
+from lint_retry.model.shapes import shape_of
 from lint_retry.model.tree import Branch, Call, Class, Keyword, called_name
 
 
@@ -62,9 +63,8 @@ def _effect(handling: Handling) -> object:
     call, frame = handling.site.node, handling.site.frame
     assert isinstance(call, Call)
     passed = calls.arguments(call, frame).keywords.items()
-    options = {name: frame.ref(ref.expression).text for name, ref in passed if name != "attempts"}
-    block = call.block and frame.ref(call.block).text.split()
-    return called_name(call), handling.attempts, options, block
+    options = {name: shape_of(ref.expression) for name, ref in passed if name != "attempts"}
+    return called_name(call), handling.attempts, options, shape_of(call.block)
 
 
 def is_conditional(site: Ref) -> bool:

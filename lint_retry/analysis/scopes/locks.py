@@ -20,6 +20,7 @@ from lint_retry.analysis.values.kinds import (
 )
 from lint_retry.catalog import schema
 from lint_retry.catalog.vocabulary import vocabulary
+from lint_retry.model.shapes import shape_of
 from lint_retry.model.tree import (
     Attribute,
     Call,
@@ -169,11 +170,11 @@ def lock_of(ref: Ref) -> Lock | None:
         return Lock(kind, origin, ref, capacity=None if kind.is_counting else 1)
     identity: Hashable
     if kind.is_external and first:
-        identity = first.value if isinstance(first.value, Known) else first.text
+        identity = first.value if isinstance(first.value, Known) else shape_of(first.node)
     else:
         # Each key of a table has a lock of its own from the same line.
         is_keyed = isinstance(ref.node, Operation)
-        identity = (step.site.node, _maker(step.site), ref.text if is_keyed else "")
+        identity = (step.site.node, _maker(step.site), shape_of(ref.node) if is_keyed else None)
     capacity = number(first.value) if kind.is_counting and first else 1
     return Lock(kind, identity, ref, step.site, capacity)
 
@@ -212,7 +213,7 @@ def keyed_lock(call: Call, frame: Frame) -> Lock | None:
     if kind is None or name not in (*kind.acquire, *kind.tries):
         return None
     key = frame.ref(call.arguments[0])
-    return Lock(kind, (kind.name, key.text), key, taken_by=frame.ref(call))
+    return Lock(kind, (kind.name, shape_of(key.node)), key, taken_by=frame.ref(call))
 
 
 def paired_lock(call: Call, frame: Frame) -> Lock | None:
@@ -223,16 +224,16 @@ def paired_lock(call: Call, frame: Frame) -> Lock | None:
     ):
         return None
 
-    def released() -> set[str]:
+    def released() -> set[Hashable]:
         made = (each for each in walk(frame.node.body) if isinstance(each, Call))
         # A pool's `release` is passed what it lent.
         return {
-            frame.ref(owner).text
+            shape_of(owner)
             for each in made
             if called_name(each) in kind.release and not each.arguments
             if (owner := receiver_of(each))
         }
 
-    ref = frame.ref(receiver)
-    is_paired = ref.text in frame.once(("released", frame.node), released)
-    return Lock(kind, ref.text, ref, taken_by=frame.ref(call)) if is_paired else None
+    ref, shape = frame.ref(receiver), shape_of(receiver)
+    is_paired = shape in frame.once(("released", frame.node), released)
+    return Lock(kind, shape, ref, taken_by=frame.ref(call)) if is_paired else None

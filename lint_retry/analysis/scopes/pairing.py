@@ -1,6 +1,6 @@
 """What ends a hold, where that is no plain call on the lock."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.graph.places import Place, reach
@@ -8,7 +8,8 @@ from lint_retry.analysis.scopes.kinds import Hold
 from lint_retry.analysis.scopes.locks import Lock
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import path_of
-from lint_retry.model.tree import Attribute, Call, called_name, receiver_of, spelling, walk
+from lint_retry.model.shapes import shape_of
+from lint_retry.model.tree import Attribute, Call, Node, called_name, receiver_of, spelling, walk
 
 
 def gives_back(step: Step, hold: Hold, results: Collection[str]) -> bool:
@@ -21,9 +22,11 @@ def gives_back(step: Step, hold: Hold, results: Collection[str]) -> bool:
         return is_same_object and called_name(call) in kind.release
     given, taken_with = _arguments(call, frame), _arguments(taker, frame)
     if hold.site == hold.lock.taken_by:
-        is_same_key = hold.lock.ref.text in given
+        is_same_key = shape_of(hold.lock.ref.node) in given
     else:
-        is_same_key = given <= {*taken_with, *results} if given else is_same_object
+        others = given.keys() - taken_with.keys()
+        is_given_back = all(frame.ref(given[each]).text in results for each in others)
+        is_same_key = is_given_back if given else is_same_object
     places = reach([Place(step, frame, frame.node.body)]) if is_same_key else ()
     return any(
         isinstance(each.node, Call)
@@ -47,5 +50,5 @@ def is_left_to_callback(lock: Lock, frame: Frame) -> bool:
     return frame.function is not None and frame.once(("callback", frame.node, names), find)
 
 
-def _arguments(call: Call, frame: Frame) -> set[str]:
-    return {frame.ref(frame.ref(each).expression).text for each in call.arguments}
+def _arguments(call: Call, frame: Frame) -> dict[Hashable, Node]:
+    return {shape_of(node): node for node in (frame.ref(e).expression for e in call.arguments)}

@@ -23,6 +23,7 @@ from lint_retry.analysis.values.kinds import (
 from lint_retry.catalog.patterns import matches
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.outline import ASYNC
+from lint_retry.model.shapes import shape_of
 from lint_retry.model.tree import (
     Assign,
     Branch,
@@ -79,14 +80,14 @@ def _unawaited(call: Call, statement: Node, frame: Frame) -> Unawaited | None:
 
 def _branch_doubts(call: Call, frame: Frame) -> Iterator[str]:
     """Code that serves both plain functions and coroutines chooses between them."""
-    text = frame.ref(call).text
+    shape = shape_of(call)
     for node in (each for each in walk(frame.node.body) if isinstance(each, Branch)):
         for own, other, needs in ((node.then, node.orelse, True), (node.orelse, node.then, False)):
             if not any(each.contains(call) for each in own):
                 continue
             used = {each for each in walk(other) if isinstance(each, Call)}
             used -= {each for each, at in candidates(other) if not may_be_run_later(at, frame)}
-            if any(frame.ref(each).text == text for each in used):
+            if shape in map(shape_of, used):
                 yield "another branch runs it, so this one may be for a plain function"
             flags = (e for e in (conjuncts(node.test) if needs else [node.test]) if type(e) is Name)
             if any(truth(frame.value(each)) is (not needs) for each in flags):
