@@ -204,11 +204,21 @@ def test_imports(project, header, expected):
         ("Lock()", "with GUARD:\n    for a in iter(items.get, None): yield a", None),
         ("Lock()", "with GUARD:\n    for a in items.listen(): yield a", None),
         ("Lock()", "with GUARD:\n    for a in items.keys(): yield a", "list(items.keys())"),
+        ("Lock()", "with GUARD:\n    for a in(items): yield a", "for a in snapshot: yield a"),
     ],
 )
 def test_locks(project, lock, body, expected):
     header = f"import threading\nGUARD = threading.{lock}\nasync def f(items):"
     assert_edit(project, "a.py", python(header, body), expected)
+
+
+@pytest.mark.parametrize("iterated", [" items", "(items)", "[*items]"])
+def test_what_a_generator_delegates_to_is_copied_under_the_lock(project, iterated):
+    header = "import threading\nGUARD = threading.Lock()\ndef f(items):"
+    text = python(header, f"with GUARD:\n    yield from{iterated}")
+    result = edited(project, "a.py", text) or ""
+    assert "        snapshot = list(" in result
+    assert result.endswith("\n    yield from snapshot\n")
 
 
 @pytest.mark.parametrize(

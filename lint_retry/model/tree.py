@@ -258,6 +258,8 @@ class Yield(Base):
     """In Python it suspends a generator; in Ruby it calls the method's block."""
 
     values: list[Node]
+    is_delegating: bool = False
+    """Python's `yield from`."""
 
     def children(self) -> Sequence[Node]:
         return self.values

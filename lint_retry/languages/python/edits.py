@@ -291,7 +291,14 @@ def copy_first(source: Source, statement: Node, name: str) -> list[Edit]:
             [cst.AssignTarget(cst.Name(name))], cst.Call(cst.Name("list"), [cst.Arg(argument)])
         )
         body = node.body.with_changes(body=[*earlier, cst.SimpleStatementLine([copy])])
-        return [node.with_changes(body=body), last.deep_replace(iterated, cst.Name(name))]
+        space = cst.SimpleWhitespace(" ")  # `from(a)` and `in[a]` have none.
+        if isinstance(last, cst.For):
+            moved = last.with_changes(iter=cst.Name(name), whitespace_after_in=space)
+        else:
+            moved = last.with_deep_changes(
+                last.body[-1].value.value, item=cst.Name(name), whitespace_after_from=space
+            )
+        return [node.with_changes(body=body), moved]
 
     return rewrite_lines(source, statement, statement, (cst.With,), change)
 

@@ -276,7 +276,8 @@ class ExpressionLowering:
     def visit_Yield(self, node: ast.Yield, start: int, end: int) -> Node:
         return Yield(start, end, [self.visit(node.value)] if node.value else [])
 
-    visit_YieldFrom = visit_Yield
+    def visit_YieldFrom(self, node: ast.YieldFrom, start: int, end: int) -> Node:
+        return Yield(start, end, [self.visit(node.value)], is_delegating=True)
 
     def visit_Lambda(self, node: ast.Lambda, start: int, end: int) -> Node:
         parameters, body = self.parameters(node.args), [self.visit(node.body)]

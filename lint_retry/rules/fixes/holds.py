@@ -39,10 +39,7 @@ def free_for_await(hold: Hold, point: Point) -> Fix | None:
 def free_for_yield(hold: Hold, point: Point) -> Fix | None:
     statement = _ending_with(hold, point)
     last = statement.body[-1] if statement else None
-    is_delegating = isinstance(last, Yield) and hold.site.frame.ref(last).text.split()[1:2] == [
-        "from"
-    ]
-    if isinstance(last, Loop) or is_delegating:
+    if isinstance(last, Loop) or (isinstance(last, Yield) and last.is_delegating):
         return _copy_first(hold, point)
     return move_out_of_lock(hold, point)
 

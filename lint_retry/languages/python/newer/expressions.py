@@ -305,7 +305,7 @@ class ExpressionLowering(Cursor):
             self.take("from")
             value = value.item
         values = [] if value is None else [self.expression(value)]
-        return Yield(start, self.offset, values)
+        return Yield(start, self.offset, values, isinstance(node.value, cst.From))
 
     def visit_Lambda(self, node: cst.Lambda) -> Node:
         start, parameters = self.take("lambda"), self.parameters(node.params)
