@@ -39,6 +39,8 @@ class Catalog:
         self.lazy = tuple(each for library in libraries for each in library.lazy)
         self.file_operations = tuple(p for each in libraries for p in each.file_operations)
         self.coroutines = tuple(p for each in libraries for p in each.coroutines)
+        self.awaiters = tuple(p for each in libraries for p in each.awaiters)
+        self.runners = tuple(p for each in libraries for p in each.runners)
         self.keep_coroutines = tuple(p for each in libraries for p in each.keep_coroutines)
         self.stores = [path for each in libraries for p in each.stores for path in expand(p)]
         self.pools = tuple(each for library in libraries for each in library.pools)
@@ -61,6 +63,7 @@ class Catalog:
         self.deferrals = [each for library in libraries for each in library.deferrals]
         self.databases = [each for library in libraries for each in library.databases]
         self.all_spawns = [each for library in libraries for each in library.spawns]
+        self.collectors = tuple(p for each in self.all_spawns for p in each.waited_by)
 
         self.decorators = self._table(lambda at: ((e.decorators, e) for e in at.frameworks))
         self.job_classes = self._table(lambda at: ((e.classes, e) for e in at.frameworks))
@@ -168,7 +171,7 @@ def _catalog_for(language: Language, own: bytes) -> Catalog:
 def naming_patterns(library: Library, *, with_exceptions: bool = True) -> list[str]:
     """The patterns that name a library's own modules, classes and functions."""
     patterns = [*library.aliases, *library.suppressors, *library.switches, *library.transparent]
-    patterns += library.aborts
+    patterns += (*library.aborts, *library.awaiters, *library.runners)
     patterns += [each for spellings in library.aliases.values() for each in spellings]
     patterns += library.exceptions if with_exceptions else ()
     for framework in library.frameworks:

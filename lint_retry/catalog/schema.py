@@ -808,6 +808,10 @@ class Library(Entry, frozen=True, kw_only=True):
     """Python: calls that open, read or write files, which `--strict` reports in a coroutine."""
     coroutines: Patterns = ()
     """Python: calls that do nothing until their result is awaited."""
+    awaiters: Patterns = ()
+    """Python: calls whose result, or each item of it, is awaited in place of their arguments."""
+    runners: Patterns = ()
+    """Python: calls by which synchronous code runs the coroutine that is their first argument."""
     keep_coroutines: Patterns = ()
     """Python: decorators after which a coroutine function, or a class's, still is one."""
     aborts: Patterns = ()

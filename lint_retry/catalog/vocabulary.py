@@ -53,6 +53,7 @@ class Vocabulary:
         self.iterables = last_names(p.removesuffix(".__iter__") for p in waits if "__iter__" in p)
         self.file_operations = last_names(catalog.file_operations)
         self.coroutines = last_names(catalog.coroutines)
+        self.runners = last_names(catalog.runners)
         self.patches = last_names(p for each in scopes if each.kind == "patch" for p in each.calls)
 
 

@@ -413,19 +413,5 @@ def called_name(call: Call) -> str:
     return callee.id if type(callee) is Name else ""
 
 
-def runs_coroutine(node: Node) -> bool:
-    """`asyncio.run(work())` and its like, which are how synchronous code awaits."""
-    if not isinstance(node, Call) or len(node.arguments) != 1:
-        return False
-    return (
-        spelling(node) in ("asyncio.run", "uvloop.run") or called_name(node) == "run_until_complete"
-    )
-
-
-def awaits_arguments(call: Call) -> bool:
-    """Whether awaiting a call awaits the coroutines that it is given."""
-    return called_name(call) in ("gather", "wait_for", "shield")
-
-
 def receiver_of(call: Call) -> Node | None:
     return call.callee.owner if isinstance(call.callee, Attribute) else None

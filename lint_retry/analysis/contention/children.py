@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from lint_retry.analysis.flow.awaiting import awaits_arguments, waits_for_all
 from lint_retry.analysis.graph.contexts import shared_frame
 from lint_retry.analysis.scopes.paths import regions
 from lint_retry.analysis.scopes.points import Point
@@ -32,7 +33,6 @@ from lint_retry.model.tree import (
     Call,
     Keyword,
     Name,
-    awaits_arguments,
     called_name,
     receiver_of,
     walk,
@@ -106,7 +106,7 @@ def waited_for(point: Point) -> Iterator[Child]:
     node, frame = point.node, point.frame
     if isinstance(node, Await):
         yield from _awaited(node, frame)
-    elif isinstance(node, Call) and node.arguments and _waits_for_all(node, frame):
+    elif isinstance(node, Call) and node.arguments and waits_for_all(node, frame):
         yield from _children(frame.ref(node.arguments[0]), None, "wait")
     elif isinstance(node, Call) and (receiver := receiver_of(node)):
         # Ruby's `threads.each(&:join)`.
@@ -124,14 +124,11 @@ def waited_for(point: Point) -> Iterator[Child]:
             )
 
 
-def _waits_for_all(call: Call, frame: Frame) -> bool:
-    patterns = tuple(each for entry in frame.catalog.all_spawns for each in entry.waited_by)
-    return calls.is_described(call, frame, patterns)
-
-
 def _awaited(node: Await, frame: Frame) -> Iterator[Child]:
     value = node.value
-    is_all = isinstance(value, Call) and (awaits_arguments(value) or _waits_for_all(value, frame))
+    is_all = isinstance(value, Call) and (
+        awaits_arguments(value, frame) or waits_for_all(value, frame)
+    )
     for part in walk([value]) if is_all else [value]:
         if isinstance(part, Name | Call) or part is value:
             yield from _children(frame.ref(part), "await", "wait")

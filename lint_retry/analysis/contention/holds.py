@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterator
 from math import inf
 
 from lint_retry.analysis.contention.children import Child, started, waited_for
+from lint_retry.analysis.flow.awaiting import runs_coroutine
 from lint_retry.analysis.mentions import mentions_in
 from lint_retry.analysis.scopes.kinds import Hold, Release, Scopes, of_kind
 from lint_retry.analysis.scopes.locks import Lock
@@ -13,7 +14,7 @@ from lint_retry.analysis.summaries.waits import is_suspension, library_wait
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Arguments, External, Step
-from lint_retry.model.tree import Await, Call, Function, Node, runs_coroutine, walk
+from lint_retry.model.tree import Await, Call, Function, Node, walk
 
 
 def holds_at(point: Point) -> list[Hold]:
@@ -77,7 +78,7 @@ def runs_on_own_loop(coroutine: Frame) -> bool:
 
     def find() -> bool:
         uses = mentions_in(coroutine.function.name, coroutine.module) if coroutine.function else ()
-        return any(runs_coroutine(each.node) for use in uses for each in use[2:3])
+        return any(runs_coroutine(each.node, each.frame) for use in uses for each in use[2:3])
 
     return coroutine.world.remember(("own loop", coroutine), find)
 

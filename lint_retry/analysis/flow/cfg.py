@@ -1,11 +1,12 @@
-"""The control-flow graph of a body. It depends on the tree alone.
+"""The control-flow graph of a body. It depends on the tree, and on which calls await or run
+the coroutines that they are given.
 
 It is built backwards: each node is given the step that comes after it, and returns its own first.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import Literal
 
@@ -31,10 +32,8 @@ from lint_retry.model.tree import (
     Try,
     With,
     Yield,
-    awaits_arguments,
     is_definition,
     is_loop,
-    runs_coroutine,
 )
 
 Kind = Literal[
@@ -67,6 +66,8 @@ class Step(Struct, eq=False):
     """Where an error or a cancellation goes from here, if there can be one."""
     use: Use = "dropped"
     is_awaited: bool = False
+    is_run: bool = False
+    """Its result is run to the end by synchronous code."""
     owner: Node | None = None
     rank: int = 0
     """Higher for earlier steps, leaving aside the edges that repeat a loop."""
@@ -89,8 +90,11 @@ class Context(Struct, frozen=True):
 
 
 class Graph:
-    def __init__(self, body: Sequence[Node]) -> None:
-        self._count = 0
+    def __init__(self, body: Sequence[Node], drivers: Collection[Call] = ()) -> None:
+        """`drivers` are the calls that await their arguments or, if not awaited, run the first."""
+        self._count, self._drivers = 0, drivers
+        self.given_calls: dict[Call, bool] = {}
+        """The calls that could be drivers, each with whether it is awaited."""
         self.forks: list[Step] = []
         """The tests, and the calls that have a block."""
         nothing, outside = Operation(0, 0, "pass", []), Context(None, {})
@@ -136,11 +140,14 @@ class Graph:
         match node:
             case Call():
                 step = self._call(node, after, at, use)
-                if not runs_coroutine(node):
-                    return self._operands(_inputs(node), step, at)
-                return self._operands(
-                    [node.callee], self._node(node.arguments[0], step, at, use), at
-                )
+                if node.arguments and type(run := node.arguments[0]) is Call:
+                    self.given_calls[node] = False
+                    if node in self._drivers:
+                        step = self._call(run, step, at, use)
+                        step.is_run = True
+                        others = [node.callee, *_inputs(run), *node.arguments[1:]]
+                        return self._operands(others, step, at)
+                return self._operands(_inputs(node), step, at)
             case Name() | Constant():
                 return after
             case Assign():
@@ -200,8 +207,10 @@ class Graph:
         call = self._call(value, after, at, use)
         call.is_awaited = True
         step = self._step("run", node, at, call, can_fail=True, use=use)
+        if any(type(each) is Call for each in value.arguments):
+            self.given_calls[value] = True
         for each in reversed(_inputs(value)):
-            if isinstance(each, Call) and each is not value.callee and awaits_arguments(value):
+            if isinstance(each, Call) and each is not value.callee and value in self._drivers:
                 step = self._call(each, step, at, use)
                 step.is_awaited = True
                 step = self._operands(_inputs(each), step, at)

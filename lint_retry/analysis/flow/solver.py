@@ -5,6 +5,7 @@ from functools import partial
 from heapq import heappop, heappush
 from typing import TypeVar
 
+from lint_retry.analysis.flow.awaiting import awaits_arguments, may_run_coroutine, runs_coroutine
 from lint_retry.analysis.flow.cfg import Graph, Step
 from lint_retry.analysis.flow.conditions import may_vary, outcome, runs_elsewhere
 from lint_retry.analysis.values.frames import Frame
@@ -14,7 +15,28 @@ S = TypeVar("S")
 
 
 def graph_of(body: Sequence[Node], frame: Frame) -> Graph:
-    return frame.once(("graph", *body[:1], *body[-1:]), lambda: Graph(body))
+    """Most bodies have one graph for all their frames, and no name in them need be resolved."""
+
+    def build() -> tuple[Graph, list[tuple[Call, bool]]]:
+        graph = Graph(body)
+        given = graph.given_calls.items()
+        return graph, [
+            (e, awaited) for e, awaited in given if awaited or may_run_coroutine(e, frame)
+        ]
+
+    plain, candidates = frame.once(("graph", *body[:1], *body[-1:]), build)
+    if not candidates:
+        return plain
+
+    def resolve() -> Graph:
+        drivers = frozenset(
+            call
+            for call, is_awaited in candidates
+            if (awaits_arguments if is_awaited else runs_coroutine)(call, frame)
+        )
+        return frame.once((plain, drivers), lambda: Graph(body, drivers)) if drivers else plain
+
+    return frame.remember(("resolved", plain), resolve)
 
 
 def successors(step: Step, frame: Frame) -> Sequence[Step]:

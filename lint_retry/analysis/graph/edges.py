@@ -14,7 +14,7 @@ from lint_retry.analysis.jobs.decorators import declarations_of
 from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, External, OneOf, Value
-from lint_retry.model.tree import Call, Function, runs_coroutine
+from lint_retry.model.tree import Call, Function
 
 EdgeKind = Literal["call", "await", "run", "task", "generator", "elsewhere"]
 
@@ -74,7 +74,7 @@ def _kind(callee: Frame, call: Call, step: Step) -> EdgeKind:
     if function and scope and function.decorators and _is_sent_away(function, scope):
         return "elsewhere"
     if callee.is_async:
-        is_run = isinstance(call.callee, Call) or (step.next and runs_coroutine(step.next.node))
+        is_run = isinstance(call.callee, Call) or step.is_run
         is_run = is_run or step.use == "returned"  # Whoever gets it will run it.
         return "await" if is_awaited else "run" if is_run else "task"
     # A plain function that is awaited has been wrapped, or only makes the awaitable.

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from lint_retry.analysis.flow.awaiting import runs_coroutine
 from lint_retry.analysis.graph.entries import call_entry
 from lint_retry.analysis.graph.overrides import overrides
 from lint_retry.analysis.mentions import Mention, around, mentions_in, mentions_of_alias, parent_of
@@ -16,9 +17,9 @@ from lint_retry.analysis.values import calls
 from lint_retry.analysis.values.attributes import project_bodies
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, External, OneOf, Ref, Type, Value
+from lint_retry.analysis.values.spawns import spawn_called
 from lint_retry.analysis.values.world import World
 from lint_retry.catalog.schema import EntryPoint
-from lint_retry.catalog.vocabulary import last_names, vocabulary
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -36,8 +37,6 @@ from lint_retry.model.tree import (
     called_name,
     is_definition,
     is_empty,
-    runs_coroutine,
-    walk,
 )
 
 ReferenceKind = Literal["call", "await", "task", "callback", "thread", "run", "enqueue"]
@@ -183,13 +182,11 @@ def _enqueues(method: str, frame: Frame) -> bool:
 
 
 def _handed_to(call: Call, frame: Frame) -> ReferenceKind | None:
-    path, catalog = calls.callee_path(call, frame), frame.catalog
-    named = (each for each in catalog.all_spawns if path[2:] in last_names(each.calls))
-    is_named = path.startswith("?.") and path[2:] in vocabulary(catalog).spawns
-    if spawn := next(named) if is_named else catalog.spawns.get(path):
+    if spawn := spawn_called(calls.callee_path(call, frame), frame):
         return _SPAWNED.get(spawn.kind, "thread")
     if _enqueues(called_name(call), frame):
         return "enqueue"
     helper = calls.function_frame(call, frame)
-    nodes = walk(helper.node.body, into_definitions=True) if helper else ()
-    return "run" if any(map(runs_coroutine, nodes)) else None
+    frames = helper.descendants() if helper else ()
+    is_run = any(runs_coroutine(node, each) for each in frames for node in each.nodes())
+    return "run" if is_run else None

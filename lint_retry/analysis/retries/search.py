@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
+from lint_retry.analysis.flow.awaiting import is_awaited_later
 from lint_retry.analysis.flow.cfg import Step
 from lint_retry.analysis.graph.edges import Edge
 from lint_retry.analysis.graph.places import Place, places_in, reach
@@ -13,7 +14,6 @@ from lint_retry.analysis.retries.catches import Catch, Guarded
 from lint_retry.analysis.retries.forms import catches_at, guarded_by
 from lint_retry.analysis.retries.wrappers import decorated_by, wrapped_around
 from lint_retry.analysis.scopes.points import Point
-from lint_retry.analysis.summaries.waits import is_awaited_later
 from lint_retry.analysis.values.constants import constant
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Instance, Known, Ref, Type

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from lint_retry.analysis.flow.awaiting import awaits_arguments, waits_for_all
 from lint_retry.analysis.flow.solver import steps_of
 from lint_retry.analysis.graph.places import places_in, reach
 from lint_retry.analysis.retries.aftermath import is_raised_later, later_work, rest_of_job
@@ -22,7 +23,6 @@ from lint_retry.catalog import schema
 from lint_retry.catalog.patterns import matches
 from lint_retry.model.tree import Await, Call, called_name, is_loop, walk
 
-_TAKES_TASKS = {"gather", "wait", "wait_for", "shield", "wrap_future"}
 _OVERRUN = schema.Signal(
     classes=(),
     kind="time-limit",
@@ -153,9 +153,9 @@ def is_where_time_goes(catch: Catch) -> bool:
 def awaits_cancelled_task(catch: Catch) -> bool:
     """`task.cancel()`, then `await task`: the cancellation that is caught is the task's own."""
     awaited = [each.value for each in walk(catch.guarded.nodes) if isinstance(each, Await)]
-    through = {called_name(each) for each in awaited if isinstance(each, Call)}
-    is_on_tasks = bool(awaited) and through <= _TAKES_TASKS
-    return is_on_tasks and (not through or _stops_a_task(catch.guarded.frame))
+    frame, through = catch.guarded.frame, [each for each in awaited if isinstance(each, Call)]
+    is_on_tasks = all(awaits_arguments(e, frame) or waits_for_all(e, frame) for e in through)
+    return bool(awaited) and is_on_tasks and (not through or _stops_a_task(frame))
 
 
 def _stops_a_task(frame: Frame) -> bool:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from lint_retry.analysis.flow.awaiting import is_awaited_later
 from lint_retry.analysis.scopes.points import Point
 from lint_retry.analysis.summaries.lengths import length_of
 from lint_retry.analysis.summaries.search import Search
 from lint_retry.analysis.values import calls
-from lint_retry.analysis.values.expressions import is_splat
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import (
     External,
@@ -23,14 +23,12 @@ from lint_retry.catalog.patterns import last_name, matches
 from lint_retry.catalog.schema import Blocking
 from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import (
-    Assign,
     Await,
     Call,
     Loop,
     Node,
     Try,
     With,
-    called_name,
     receiver_of,
     spelling,
     walk,
@@ -125,7 +123,8 @@ def _does_wait(entry: Blocking, steps: tuple[Step, ...]) -> bool:
 def _is_ready(call: Call, frame: Frame, entry: Blocking) -> bool:
     receiver = spelling(receiver_of(call))
     checks = {f"{receiver}.{name}" for name in entry.ready_checks}
-    return not checks.isdisjoint(_usage(frame)[0])
+    nodes = walk(frame.node.body) if frame.mentions(entry.ready_checks) else ()
+    return any(type(each) is Call and spelling(each) in checks for each in nodes)
 
 
 def _expects_no_wait(call: Call, frame: Frame, entry: Blocking) -> bool:
@@ -138,36 +137,3 @@ def _expects_no_wait(call: Call, frame: Frame, entry: Blocking) -> bool:
         for caught in handler.classes
         for each in members(frame.ref(caught))
     )
-
-
-def is_awaited_later(call: Call, frame: Frame) -> bool:
-    """Whether a result is awaited: at once, through a variable, or gathered with others."""
-    return frame.is_async and call in _usage(frame)[1]
-
-
-def _usage(frame: Frame) -> tuple[set[str], set[object]]:
-    """The calls that a function makes, by spelling, and those whose results it awaits."""
-
-    def find() -> tuple[set[str], set[object]]:
-        nodes = list(walk(frame.node.body))
-        awaited = [each.value for each in nodes if isinstance(each, Await)]
-        awaited += [each.head for each in nodes if isinstance(each, Loop) and each.is_async]
-        gathered = [
-            each
-            for each in awaited
-            if isinstance(each, Call) and called_name(each) in ("gather", "wait", "wait_for")
-        ]
-        awaited += walk(argument for each in gathered for argument in each.arguments)
-        names = {spelling(each) for each in awaited if not isinstance(each, Call)}
-        assigned = [
-            e.value
-            for e in nodes
-            if isinstance(e, Assign) and e.value and spelling(e.targets[0]) in names
-        ]
-        made = [each for each in nodes if isinstance(each, Call)]
-        lists = (e.children()[0] for call in gathered for e in call.arguments if is_splat(e, "*"))
-        appends = {f"{spelling(each)}.append" for each in lists}
-        assigned += (item for each in made if spelling(each) in appends for item in each.arguments)
-        return set(map(spelling, made)), {*awaited, *walk(assigned)}
-
-    return frame.once(("usage", frame.node), find)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
+from lint_retry.analysis.flow.awaiting import runs_coroutine
 from lint_retry.analysis.graph.edges import Edge, edges_at
 from lint_retry.analysis.graph.places import Place, reach
 from lint_retry.analysis.roles import Role, guessed_role
@@ -18,7 +19,6 @@ from lint_retry.model.tree import (
     Operation,
     Yield,
     is_empty,
-    runs_coroutine,
     spelling,
     walk,
 )
@@ -63,7 +63,7 @@ def _is_used(place: Place) -> bool:
 def _role(place: Place) -> Role | None:
     frame = place.frame
     match node := place.node:
-        case Call() if not runs_coroutine(node):
+        case Call() if not runs_coroutine(node, frame):
             edges = edges_at(place.step, frame)
             if not edges:
                 role = guessed_role(node, frame, is_result_used=_is_used(place))

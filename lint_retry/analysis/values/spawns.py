@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from lint_retry.analysis.values import results
 from lint_retry.analysis.values.kinds import Arguments, External, Ref, Step, Value
 from lint_retry.catalog import schema
+from lint_retry.catalog.vocabulary import last_names, vocabulary
 
 if TYPE_CHECKING:
     from lint_retry.analysis.values.frames import Frame
@@ -16,6 +17,14 @@ def spawn_of(value: object, frame: "Frame") -> tuple[schema.Spawn, Step] | None:
         entry = frame.catalog.spawns.get(value.steps[-1].callee)
         return (entry, value.steps[-1]) if entry else None
     return None
+
+
+def spawn_called(path: str, frame: "Frame") -> schema.Spawn | None:
+    """The entry for a callee's path. Where the receiver is unknown, the method's name decides."""
+    catalog = frame.catalog
+    if path.startswith("?.") and path[2:] in vocabulary(catalog).spawns:
+        return next(each for each in catalog.all_spawns if path[2:] in last_names(each.calls))
+    return catalog.spawns.get(path)
 
 
 def target_call(entry: schema.Spawn, step: Step) -> tuple[Ref, Arguments] | None:
