@@ -638,6 +638,10 @@ CASES = {
         celery(views="from shop.tasks import charge as pay\npay.apply_async(time_limit=8)"),
         {"time_limit": 8},
     ),
+    "a limit from a sender that imports several names": (
+        celery(views="from shop.tasks import other, charge as pay\npay.apply_async(time_limit=8)"),
+        {"time_limit": 8},
+    ),
     "a limit in a signature's options": (
         sent(
             "given = {}\n    given['time_limit'] = 8\n    charge.signature(options=given).delay()"

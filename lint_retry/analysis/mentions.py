@@ -1,21 +1,17 @@
 """The places where a project's code writes a word, each with what surrounds it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from lint_retry.analysis.index.environments import is_test_file
+from lint_retry.analysis.index.written import WrittenWords
 from lint_retry.analysis.values.frames import Frame
 from lint_retry.analysis.values.kinds import Callable, Ref, Type
+from lint_retry.model.outline import DEFINITION
 from lint_retry.model.tree import (
     Assign,
-    Attribute,
     Class,
-    Constant,
     Function,
-    Import,
-    Keyword,
-    Name,
     Node,
     Tree,
     header_of,
@@ -25,6 +21,8 @@ from lint_retry.model.tree import (
 
 Mention: TypeAlias = Sequence[Ref]
 """The node that holds the word, then each node around it."""
+_Way: TypeAlias = list[tuple[Node, Function | Class | None]]
+"""Nodes, outermost first. Beside each is the definition whose body is entered there, if any."""
 
 
 def files_mentioning(frame: Frame, *words: str) -> list[str]:
@@ -45,27 +43,19 @@ def mentions(word: str, paths: Iterable[str], frame: Frame) -> Iterator[Mention]
         yield from mentions_in(word, module)
 
 
-def mentions_in(word: str, module: Frame) -> Iterator[Mention]:
-    """The text shows where to look, so that no tree is walked whole."""
+def mentions_in(word: str, frame: Frame) -> Iterator[Mention]:
+    """In a frame's own code and in its definitions, in the order in which they are written."""
 
-    def offsets() -> list[int]:
-        # A pattern that starts with its literal text is searched for many times faster.
-        pattern = rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w)"
-        found: dict[Node, int] = {}
-        for match in re.finditer(pattern, module.source.text):
-            for node, _ in _covering(match.start(), module)[-1:]:
-                if word in _written(node):
-                    found.setdefault(node, match.start())
-        return list(found.values())
+    def find() -> list[_Way]:
+        return sorted(_ways_to(word, frame.node, frame), key=lambda way: way[-1][0].start)
 
-    return (around(each, module) for each in module.once(("written", word, module.node), offsets))
+    return (_along(way, frame) for way in frame.once(("written", word, frame.node), find))
 
 
 def mentions_of_alias(statement: Assign, name: str, module: Frame) -> Iterator[Mention]:
     """The uses of what an import binds, if that is another name than this."""
     alias = spelling(statement.targets[0])
-    found = mentions_in(alias, module) if alias != name else ()
-    return (each for each in found if not statement.contains(each[0].node))
+    return mentions_in(alias, module) if alias != name else iter(())
 
 
 def parent_of(mention: Mention) -> Node | None:
@@ -91,18 +81,20 @@ def full_names(name: str, body: Frame) -> list[str]:
 
 def around(offset: int, frame: Frame) -> list[Ref]:
     """The nodes that cover an offset, innermost first."""
+    return _along(_covering(offset, frame), frame)
+
+
+def _along(way: _Way, frame: Frame) -> list[Ref]:
     found = []
-    for node, entered in _covering(offset, frame):
+    for node, entered in way:
         found.append(Ref(node, frame))
         frame = frame.child(entered) if entered else frame
     return found[::-1]
 
 
-def _covering(offset: int, frame: Frame) -> list[tuple[Node, Function | Class | None]]:
-    """Outermost first. Beside each is the definition whose body is entered there, if any."""
-
-    def find() -> list[tuple[Node, Function | Class | None]]:
-        found: list[tuple[Node, Function | Class | None]] = []
+def _covering(offset: int, frame: Frame) -> _Way:
+    def find() -> _Way:
+        found: _Way = []
         nodes: Sequence[Node] = frame.node.body
         while node := _first_covering(nodes, offset):
             if isinstance(node, Function | Class) and is_definition(node):
@@ -126,14 +118,12 @@ def _first_covering(nodes: Sequence[Node], offset: int) -> Node | None:
     return None
 
 
-def _written(node: Node) -> str:
-    match node:
-        case Name():
-            return node.id
-        case Attribute() | Keyword():
-            return node.name
-        case Import():
-            return node.member or ""
-        case Constant(value=str(text)):
-            return text
-    return ""
+def _ways_to(word: str, scope: Tree | Class | Function, frame: Frame) -> Iterator[_Way]:
+    """A definition is entered only if its outline allows the word. Outlines hold no phrases."""
+    written = frame.once(("words", scope), lambda: WrittenWords(scope.body))
+    for node in written.holding(word):
+        yield [(each, None) for each in (*written.above(node), node)]
+    for inner in written.definitions:
+        if word in inner.mentions or DEFINITION in inner.mentions or " " in word:
+            for rest in _ways_to(word, inner, frame):
+                yield [*((each, None) for each in written.above(inner)), (inner, inner), *rest]

@@ -1,5 +1,6 @@
 """What one file tells the rest of its project."""
 
+import re
 from typing import Literal
 
 Outline = str
@@ -25,9 +26,21 @@ DEFINITION = "<definition>"
 GLOBAL = "<global>"
 WITH = "<with>"
 
+_WORD = re.compile(r"\w+[?!]?")
+
 
 def term(role: Role, name: str) -> str:
     return f"{role} {name}"
+
+
+def words_of(text: str) -> list[str]:
+    """The names in a string, such as a dotted path or a command's options. Prose has none."""
+    if text.isascii() and text.isidentifier():
+        return [text]
+    if " " not in text or "=" in text:
+        return _WORD.findall(text)
+    head = text.partition(" ")[0]  # As in `PruneJob.perform_later 30`.
+    return _WORD.findall(head) if "." in head[:-1] else []
 
 
 def terms_of(outline: Outline) -> list[str]:

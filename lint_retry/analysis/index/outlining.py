@@ -1,10 +1,9 @@
 """Taking a file's outline from its tree, in one pass."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from lint_retry.model import outline
-from lint_retry.model.outline import Outline, term
+from lint_retry.model.outline import Outline, term, words_of
 from lint_retry.model.tree import (
     Assign,
     Attribute,
@@ -25,7 +24,6 @@ from lint_retry.model.tree import (
     spelling,
 )
 
-_WORD = re.compile(r"\w+[?!]?")
 _MIXERS = ("include", "prepend", "extend")
 _LOADERS = ("require", "gem")
 _BRINGERS = {*_MIXERS, *_LOADERS}
@@ -67,12 +65,8 @@ def _mentions(
             if type(node.callee) is Name and node.callee.id in _BRINGERS:
                 terms.update(_brought_in(node.callee.id, node.arguments))
         elif type(node) is Constant:
-            if type(text := node.value) is not str:
-                continue
-            if text.isascii() and text.isidentifier():
-                found.add(text)
-            elif " " not in text or "=" in text:
-                found.update(_WORD.findall(text))
+            if type(node.value) is str:
+                found.update(words_of(node.value))
         elif type(node) is Keyword:
             found.add(node.name)
             pending.append(node.value)

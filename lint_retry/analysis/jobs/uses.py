@@ -89,8 +89,7 @@ def _files_with(word: str, others: tuple[str, ...], body: Frame) -> list[str]:
     if " " not in word:
         return _near(files_mentioning(body, word, *others), body)
     # The index has no phrases, but it has the keys and calls that take a job's name.
-    paths = {path for each in _NAME_TAKERS for path in files_mentioning(body, each, *others)}
-    return [each for each in sorted(paths) if word in (body.world.text(each) or "")]
+    return sorted({path for e in _NAME_TAKERS for path in files_mentioning(body, e, *others)})
 
 
 def _near(paths: list[str], body: Frame) -> list[str]:
