@@ -141,3 +141,12 @@ def test_a_callback_that_hides_a_retry_is_told_how_the_job_ends(project, last, e
     project.write({"job.rb": job})
     [found] = project.json("--select", "LRT101")
     assert ending in found["message"]
+
+
+def test_the_note_names_the_adapter_that_retries(project):
+    job = "class A < ActiveJob::Base\ndef perform(id)\nBilling.charge(id)\nrescue\nend\nend\n"
+    setting = "config.active_job.queue_adapter = :sidekiq\n"
+    project.write({"a.rb": job, "config/application.rb": setting})
+    [found] = project.json()
+    notes = [(each["filename"], each["message"]) for each in found["notes"]]
+    assert notes == [("config/application.rb", "this adapter retries errors")]

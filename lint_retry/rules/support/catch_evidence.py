@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from lint_retry.analysis.jobs.adapters import adapters_of
 from lint_retry.analysis.jobs.job import Job, Mode
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.values.attributes import parents, project_bodies
@@ -66,7 +67,7 @@ def policy_note(job: Job, error: ErrorClass | None) -> Note:
         return note(evidence, said.get(policy.mode, "a job with no automatic retry"))
     if policy.mode is Mode.LISTED:
         return note(evidence, f"{error.label} should be retried")
-    if "queue_adapter" in evidence.text:
+    if job.framework.has_adapter and evidence in (e.site for e in adapters_of(job.declaration)):
         return note(evidence, "this adapter retries errors")
     return note(evidence, "errors are retried" + ("" if policy.evidence else " by default"))
 
