@@ -41,7 +41,7 @@ def aliases(catalog):
 def meaningful_paths(catalog):
     """The patterns that are matched against a path after its aliases have been applied."""
     patterns = [*catalog.bases, *catalog.suppressors, *catalog.transparent, *catalog.switches]
-    patterns += (*catalog.awaiters, *catalog.runners)
+    patterns += (*catalog.awaiters, *catalog.runners, *catalog.adapters)
     for entry in (*catalog.all_blocking, *catalog.all_scopes, *catalog.all_spawns):
         patterns += entry.calls
     patterns += [bound.on for wait in catalog.all_blocking for bound in wait.bounds if bound.on]

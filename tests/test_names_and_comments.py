@@ -48,6 +48,14 @@ def test_a_librarys_reraise_is_taken_at_its_word(project):
     assert project.found("--strict") == []
 
 
+def test_the_configuration_can_name_a_call_that_raises_again(project):
+    job = PYTHON.replace('log.exception("failed")', "errors.escalate()")
+    project.write({"a.py": f"import errors\n{job}"})
+    assert project.found("--strict") == ["a.py:9 LRT101"]
+    project.write({".lint-retry.toml": '[python]\nreraisers = ["escalate"]\n'})
+    assert project.found("--strict") == []
+
+
 @pytest.mark.parametrize("name", ["keep", "update", "join"])
 def test_a_helper_that_keeps_a_generator_does_not_run_it(project, name):
     project.write({"a.py": STREAM.replace("NAME", name).replace("BODY", "KEPT.append(pages)")})

@@ -45,6 +45,8 @@ class Catalog:
         self.stores = [path for each in libraries for p in each.stores for path in expand(p)]
         self.pools = tuple(each for library in libraries for each in library.pools)
         self.aborts = tuple(p for each in libraries for p in each.aborts)
+        self.reraisers = tuple(p for each in libraries for p in each.reraisers)
+        self.adapters = tuple(p for each in libraries for p in each.adapters)
         self.loop_checks = tuple(p for each in libraries for p in each.loop_checks)
         self.memoizers = tuple(p for each in libraries for p in each.memoizers)
         self.lasting_caches = tuple(p for each in libraries for p in each.lasting_caches)

@@ -812,10 +812,14 @@ class Library(Entry, frozen=True, kw_only=True):
     """Python: calls whose result, or each item of it, is awaited in place of their arguments."""
     runners: Patterns = ()
     """Python: calls by which synchronous code runs the coroutine that is their first argument."""
+    adapters: Patterns = ()
+    """Python: calls whose result behaves as the function that is their first argument."""
     keep_coroutines: Patterns = ()
     """Python: decorators after which a coroutine function, or a class's, still is one."""
     aborts: Patterns = ()
     """Calls that end or signal the process, so that a handler which makes one is no swallow."""
+    reraisers: Patterns = ()
+    """The last names of calls that raise the handled error again, if their code is not at hand."""
     loop_checks: Patterns = ()
     """Python: calls by which a function learns whether it is on an event loop."""
     memoizers: Patterns = ()

@@ -54,6 +54,8 @@ class Vocabulary:
         self.file_operations = last_names(catalog.file_operations)
         self.coroutines = last_names(catalog.coroutines)
         self.runners = last_names(catalog.runners)
+        alone = (p for each in catalog.entry_points if each.kind == "alone" for p in each.calls)
+        self.running_adapters = last_names(catalog.adapters) & last_names(alone)
         self.patches = last_names(p for each in scopes if each.kind == "patch" for p in each.calls)
 
 

@@ -80,7 +80,7 @@ def patterns():
             yield from (path, *spellings)
     yield from (*CATALOG.bases, *CATALOG.suppressors, *CATALOG.transparent, *CATALOG.switches)
     yield from (*CATALOG.retries, *CATALOG.records, *CATALOG.file_operations, *CATALOG.coroutines)
-    yield from (*CATALOG.awaiters, *CATALOG.runners)
+    yield from (*CATALOG.awaiters, *CATALOG.runners, *CATALOG.adapters)
     for each in CATALOG.frameworks:
         yield from (*each.decorators, *each.classes, *each.attempts, *each.fatal)
         yield from (*each.retry_calls, *each.retry_raised, *each.retry_returned)

@@ -17,6 +17,7 @@ from lint_retry.analysis.values.kinds import (
     path_of,
 )
 from lint_retry.catalog.patterns import matches
+from lint_retry.catalog.vocabulary import vocabulary
 from lint_retry.model.tree import (
     Class,
     Function,
@@ -63,8 +64,9 @@ def _is_inert(decorator: Ref) -> bool:
 def _may_be_replaced(function: Callable) -> bool:
     """By an assignment to its name, or by what builds its class."""
     name, world, receiver = function.node.name, function.scope.world, function.receiver
-    # A function's value is followed through this adapter, as if it were not there.
-    adapting = {*world.mentioning("async_to_sync")} & {*world.mentioning(name)}
+    # A function's value is followed through an adapter, as if it were not there.
+    adapters = vocabulary(function.scope.catalog).running_adapters
+    adapting = {*world.mentioning(*adapters)} & {*world.mentioning(name)}
     if not all(map(is_test_file, (*adapting, *world.files_where("sets", name)))):
         return True
     bodies = project_bodies(receiver.type) if isinstance(receiver, Instance) else [function.scope]

@@ -46,7 +46,6 @@ from lint_retry.model.tree import (
 )
 
 _COMPARISONS = {"<", "<=", "==", "!=", ">=", ">"}
-_RERAISES = {"reraise", "with_traceback"}
 
 
 class Exit(Struct, frozen=True):
@@ -210,7 +209,9 @@ class _Exits:
 
     def _raised(self, node: Raise) -> Exit:
         frame, site = self.frame, self.frame.ref(node)
-        is_again = isinstance(node.error, Call) and called_name(node.error) in _RERAISES
+        is_again = isinstance(node.error, Call) and (
+            called_name(node.error) == "with_traceback" or _is_reraiser(node.error, frame)
+        )
         if node.error is None or is_error(node.error, frame) or is_again:
             return _RERAISE
         value = frame.value(node.error)
@@ -248,7 +249,7 @@ class _Exits:
                 return {Exit("raise", site=frame.ref(call))}
         if not (edges := edges_at(step, frame)):
             # Only where there is no code to read does the name count.
-            return {_RERAISE} if called_name(call) == "reraise" else _GOES_ON
+            return {_RERAISE} if _is_reraiser(call, frame) else _GOES_ON
         if not (callees := [each.callee for each in edges if each.runs_here]):
             return _GOES_ON
 
@@ -271,6 +272,10 @@ class _Exits:
 def _names_of_endings(catalog: Catalog, retry_calls: tuple[str, ...]) -> PatternTable[bool]:
     """One look-up rules out most calls as a retry or an abort."""
     return PatternTable([(map(last_name, (*retry_calls, *catalog.retries, *catalog.aborts)), True)])
+
+
+def _is_reraiser(call: Call, frame: Frame) -> bool:
+    return matches(calls.original_name(call, frame), frame.catalog.reraisers)
 
 
 def _with_retries_left(test: Node, framework: Framework) -> bool | None:

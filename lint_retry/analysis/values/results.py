@@ -46,7 +46,6 @@ if TYPE_CHECKING:
 
 _MOST_CONTEXTS = 16  # For one value. Two calls at each of n levels would otherwise take 2**n.
 _COPIES = {"freeze", "dup", "to_a", "copy", "compact", "uniq", "flatten"}
-_ADAPTERS = {"asgiref.sync.async_to_sync", "django.utils.decorators.method_decorator"}
 _COLLECTIONS = {"tuple", "list", "set", "frozenset"}
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600}
 
@@ -100,7 +99,7 @@ def _builtin_result(path: str, passed: Arguments, frame: "Frame") -> Value | Non
     positional = passed.positional
     if path == "functools.partial" and positional:
         return Partial(positional[0].value, replace(passed, positional=positional[1:]))
-    if path in _ADAPTERS and positional:
+    if positional and matches(path, frame.catalog.adapters):
         return positional[0].value
     if path == "typing.cast" and len(positional) == 2:
         return positional[1].value
