@@ -62,6 +62,17 @@ SCENARIOS = {
     "earlier work": python(
         RETRIED, "{step}\n" + SWALLOW, "depot.pack(x)\ndepot.ship(x)", "strict LRT101"
     ),
+    "swallow after a save": python(RETRIED, "x.save()\n{step}", SWALLOW, "error LRT101"),
+    "swallow after work": python(RETRIED, "depot.pack(x)\n{step}", SWALLOW, "warning LRT101"),
+    "swallow after most work": python(
+        RETRIED, "depot.pack(x)\ndepot.ship(x)\n{step}", SWALLOW, "strict LRT101"
+    ),
+    "swallow in a lesser branch": python(
+        RETRIED,
+        "if x:\n    depot.pack(x)\n    depot.ship(x)\nelse:\n    {step}",
+        SWALLOW,
+        "strict LRT101",
+    ),
     "signal": python(
         "@shared_task",
         guarded("{step}", "raise OSError"),

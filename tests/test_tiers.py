@@ -83,23 +83,6 @@ def test_a_retry_is_dead_only_if_the_guarded_calls_can_raise_its_class(project, 
     assert [(each["code"], each["severity"]) for each in project.json()] == [("LRT101", severity)]
 
 
-@pytest.mark.parametrize(
-    ("before", "severity", "doubts"),
-    [
-        ("pass", "error", []),
-        ("order.save()", "warning", ["the job has other work beside this helper"]),
-    ],
-)
-def test_a_helper_kills_a_retry_only_if_the_job_does_nothing_else(
-    project, before, severity, doubts
-):
-    helper = "def ship(order):\n  try:\n    depot.ship(order)\n  except Exception:\n    pass\n"
-    job = f"@dramatiq.actor(max_retries=3)\ndef job(order):\n    {before}\n    ship(order)\n"
-    project.write({"a.py": f"import depot, dramatiq\n{helper}{job}"})
-    [found] = project.json("--strict")
-    assert (found["code"], found["severity"], found["doubts"]) == ("LRT101", severity, doubts)
-
-
 def test_a_retry_is_not_dead_while_later_work_can_still_fail(project):
     asked = PYTHON.replace("actor", "actor(max_retries=3)")
     project.write({"a.py": asked + "        return\n    depot.ship(order)\n"})

@@ -50,7 +50,6 @@ which only `--strict` reports, as are those of LRT101:
 
 - it leaves a trace: a line in the log, a tracker's event, or a result that tells of it;
 - the job's retries are switched off on purpose;
-- the handler is in a helper that is not the whole job;
 - it is narrow. In a helper, a narrow handler counts only for a class of a library that it calls;
 - it is a callback of a Ruby module for Active Job, which no job of the project includes;
 - it is a catch-all that takes only what a list of retried classes leaves out.

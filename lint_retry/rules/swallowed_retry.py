@@ -57,16 +57,15 @@ stores the error for a later `raise` is correct. One that gives up only when Cel
 
 It is an **error** when retries are asked for on the job, its base class, its DAG or where it is
 sent, and no retried class can leave it. So is a swallow around middleware's `yield`. It is a
-**warning** when the framework retries by default and the handler is broad, or when only some listed
-classes are lost. An inherited `retry_on` that names a few classes counts as a default. These are
-doubts, which only `--strict` reports:
+**warning** when the framework retries by default and the handler is broad, when only some listed
+classes are lost, or when the job has other work that can still fail. An inherited `retry_on` that
+names a few classes counts as a default. These are doubts, which only `--strict` reports:
 
 - the handler raises or retries on other paths, or an earlier clause lets chosen errors out;
 - it saves the failure, answers someone, or does the work another way;
 - it takes a narrow class that the job does not list, or a listed one that nothing is seen to raise;
 - it isolates an item of a loop, or guards clean-up, or with no retry asked for only look-ups;
 - other work follows it, or most of the work lies outside it. Marking a record as done is no work;
-- it is in a helper, and the job has other work before that or in another branch;
 - it is a `rescue_from` in the job's own class, other than a mailer, and no retry is asked for;
 - its result is used, or it is in one of several possible callees;
 - no retry is asked for, and the job is scheduled, is sent only by one that is, or takes no

@@ -13,7 +13,6 @@ from lint_retry.analysis.retries.stakes import (
     guards_the_block,
     is_a_sweep,
     is_main,
-    is_whole_job,
     only_looks_up,
     raises_only_others,
 )
@@ -129,8 +128,6 @@ def _about_work(catch: Catch, lost: ErrorClass | None) -> Iterator[str]:
         yield _not_raised(lost)
     if lost is None and amends.leaves_a_trace(catch):
         yield "it leaves a trace of the failure"
-    if not is_whole_job(catch):
-        yield "the job has other work beside this helper"
     if job.schedule and not (lost and is_asked(job)):
         yield "a schedule runs the job again"
     if is_a_sweep(catch) and not (lost and is_asked(job)):

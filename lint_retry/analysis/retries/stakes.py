@@ -20,7 +20,6 @@ from lint_retry.catalog.patterns import library_of
 from lint_retry.model.tree import Assign, Call, Function, Name, Node, Raise, Try, walk
 
 _WEIGHTS = {Role.WORKS: 1, Role.SAVES: 0.25}
-_DWARFING_FACTOR = 4
 _ENOUGH_WORK = 40
 
 
@@ -62,23 +61,9 @@ def guards_library_of(error: ErrorClass, catch: Catch) -> bool:
 
 
 def is_main(catch: Catch) -> bool:
-    """Whether what is guarded, or skipped by the handler, is the bulk of the job's work.
-
-    It must match what is done before it, and not be dwarfed by the job's other branches.
-    """
+    """Whether what is guarded, or skipped by the handler, is at least half of the job's work."""
     lost = max(_weight(chain(guarded_work(catch), deeds(_skipped(catch)))), 1)
-    if _weight(deeds(_on_the_way(catch)), lost) > lost:
-        return False
-    return (
-        _weight(deeds(_other_branches(catch)), _DWARFING_FACTOR * lost) <= _DWARFING_FACTOR * lost
-    )
-
-
-def is_whole_job(catch: Catch) -> bool:
-    """Whether it is in the job's own code, or in a helper beside which the job does nothing."""
-    callers = (each for each in catch.place.outwards() if each.edge)
-    others = chain(_on_the_way(catch), _other_branches(catch))
-    return not any(callers) or not _weight(deeds(others), 0)
+    return _weight(deeds(_beside(catch)), lost) <= lost
 
 
 def guards_the_block(catch: Catch) -> bool:
@@ -94,8 +79,9 @@ def _uses_block(nodes: Sequence[Node], function: Function) -> bool:
 
 
 def leaves_work_unguarded(catch: Catch) -> bool:
-    """Whether the job has more to do when the guarded code succeeds, and can still fail there."""
-    return any(each.role is Role.WORKS for each in deeds(_skipped(catch)))
+    """Whether the job does more than the guarded code, and can still fail there."""
+    beside = (each for each in deeds(_beside(catch)) if each.is_effect)
+    return any(each.role is Role.WORKS for each in chain(deeds(_skipped(catch)), beside))
 
 
 def only_looks_up(catch: Catch) -> bool:
@@ -113,8 +99,10 @@ def is_a_sweep(catch: Catch) -> bool:
     return not given and any(each.step.context.loop for each in places)
 
 
-def _on_the_way(catch: Catch) -> Iterator[Place]:
-    return (place for each in catch.place.outwards() for place in _before(each))
+def _beside(catch: Catch) -> Iterator[Place]:
+    """What runs on the way here, or instead."""
+    yield from (place for each in catch.place.outwards() for place in _before(each))
+    yield from _other_branches(catch)
 
 
 def _other_branches(catch: Catch) -> Iterator[Place]:

@@ -7,7 +7,6 @@ from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.stakes import (
     can_fail,
     guards_the_block,
-    is_whole_job,
     leaves_work_unguarded,
     raises_only_others,
 )
@@ -103,9 +102,7 @@ def kills_retry(catch: Catch) -> bool:
     policy, node = catch.job.policy, catch.place.node
     if catch.job.framework.is_middleware:
         return guards_the_block(catch)
-    if not (is_asked(catch.job) or names_listed_class(catch)) or not is_whole_job(catch):
-        return False
-    if leaves_work_unguarded(catch):
+    if not (is_asked(catch.job) or names_listed_class(catch)) or leaves_work_unguarded(catch):
         return False
     if catch.is_broad:
         is_elsewhere = bool(policy.handlers) and raises_only_others(catch, policy.listed)
