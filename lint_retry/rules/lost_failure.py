@@ -50,7 +50,8 @@ which only `--strict` reports, as are those of LRT101:
 
 - it leaves a trace: a line in the log, a tracker's event, or a result that tells of it;
 - the job's retries are switched off on purpose;
-- it is narrow. In a helper, a narrow handler counts only for a class of a library that it calls;
+- it is narrow, and takes a network's error or a class of a library that it calls. Other narrow
+  handlers are not reported;
 - it is a callback of a Ruby module for Active Job, which no job of the project includes;
 - it is a catch-all that takes only what a list of retried classes leaves out.
 
@@ -107,13 +108,13 @@ def check(file: Subject) -> Iterator[Finding]:
 
 
 def _takes_errors(catch: Catch) -> bool:
-    """A signal, such as a time limit, is LRT103's to judge. In a helper, a class of the language
-    or of the project is how the code tests its data, while a library's tells of failed work."""
+    """A signal, such as a time limit, is LRT103's to judge. A class of the language or of the
+    project is how the code tests its data, while a library's tells of failed work."""
     signals, ordinary = catch.frame.catalog.signals, ordinary_error(catch.frame)
     return any(
         ordinary.catches(each) and not any(map(signals.get, each.lineage))
         for each in catch.classes
-        if catch.place.caller is None or (each.is_of_a_library and guards_library_of(each, catch))
+        if each.is_of_a_library and guards_library_of(each, catch)
     )
 
 
