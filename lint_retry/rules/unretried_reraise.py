@@ -63,7 +63,8 @@ only `--strict` reports:
 - the handler saves the failure;
 - an earlier clause lets some kinds of the retried class out;
 - it is a catch-all, and the retried class is seen to be raised only elsewhere, or nowhere;
-- it is a catch-all in a helper beside the job's work, or in one of several possible callees;
+- it is a catch-all, and other work follows it;
+- it is in one of several possible callees;
 - the job's policy depends on something that is not known.
 
 ## Fix
@@ -80,7 +81,7 @@ from lint_retry.analysis.retries.aftermath import work_after
 from lint_retry.analysis.retries.amends import saves_failure
 from lint_retry.analysis.retries.catches import Catch
 from lint_retry.analysis.retries.excuses import doubts_about_conversion
-from lint_retry.analysis.retries.stakes import guarded_work, is_main
+from lint_retry.analysis.retries.stakes import guarded_work
 from lint_retry.analysis.retries.swallows import (
     is_transient,
     lost_retry,
@@ -134,9 +135,9 @@ def _doubts(catch: Catch, job: Job) -> Iterator[str]:
         yield ONE_OF_SEVERAL
     if saves_failure(catch):
         yield SAVES_FAILURE
-    callers = list(catch.place.outwards())[1:] if catch.is_broad else []
-    if callers and (not is_main(catch) or any(any(work_after(each)) for each in callers)):
-        yield "the job's real work seems to lie outside it"
+    later = (deed for each in catch.place.outwards() for deed in work_after(each))
+    if catch.is_broad and any(each.is_effect for each in later):
+        yield "the job's real work seems to come after it"
 
 
 def _is_caught_further_out(error: ErrorClass, catch: Catch) -> bool:
