@@ -37,8 +37,8 @@ class Scenario(NamedTuple):
     expected: tuple[str, ...]
 
 
-def guarded(statement, handler):
-    return f"try:\n{indent(statement, '    ')}\nexcept Exception:\n    {handler}"
+def guarded(statement, handler, caught="Exception"):
+    return f"try:\n{indent(statement, '    ')}\nexcept {caught}:\n    {handler}"
 
 
 def python(decorator, body, step, *expected, keyword="def"):
@@ -52,6 +52,8 @@ def ruby(body, step, *expected):
 
 RETRIED, QUIET = "@shared_task(autoretry_for=(Exception,))", "log.warning('no')"
 SWALLOW = guarded("billing.charge(x)", QUIET)
+LISTED = "@shared_task(autoretry_for=(requests.ConnectionError,))"
+CONVERSION = guarded("requests.post(x, timeout=5)", "raise ValueError")
 SCENARIOS = {
     "swallow": python(RETRIED, "{step}", SWALLOW, "error LRT101"),
     "guarded work": python(RETRIED, guarded("{step}", QUIET), "billing.charge(x)", "error LRT101"),
@@ -73,6 +75,17 @@ SCENARIOS = {
         SWALLOW,
         "strict LRT101",
     ),
+    "narrow": python("@shared_task", "{step}", guarded("x.charge()", QUIET, "KeyError")),
+    "narrow, of a library": python(
+        "@shared_task",
+        "{step}",
+        guarded("requests.post(x, timeout=5)", QUIET, "requests.HTTPError"),
+        "strict LRT102",
+    ),
+    "conversion": python(
+        LISTED, "depot.pack(x)\ndepot.ship(x)\n{step}", CONVERSION, "error LRT104"
+    ),
+    "conversion before work": python(LISTED, "{step}\ndepot.ship(x)", CONVERSION, "strict LRT104"),
     "signal": python(
         "@shared_task",
         guarded("{step}", "raise OSError"),
@@ -99,6 +112,11 @@ SCENARIOS = {
         "begin\nBilling.charge(x)\nrescue => e\nputs e\nend\n{step}",
         "Depot.ship(x)",
         "strict LRT101",
+    ),
+    "ruby shutdown": ruby(
+        "{step}",
+        "begin\nBilling.charge(x)\nrescue Sidekiq::Shutdown\nputs x\nend",
+        "error LRT103",
     ),
     "ruby mask": ruby(
         "Thread.handle_interrupt(Object => :never) do\n{step}\nend",

@@ -151,9 +151,9 @@ def _named(catch: Catch) -> _Verdict:
         return None
     if signal.entry.kind == "cancel" and not signals.can_suspend(catch):
         return None  # It is another task's, as from `task.result()`.
-    is_own = catch.place.caller is None and not catch.place.step.context.is_cleanup
+    is_cleanup = catch.place.step.context.is_cleanup
     could_run_again = catch.job and (catch.job.policy.is_retried or catch.job.framework.redelivered)
-    ends_job = could_run_again and is_own and not is_raised_later(catch)
+    ends_job = could_run_again and not is_cleanup and not is_raised_later(catch)
     # A handler that sometimes leaves is telling a stop from a cancellation of its own making.
     ignores = signals.carries_on(catch) and not catch.can_exit("return", "break")
     severity = Severity.WARNING if signal.entry.kind == "cancel" else Severity.ERROR
