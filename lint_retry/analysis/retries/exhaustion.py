@@ -111,7 +111,7 @@ class _Attempt(Struct):
             if not isinstance(call := place.node, Call):
                 continue
             function = calls.callee(call, place.frame)
-            if function is None and isinstance(call.callee, Name) and not place.caller:
+            if function is None and isinstance(call.callee, Name):
                 yield "it calls a function that is not known"
             elif isinstance(function, External) and function.root and function.name in waits:
                 yield "it waits for another job, whose error may be this one"
