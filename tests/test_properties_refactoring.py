@@ -17,7 +17,7 @@ PYTHON_HEADER = """\
 import logging, signal, threading, time
 import requests
 from celery import shared_task
-from celery.exceptions import Ignore
+from celery.exceptions import Ignore, MaxRetriesExceededError
 from fastapi import FastAPI
 from state import LOCK
 app, log = FastAPI(), logging.getLogger()
@@ -54,6 +54,7 @@ RETRIED, QUIET = "@shared_task(autoretry_for=(Exception,))", "log.warning('no')"
 SWALLOW = guarded("billing.charge(x)", QUIET)
 LISTED = "@shared_task(autoretry_for=(requests.ConnectionError,))"
 CONVERSION = guarded("requests.post(x, timeout=5)", "raise ValueError")
+SAVES = "x.status = 'failed'\n    x.save()\n    raise"
 SCENARIOS = {
     "swallow": python(RETRIED, "{step}", SWALLOW, "error LRT101"),
     "guarded work": python(RETRIED, guarded("{step}", QUIET), "billing.charge(x)", "error LRT101"),
@@ -74,6 +75,21 @@ SCENARIOS = {
         "if x:\n    depot.pack(x)\n    depot.ship(x)\nelse:\n    {step}",
         SWALLOW,
         "strict LRT101",
+    ),
+    "saved on the way": python(
+        RETRIED, guarded("{step}", QUIET), guarded("billing.charge(x)", SAVES), "strict LRT101"
+    ),
+    "one class saved on the way": python(
+        RETRIED,
+        guarded("{step}", QUIET),
+        guarded("billing.charge(x)", SAVES, "KeyError"),
+        "error LRT101",
+    ),
+    "exhaustion": python(
+        "@shared_task(bind=True)",
+        guarded("{step}\nx.retry(exc=OSError())", "raise", "MaxRetriesExceededError"),
+        "unknown()",
+        "strict LRT106",
     ),
     "narrow": python("@shared_task", "{step}", guarded("x.charge()", QUIET, "KeyError")),
     "narrow, of a library": python(

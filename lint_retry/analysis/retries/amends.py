@@ -40,8 +40,8 @@ def saves_failure(catch: Catch) -> bool:
 def _is_passed_by_errors(place: Place) -> bool:
     """Whether it is in a handler that takes any error, and raises it on to its callers."""
     handler, frame = place.step.context.handler, place.frame
-    if handler is None or place.caller is None:
-        return handler is not None
+    if handler is None:
+        return False
     is_broad = any(each.catches(ordinary_error(frame)) for each in classes_caught(handler, frame))
     return is_broad and all(each.keeps_failure for each in exits(handler.body, frame))
 
